@@ -1,0 +1,31 @@
+import type { DiffConfig } from './diff.js';
+import type { OperatorConfig } from './operator.js';
+
+export const CONFIG_FILE = 'crdgen.config.yaml';
+
+export const OUTPUT_KINDS = [
+  'crds',
+  'clients',
+  'samples',
+  'webhooks',
+  'rbac',
+  'deploy',
+  'docs',
+  'json-schema',
+] as const;
+export type OutputKind = (typeof OUTPUT_KINDS)[number];
+
+/** `crdgen.config.yaml` with its defaults filled in. Paths are absolute. */
+export interface Config {
+  /** The folder that holds the config file, or else the working folder. */
+  root: string;
+  sources: string[];
+  out: string;
+  outputs: Record<OutputKind, boolean>;
+  /** The oldest server that the CRDs must install on, such as `1.30`. */
+  kubernetesVersion: string;
+  /** Cuts every description in our CRDs to this many characters; 0 drops them. */
+  maxDescriptionLength?: number;
+  operator: OperatorConfig;
+  diff: DiffConfig;
+}

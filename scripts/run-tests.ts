@@ -1,0 +1,62 @@
+// Runs each test file in its own process. Arguments keep the files whose path contains one of them.
+import { spawn } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import path from 'node:path';
+
+interface Tally {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+const FILE_DEADLINE_MS = 8 * 60_000;
+const TALLY_LINE = /^tally (\{.*\})\n/m;
+
+function testFiles(filters: string[]): string[] {
+  return readdirSync('test', { recursive: true, encoding: 'utf8' })
+    .map((file) => path.join('test', file))
+    .filter((file) => file.endsWith('.test.ts') && !file.split(path.sep).includes('fixtures'))
+    .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+    .sort();
+}
+
+async function runFile(file: string): Promise<Tally> {
+  const started = Date.now();
+  const child = spawn(process.execPath, ['--import', import.meta.resolve('tsx'), file], {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: FILE_DEADLINE_MS,
+  });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+  const exitCode = await new Promise((resolve) => child.on('close', resolve));
+
+  const tally: Tally = JSON.parse(TALLY_LINE.exec(output)?.[1] ?? '{"passed":0,"failed":0,"skipped":0}');
+  const hasNoTests = tally.passed + tally.failed + tally.skipped === 0;
+  if (exitCode !== 0 || hasNoTests) tally.failed ||= 1;
+
+  const verdict = tally.failed ? 'FAIL' : tally.skipped ? 'SKIP' : 'ok  ';
+  console.log(`${verdict} ${file} (${tally.passed} passed in ${((Date.now() - started) / 1000).toFixed(1)} s)`);
+  if (tally.failed || tally.skipped) console.log(output.replace(TALLY_LINE, '') || 'The file ran no test.');
+  return tally;
+}
+
+const queue = testFiles(process.argv.slice(2));
+const total: Tally = { passed: 0, failed: 0, skipped: 0 };
+if (queue.length === 0) {
+  console.log('No test file matches.');
+  total.failed = 1;
+}
+
+async function drainQueue(): Promise<void> {
+  for (let file = queue.shift(); file !== undefined; file = queue.shift()) {
+    const tally = await runFile(file);
+    total.passed += tally.passed;
+    total.failed += tally.failed;
+    total.skipped += tally.skipped;
+  }
+}
+
+await Promise.all(Array.from({ length: Math.min(availableParallelism() + 1, 6) }, drainQueue));
+console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
+process.exitCode = total.failed ? 1 : 0;
