@@ -1,0 +1,81 @@
+// The parts that every Kubernetes object shares.
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+
+export interface ManagedFieldsEntry {
+  apiVersion?: string;
+  fieldsType?: string;
+  fieldsV1?: Record<string, unknown>;
+  manager?: string;
+  operation?: string;
+  subresource?: string;
+  time?: string;
+}
+
+/** Metadata as the server returns it. */
+export interface ObjectMeta {
+  name: string;
+  /** Absent on cluster-scoped kinds. */
+  namespace?: string;
+  uid: string;
+  resourceVersion: string;
+  creationTimestamp: string;
+  generateName?: string;
+  generation?: number;
+  deletionTimestamp?: string;
+  deletionGracePeriodSeconds?: number;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: OwnerReference[];
+  managedFields?: ManagedFieldsEntry[];
+  selfLink?: string;
+}
+
+/** Metadata as it is written. Whatever was read can be written back. */
+export type ObjectMetaInput = {
+  [Field in Exclude<keyof ObjectMeta, 'creationTimestamp'>]?: ObjectMeta[Field] | undefined;
+} & { creationTimestamp?: string | null | undefined };
+
+/** Any object as the server returns it. */
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+}
+
+/** Names one object. An object's `metadata` is such a key. */
+export interface ObjectKey {
+  name: string;
+  namespace?: string | undefined;
+}
+
+export interface ObjectList<Read> {
+  metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
+  items: Read[];
+}
+
+export interface Scale {
+  apiVersion: 'autoscaling/v1';
+  kind: 'Scale';
+  metadata: ObjectMeta;
+  /** The server leaves out a `replicas` of 0. */
+  spec: { replicas?: number };
+  status: { replicas: number; selector?: string };
+}
+
+export interface Condition {
+  type: string;
+  status: 'True' | 'False' | 'Unknown';
+  reason: string;
+  message: string;
+  lastTransitionTime: string;
+  observedGeneration?: number | bigint;
+}
