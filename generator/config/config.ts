@@ -29,3 +29,9 @@ export interface Config {
   operator: OperatorConfig;
   diff: DiffConfig;
 }
+
+/** The config as it is written. */
+export interface ConfigFile extends Partial<Omit<Config, 'root' | 'sources' | 'outputs'>> {
+  sources?: string | string[];
+  outputs?: Partial<Config['outputs']>;
+}

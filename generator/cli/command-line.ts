@@ -1,0 +1,67 @@
+// Parses the arguments, runs one command, and turns whatever it throws into a message and an exit code.
+import { readdirSync } from 'node:fs';
+import yargs from 'yargs';
+import { error, UsageError } from '../model/diagnostic.js';
+import { packageVersion } from '../package.js';
+import type { Command, ExitCode } from './command.js';
+import { printDiagnostics, type Format } from './report.js';
+
+async function loadCommands(): Promise<Command[]> {
+  const files = readdirSync(new URL('commands', import.meta.url)).filter((file) => file.endsWith('.js'));
+  return Promise.all(files.map(async (file) => ((await import(`./commands/${file}`)) as { command: Command }).command));
+}
+
+export async function runCommandLine(args: string[]): Promise<ExitCode> {
+  process.stdout.on('error', ignoreClosedPipe);
+  let exitCode: ExitCode = 0;
+  let format: Format = 'text';
+
+  const parser = yargs(args)
+    .scriptName('crdgen')
+    .usage('Kubernetes APIs and operators in TypeScript.\n\nUsage: $0 <command> [options]')
+    .example('$0 build', 'Turn schemas/ into generated/')
+    .detectLocale(false)
+    .version(packageVersion())
+    .alias('help', 'h')
+    .demandCommand(1, 'Name a command.')
+    .recommendCommands()
+    .strict()
+    .exitProcess(false)
+    .wrap(Math.min(process.stdout.columns || 100, 120))
+    .fail((message, thrown) => {
+      if (thrown && thrown.name !== 'YError') throw thrown;
+      throw new UsageError(error('usage', undefined, message ?? thrown.message, 'Add --help to see the usage.'));
+    });
+
+  for (const command of await loadCommands()) {
+    parser.command(
+      command.usage,
+      command.summary,
+      (builder) => command.options(builder).example(command.examples),
+      async (options) => {
+        if (options.format === 'json' || options.format === 'github') format = options.format;
+        exitCode = await command.run(options);
+      },
+    );
+  }
+  parser.completion('completion', 'Print a completion script for bash or zsh');
+
+  try {
+    await parser.parseAsync();
+    return exitCode;
+  } catch (thrown) {
+    printDiagnostics(thrown instanceof UsageError ? thrown.diagnostics : [internalError(thrown)], format);
+    return 2;
+  }
+}
+
+function internalError(thrown: unknown): ReturnType<typeof error> {
+  if (process.env.CRDGEN_DEBUG) console.error(thrown);
+  const hint = 'This is a bug in crdgen. Please report it, with the stack trace that CRDGEN_DEBUG=1 prints.';
+  return error('internal', undefined, thrown instanceof Error ? thrown.message : String(thrown), hint);
+}
+
+/** `crdgen ... | head` closes the pipe early, which is no fault. */
+function ignoreClosedPipe(thrown: NodeJS.ErrnoException): void {
+  if (thrown.code !== 'EPIPE') throw thrown;
+}

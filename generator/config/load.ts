@@ -1,0 +1,23 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { CONFIG_FILE, OUTPUT_KINDS, type Config, type ConfigFile } from './config.js';
+
+export const NEWEST_KUBERNETES_VERSION = '1.34';
+
+/** The config in `cwd`, or the defaults where there is none. Throws a `UsageError` for a bad one. */
+export async function loadConfig(cwd: string): Promise<Config> {
+  const root = path.resolve(cwd);
+  const file = path.join(root, CONFIG_FILE);
+  const settings: ConfigFile = existsSync(file) ? await (await import('./read.js')).readConfigFile(file) : {};
+  const allOutputs = Object.fromEntries(OUTPUT_KINDS.map((kind) => [kind, true])) as Config['outputs'];
+  return {
+    root,
+    sources: [settings.sources ?? 'schemas'].flat().map((source) => path.resolve(root, source)),
+    out: path.resolve(root, settings.out ?? 'generated'),
+    outputs: { ...allOutputs, ...settings.outputs },
+    kubernetesVersion: settings.kubernetesVersion ?? NEWEST_KUBERNETES_VERSION,
+    maxDescriptionLength: settings.maxDescriptionLength,
+    operator: settings.operator ?? {},
+    diff: settings.diff ?? {},
+  };
+}

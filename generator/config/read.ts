@@ -1,0 +1,78 @@
+// Reads the config file and checks it against its schema.
+import type { ErrorObject } from 'ajv';
+import { isJsonObject } from '../../validator/json.js';
+import { closestWord } from '../../validator/suggest.js';
+import { readDocuments, type Document } from '../files/documents.js';
+import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
+import { OUTPUT_KINDS, type ConfigFile } from './config.js';
+import { diffConfigSchema } from './diff.js';
+import { operatorConfigSchema } from './operator.js';
+
+const KUBERNETES_VERSIONS = ['1.30', '1.31', '1.32', '1.33', '1.34'];
+
+const configSchema = {
+  type: 'object',
+  additionalProperties: false,
+  properties: {
+    sources: { type: ['string', 'array'], minLength: 1, minItems: 1, items: { type: 'string', minLength: 1 } },
+    out: { type: 'string', minLength: 1 },
+    outputs: {
+      type: 'object',
+      additionalProperties: false,
+      properties: Object.fromEntries(OUTPUT_KINDS.map((kind) => [kind, { type: 'boolean' }])),
+    },
+    kubernetesVersion: { enum: KUBERNETES_VERSIONS },
+    maxDescriptionLength: { type: 'integer', minimum: 0 },
+    operator: operatorConfigSchema,
+    diff: diffConfigSchema,
+  },
+};
+
+export async function readConfigFile(file: string): Promise<ConfigFile> {
+  const [document, second] = readDocuments(file);
+  if (!document) return {};
+  if (document.diagnostics.length > 0) {
+    throw new UsageError(...document.diagnostics.map((found) => ({ ...found, severity: 'error' as const })));
+  }
+  if (second) throw new UsageError(error('invalid-config', second.locate([]), 'the config must be one YAML document'));
+
+  const settings = normalized(document.value);
+  const { Ajv } = await import('ajv');
+  const options = { allErrors: true, verbose: true, strict: false, meta: false, validateSchema: false };
+  const check = new Ajv(options).compile(configSchema);
+  if (!check(settings)) throw new UsageError(...check.errors!.map((fault) => describe(fault, document)));
+  return settings as ConfigFile;
+}
+
+function normalized(value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  // A section whose entries are all commented out is null.
+  const settings = Object.fromEntries(Object.entries(value).filter(([, setting]) => setting !== null));
+  const version = settings.kubernetesVersion;
+  // Unquoted, 1.30 is the number 1.3.
+  if (typeof version === 'number') settings.kubernetesVersion = version.toFixed(2);
+  if (typeof version === 'string') settings.kubernetesVersion = version.replace(/^v?(\d+\.\d+)(\.\d+)?$/, '$1');
+  return settings;
+}
+
+function describe(fault: ErrorObject, document: Document): Diagnostic {
+  const path = fault.instancePath
+    .split('/')
+    .slice(1)
+    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
+  if (fault.keyword === 'additionalProperties') {
+    const key = fault.params.additionalProperty as string;
+    const known = Object.keys((fault.parentSchema?.properties as object | undefined) ?? {});
+    const guess = closestWord(key, known);
+    const hint = guess ? `Did you mean ${guess}?` : `The settings here are ${known.join(', ')}.`;
+    return error(
+      'invalid-config',
+      document.locate([...path, key], 'key'),
+      `unknown setting ${[...path, key].join('.')}`,
+      hint,
+    );
+  }
+  const demand =
+    fault.keyword === 'enum' ? `must be one of ${(fault.params.allowedValues as string[]).join(', ')}` : fault.message;
+  return error('invalid-config', document.locate(path), `${path.join('.') || 'the config'} ${demand}`);
+}

@@ -1,0 +1,137 @@
+// Splits a YAML stream or a JSON file into documents, as kubectl does.
+import type { JsonPath, JsonValue } from '../../validator/json.js';
+import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
+import { jsonValueOffsets, parseJson, parseJsonQuickly } from './json.js';
+import { parsedOrRefused, Refusal, type Parsed, type Part } from './parsed.js';
+import { readText } from './read.js';
+import { parseYaml } from './yaml-full.js';
+import { parseYamlQuickly } from './yaml-quick.js';
+
+export interface Document {
+  file: string;
+  /** Null where `diagnostics` has an error. */
+  value: JsonValue;
+  diagnostics: Diagnostic[];
+  /** The place of what `path` names, or of its nearest ancestor. The first call parses the document again. */
+  locate(path: JsonPath, part?: Part): SourceLocation;
+  /** The `on`, `no` or the like that YAML turned into the boolean at `path`. */
+  booleanWordAt(path: JsonPath, part?: Part): string | undefined;
+}
+
+/** A stretch of a file, and where it starts. */
+interface Chunk extends SourceLocation {
+  text: string;
+}
+
+const SEPARATOR = /(?<=^|\n)---([^\n]*)\n?/g;
+const STARTS_LIKE_JSON = /^\s*(?:[{[]|\/[/*])/;
+const DIRECTIVE = /^%(?:YAML|TAG) .*/gm;
+
+export function readDocuments(file: string): Document[] {
+  return parseDocuments(readText(file), file);
+}
+
+/** The documents of `text` that are not empty. A broken one has diagnostics, and does not affect the others. */
+export function parseDocuments(text: string, file: string): Document[] {
+  return [...eachDocument(text, file)];
+}
+
+/** As `parseDocuments`, one at a time, so that a long stream is never in memory as values all at once. */
+export function* eachDocument(text: string, file: string): Generator<Document> {
+  for (const { chunk, afterSeparator } of chunksOf(text, file)) {
+    const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk);
+    yield* documents.filter(({ value, diagnostics }) => value !== null || diagnostics.length > 0);
+  }
+}
+
+function* chunksOf(text: string, file: string): Generator<{ chunk: Chunk; afterSeparator: boolean }> {
+  let chunk: Chunk = { file, line: 1, column: 1, text };
+  let start = 0;
+  let afterSeparator = false;
+  for (const { 0: separator, 1: trailer, index } of text.matchAll(SEPARATOR)) {
+    yield { chunk: { ...chunk, text: text.slice(start, index) }, afterSeparator };
+    afterSeparator = !/^\s*(#|$)/.test(trailer!);
+    const skipped = index - start + (afterSeparator ? 0 : separator.length);
+    chunk = restOf(chunk, skipped);
+    start += skipped;
+  }
+  yield { chunk, afterSeparator };
+}
+
+function badSeparator(chunk: Chunk): Document {
+  return fullDocument(chunk, () => {
+    const message = 'kubectl allows only a comment after --- on the same line';
+    throw new Refusal('invalid-yaml', 0, message, 'Start the document on the next line.');
+  });
+}
+
+function documentsOf(chunk: Chunk): Document[] {
+  const isJsonFile = /\.json$/i.test(chunk.file);
+  if (STARTS_LIKE_JSON.test(chunk.text)) {
+    const whole = parseJsonQuickly(chunk.text);
+    if (whole !== undefined) return [quickDocument(chunk, whole, parseJson)];
+    const documents = jsonDocuments(chunk);
+    const isJson = documents[0]!.diagnostics[0]?.code !== 'invalid-json';
+    if (isJson || isJsonFile) return documents;
+  }
+  const value = parseYamlQuickly(chunk.text);
+  if (value !== undefined) return [quickDocument(chunk, value, parseYaml)];
+  return chunk.text.replace(DIRECTIVE, '').trim() === '' ? [] : [fullDocument(chunk, parseYaml)];
+}
+
+function jsonDocuments(chunk: Chunk): Document[] {
+  const offsets = jsonValueOffsets(chunk.text);
+  let rest = chunk;
+  return offsets.map((offset, index) => {
+    const length = (offsets[index + 1] ?? chunk.text.length) - offset;
+    const part = { ...rest, text: rest.text.slice(0, length) };
+    rest = restOf(rest, length);
+    const value = offsets.length > 1 ? parseJsonQuickly(part.text) : undefined;
+    return value === undefined ? fullDocument(part, parseJson) : quickDocument(part, value, parseJson);
+  });
+}
+
+function fullDocument(chunk: Chunk, parse: (text: string) => Parsed): Document {
+  const parsed = parsedOrRefused(() => parse(chunk.text));
+  const document = quickDocument(chunk, parsed.value, () => parsed);
+  const locate = locatorFor(chunk);
+  document.diagnostics = parsed.problems.map(({ offset, ...problem }) => ({ ...problem, ...locate(offset) }));
+  return document;
+}
+
+/** A document whose value is known, and whose positions are worked out only if someone asks. */
+function quickDocument(chunk: Chunk, value: JsonValue, parse: (text: string) => Parsed): Document {
+  let parsed: Parsed | undefined;
+  const positions = (): Parsed => (parsed ??= parsedOrRefused(() => parse(chunk.text)));
+  const locate = locatorFor(chunk);
+  return {
+    file: chunk.file,
+    value,
+    diagnostics: [],
+    locate: (path, part = 'value') => locate(positions().offsetOf(path, part)),
+    booleanWordAt: (path, part = 'value') => positions().booleanWordAt(path, part),
+  };
+}
+
+/** What is left of `chunk` after `length` characters. */
+function restOf(chunk: Chunk, length: number): Chunk {
+  const skipped = { ...chunk, text: chunk.text.slice(0, length) };
+  return { ...locatorFor(skipped)(length), text: chunk.text.slice(length) };
+}
+
+function locatorFor({ file, line, column, text }: Chunk): (offset: number) => SourceLocation {
+  let lineStarts: number[] | undefined;
+  return (offset) => {
+    if (!lineStarts) {
+      lineStarts = [0];
+      for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) lineStarts.push(at + 1);
+    }
+    let [low, high] = [0, lineStarts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (lineStarts[middle]! <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { file, line: line + low, column: offset - lineStarts[low]! + (low === 0 ? column : 1) };
+  };
+}

@@ -1,0 +1,26 @@
+import { isJsonObject } from '../../validator/json.js';
+import type { Document } from './documents.js';
+
+/** The documents, with each `List` (or `<Kind>List`) replaced by its items. */
+export function manifestsIn(documents: Iterable<Document>): Document[] {
+  return [...documents].flatMap((document) => {
+    const { value } = document;
+    const isList = isJsonObject(value) && typeof value.kind === 'string' && value.kind.endsWith('List');
+    if (!isList || !Array.isArray(value.items)) return [document];
+    return manifestsIn(
+      value.items.map((item, index) => ({
+        file: document.file,
+        value: item,
+        diagnostics: index === 0 ? document.diagnostics : [],
+        locate: (path, part) => document.locate(['items', index, ...path], part),
+        booleanWordAt: (path, part) => document.booleanWordAt(['items', index, ...path], part),
+      })),
+    );
+  });
+}
+
+/** Whether `value` says that it is a CRD. It may still be an invalid one. */
+export function isCrd(value: unknown): boolean {
+  if (!isJsonObject(value) || value.kind !== 'CustomResourceDefinition') return false;
+  return typeof value.apiVersion !== 'string' || value.apiVersion.startsWith('apiextensions.k8s.io/');
+}

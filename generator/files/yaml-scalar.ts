@@ -1,0 +1,43 @@
+// How kubectl reads an unquoted YAML scalar. It follows neither YAML 1.1 nor 1.2 exactly.
+import { decodedInteger } from '../../validator/json.js';
+
+export type Scalar = null | boolean | number | bigint | string;
+
+const meaning = (words: string, value: Scalar): [string, Scalar][] => words.split(' ').map((word) => [word, value]);
+
+const WORDS = new Map<string, Scalar>([
+  ...meaning('y Y yes Yes YES on On ON true True TRUE', true),
+  ...meaning('n N no No NO off Off OFF false False FALSE', false),
+  ...meaning(' ~ null Null NULL', null),
+  ...meaning('.nan .NaN .NAN', NaN),
+  ...meaning('.inf .Inf .INF +.inf +.Inf +.INF', Infinity),
+  ...meaning('-.inf -.Inf -.INF', -Infinity),
+]);
+
+const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO]?[0-7]+|0[bB][01]+|[1-9]\d*|0)$/;
+const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
+const FRACTION = /^\.\d+(_\d+)*([eE][-+]?\d+(_\d+)*)?$/;
+
+export function resolvePlainScalar(text: string): Scalar {
+  const word = text.length <= 5 ? WORDS.get(text) : undefined;
+  if (word !== undefined) return word;
+  const first = text[0]!;
+  if (first > '9' || first < '+') return text;
+  if (first === '.' && !FRACTION.test(text)) return text;
+
+  const digits = text.replaceAll('_', '');
+  const integer = INTEGER.exec(digits);
+  if (integer) {
+    const magnitude = BigInt(integer[2]!.replace(/^0(?=\d)/, '0o'));
+    const value = integer[1] === '-' ? -magnitude : magnitude;
+    const fits = BigInt.asIntN(64, value) === value || (!integer[1] && BigInt.asUintN(64, value) === value);
+    if (fits) return decodedInteger(value);
+  }
+  const float = FLOAT.test(digits) ? Number(digits) : NaN;
+  return Number.isFinite(float) ? float + 0 : text;
+}
+
+/** True for `on`, `no` and the other words that people write as strings and kubectl reads as booleans. */
+export function isSurprisingBoolean(text: string): boolean {
+  return typeof WORDS.get(text) === 'boolean' && !/^(true|false)$/i.test(text);
+}
