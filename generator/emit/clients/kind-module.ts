@@ -1,0 +1,70 @@
+// `<singular>.client.ts`: the types, descriptor and client of one version of one kind.
+import type { CrdVersion } from '../../../validator/crd.js';
+import { type Api, schemaOf, singularOf } from '../../model/api.js';
+import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';
+import { NOTES } from '../../model/schema.js';
+import { commentText, pascalCase, stringLiteral } from '../identifiers.js';
+import { renderTemplate } from '../template.js';
+import { declareKind } from '../types/declarations.js';
+import { namespaceOf, resourceShape } from '../types/from-schema.js';
+import { type PrintedTypes, printDeclarations } from '../types/print.js';
+import { printDescriptor } from './descriptor.js';
+import { clientFolder, clientModule, type KindNames, kindNames } from './names.js';
+
+export interface KindModule {
+  api: Api;
+  folder: string;
+  /** How the folder's index imports it. */
+  specifier: string;
+  names: KindNames;
+  /** The exported types, each with a signature that is equal for equal types. */
+  types: ReadonlyMap<string, string>;
+  files: OutputFile[];
+}
+
+export function kindModule(api: Api, version: CrdVersion): KindModule {
+  const { crd } = api;
+  const names = kindNames(crd.spec.names.kind);
+  const types = printTypes(api, version, names);
+  const text = renderTemplate('clients/client.ts', {
+    notice: GENERATED_NOTICE,
+    names,
+    imports: types.modules.map((module) => ({
+      namespace: namespaceOf(module),
+      specifier: stringLiteral(`crdgen/k8s/${module}`),
+    })),
+    types: types.text,
+    descriptor: printDescriptor({
+      group: crd.spec.group,
+      version: version.name,
+      kind: crd.spec.names.kind,
+      plural: crd.spec.names.plural,
+      scope: crd.spec.scope,
+      subresources: (['status', 'scale'] as const).filter((name) => version.subresources?.[name]),
+      deprecation: version.deprecated ? (version.deprecationWarning ?? '') : undefined,
+    }),
+  });
+  return {
+    api,
+    folder: clientFolder(crd, version.name),
+    specifier: `./${singularOf(crd)}.client.js`,
+    names,
+    types: new Map([...types.exports, [names.client, names.client]]),
+    files: [{ path: `${clientModule(crd, version.name)}.ts`, text }],
+  };
+}
+
+function printTypes({ crd, ours }: Api, version: CrdVersion, names: KindNames): PrintedTypes {
+  const schema = schemaOf(version);
+  const typeName = schema[NOTES]?.typeName;
+  const declarations = declareKind({
+    name: names.kind,
+    shape: resourceShape(schema, `${crd.spec.group}/${version.name}`, crd.spec.names.kind),
+    comment: commentText(schema.description ?? ''),
+    sourceName: typeName && pascalCase(typeName),
+    reserved: [names.client],
+    // In a source, a type that is meant to be shared has a name. In a manifest, it has been copied to each use.
+    shareRepeats: !ours,
+  });
+  return printDeclarations(declarations);
+}

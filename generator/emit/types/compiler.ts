@@ -1,0 +1,49 @@
+// json-schema-to-typescript, entered at its parser. Its `compile` first clones, dereferences and normalizes a schema,
+// and changes names; ours are flat, normal and named already. A test holds the two to the same result.
+import { createRequire } from 'node:module';
+import type { JSONSchema, Options } from 'json-schema-to-typescript';
+import type * as Typing from 'json-schema-to-typescript/dist/src/applySchemaTyping.js';
+import type * as Generator from 'json-schema-to-typescript/dist/src/generator.js';
+import type * as Parser from 'json-schema-to-typescript/dist/src/parser.js';
+import type { NormalizedJSONSchema } from 'json-schema-to-typescript/dist/src/types/JSONSchema.js';
+
+/** A schema in which other declarations appear only by name, as `tsType`. */
+export type FlatSchema = JSONSchema;
+
+export const COMPILER_OPTIONS = {
+  bannerComment: '',
+  format: false,
+  ignoreMinAndMaxItems: true,
+  strictIndexSignatures: false,
+  unknownAny: true,
+  unreachableDefinitions: false,
+} as Options;
+
+type Stages = typeof Typing & typeof Parser & typeof Generator;
+let stages: Stages | undefined;
+
+function loadStages(): Stages {
+  const require = createRequire(import.meta.url);
+  const load = (name: string): object => require(`json-schema-to-typescript/dist/src/${name}.js`) as object;
+  return { ...load('applySchemaTyping'), ...load('parser'), ...load('generator') } as Stages;
+}
+
+function applyTyping(schema: FlatSchema, apply: Stages['applySchemaTyping']): void {
+  apply(schema as NormalizedJSONSchema);
+  const children = schema.anyOf ?? (schema.items ? [schema.items] : Object.values(schema.properties ?? {}));
+  for (const child of children) applyTyping(child as FlatSchema, apply);
+}
+
+/** The type as an expression, unformatted. It consumes `schema`. */
+export function compileType(schema: FlatSchema): string {
+  const { applySchemaTyping, parse, generateType } = (stages ??= loadStages());
+  // With this common variable set, the library prints every node to standard output.
+  const verbose = process.env.VERBOSE;
+  if (verbose) delete process.env.VERBOSE;
+  try {
+    applyTyping(schema, applySchemaTyping);
+    return generateType(parse(schema as NormalizedJSONSchema, COMPILER_OPTIONS), COMPILER_OPTIONS);
+  } finally {
+    if (verbose) process.env.VERBOSE = verbose;
+  }
+}
