@@ -25,6 +25,7 @@ interface Chunk extends SourceLocation {
 
 const SEPARATOR = /(?<=^|\n)---([^\n]*)\n?/g;
 const STARTS_LIKE_JSON = /^\s*(?:[{[]|\/[/*])/;
+const FIRST_CONTENT = /^[ \t]*[^\s#/]/m;
 const DIRECTIVE = /^%(?:YAML|TAG) .*/gm;
 
 export function readDocuments(file: string): Document[] {
@@ -108,7 +109,8 @@ function quickDocument(chunk: Chunk, value: JsonValue, parse: (text: string) => 
     file: chunk.file,
     value,
     diagnostics: [],
-    locate: (path, part = 'value') => locate(positions().offsetOf(path, part)),
+    locate: (path, part = 'value') =>
+      locate(path.length === 0 ? Math.max(0, chunk.text.search(FIRST_CONTENT)) : positions().offsetOf(path, part)),
     booleanWordAt: (path, part = 'value') => positions().booleanWordAt(path, part),
   };
 }

@@ -13,6 +13,7 @@ const STARTS_PLAIN = /^(?:[^\s\-?:,[\]{}#&*!|>'"%@`]|-[^\s])/;
 const ENDS_PLAIN = /: |:$|\t| #/;
 const QUOTED = /^(?:"([^"\\]*(?:\\.[^"\\]*)*)"|'([^']*(?:''[^']*)*)')(?: +#.*| *)$/;
 const SIMPLE_FLOW_LIST = /^\[ *((?:[\w./-]+|"[^"\\,]*"|'[^',]*')(?: *, *(?:[\w./-]+|"[^"\\,]*"|'[^',]*'))*) *\]$/;
+const BLOCK_SCALAR_HEADER = /^([|>])([1-9])?(-)?$/;
 const MAX_KEY_LENGTH = 1000;
 
 /** The document's value, or undefined if it needs the full parser. */
@@ -143,11 +144,15 @@ class BlockReader {
 
   private readQuoted(rest: string, parentIndent: number): string {
     const match = QUOTED.exec(rest) ?? this.readQuotedLines(rest, parentIndent);
-    return match[1] === undefined ? match[2]!.replaceAll("''", "'") : (JSON.parse(`"${match[1]}"`) as string);
+    if (match[1] === undefined) return match[2]!.replaceAll("''", "'");
+    // JSON has YAML's common escapes, except that of a space.
+    return JSON.parse(`"${match[1].replace(/\\./g, (escape) => (escape === '\\ ' ? ' ' : escape))}"`) as string;
   }
 
   private readQuotedLines(rest: string, parentIndent: number): RegExpExecArray {
+    const firstRow = this.row - 1;
     const text = this.folded(rest, parentIndent);
+    if (this.lines.slice(firstRow, this.row).some((line) => trimSpacesAtEnd(line).endsWith('\\'))) giveUp();
     const match = QUOTED.exec(text);
     const endsAtQuote = match && (match[1] ?? match[2]!).length + 2 === text.length;
     return endsAtQuote && !text.includes('\t') ? match : giveUp();
@@ -169,10 +174,10 @@ class BlockReader {
   }
 
   private readBlockScalar(header: string, parentIndent: number): string {
-    if (header.length > 1 && header.slice(1) !== '-') giveUp();
+    const [, style, statedIndent, strip] = BLOCK_SCALAR_HEADER.exec(header) ?? giveUp();
     const firstLine = this.lines[this.row] ?? '';
-    const indent = indentOf(firstLine);
-    if (indent <= parentIndent || indent === firstLine.length) giveUp();
+    const indent = statedIndent ? parentIndent + Number(statedIndent) : indentOf(firstLine);
+    if (indent <= parentIndent || (!statedIndent && indent === firstLine.length)) giveUp();
 
     const body: string[] = [];
     for (; this.row < this.lines.length; this.row++) {
@@ -183,13 +188,13 @@ class BlockReader {
     }
     const endsWithoutBreak = this.row === this.lines.length && this.lines.at(-1) !== '';
     while (body.at(-1) === '') body.pop();
-    if (endsWithoutBreak || body.at(-1)!.trim() === '') giveUp();
-    return (header[0] === '|' ? body.join('\n') : foldParagraphs(body)) + (header.length === 1 ? '\n' : '');
+    if (endsWithoutBreak || !body.at(-1)?.trim()) giveUp();
+    return (style === '|' ? body.join('\n') : foldParagraphs(body)) + (strip ? '' : '\n');
   }
 }
 
 function foldParagraphs(lines: string[]): string {
-  if (lines.some((line) => /^[ \t]/.test(line))) giveUp();
+  if (lines[0] === '' || lines.some((line) => /^[ \t]/.test(line))) giveUp();
   return lines.join('\n').replace(/\n(\n*)/g, (_, blankLines: string) => blankLines || ' ');
 }
 

@@ -1,0 +1,59 @@
+import type { Schema } from '../../validator/crd.js';
+import type { Api } from '../model/api.js';
+import { compareText } from '../model/order.js';
+import type { OutputFile } from '../model/output.js';
+import { generatedYaml } from './yaml.js';
+
+/** What a field is comes first, then its limits, then its children, so that a reviewer reads top down. */
+const KEYWORD_ORDER: string[] = [
+  ...['title', 'description', 'type', 'format', 'nullable', 'default', 'example', 'externalDocs', 'enum'],
+  ...['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'multipleOf', 'minLength', 'maxLength', 'pattern'],
+  ...['minItems', 'maxItems', 'uniqueItems', 'minProperties', 'maxProperties'],
+  ...['x-kubernetes-int-or-string', 'x-kubernetes-preserve-unknown-fields', 'x-kubernetes-embedded-resource'],
+  ...['x-kubernetes-list-type', 'x-kubernetes-list-map-keys', 'x-kubernetes-map-type', 'x-kubernetes-validations'],
+  ...['required', 'allOf', 'anyOf', 'oneOf', 'not', 'properties', 'additionalProperties', 'items'],
+] satisfies (keyof Schema)[];
+const KEYWORD_RANK = new Map(KEYWORD_ORDER.map((keyword, rank) => [keyword, rank]));
+
+/** Keywords whose false or empty value says something. The server drops that of any other. */
+const MEANINGFUL_WHEN_EMPTY = new Set(['default', 'example', 'additionalProperties', 'items', 'not']);
+
+function fileNameOf({ crd }: Api): string {
+  return `${crd.spec.group}_${crd.spec.names.plural}.yaml`;
+}
+
+export function emitCrd(api: Api): OutputFile {
+  const { spec } = api.crd;
+  const versions = spec.versions.map((version) => ({
+    ...version,
+    schema: { openAPIV3Schema: tidied(version.schema.openAPIV3Schema) },
+  }));
+  return { path: `crds/${fileNameOf(api)}`, text: generatedYaml({ ...api.crd, spec: { ...spec, versions } }) };
+}
+
+export function emitCrdKustomization(apis: readonly Api[]): OutputFile {
+  const resources = apis.map(fileNameOf).sort(compareText);
+  const kustomization = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };
+  return { path: 'crds/kustomization.yaml', text: generatedYaml(kustomization) };
+}
+
+/** The schema with its keywords in one order, and without those that the server would drop. */
+function tidied(schema: Schema): Schema {
+  const rankOf = (keyword: string): number => KEYWORD_RANK.get(keyword) ?? KEYWORD_RANK.size;
+  const entries = Object.entries(schema)
+    .filter(([keyword, value]) => MEANINGFUL_WHEN_EMPTY.has(keyword) || !isEmpty(value))
+    .sort(([a], [b]) => rankOf(a) - rankOf(b));
+  const result: Schema = Object.fromEntries(entries);
+  for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) result[keyword] &&= result[keyword].map(tidied);
+  for (const keyword of ['items', 'not'] as const) result[keyword] &&= tidied(result[keyword]);
+  if (typeof result.additionalProperties === 'object')
+    result.additionalProperties = tidied(result.additionalProperties);
+  result.properties &&= Object.fromEntries(
+    Object.entries(result.properties).map(([name, child]) => [name, tidied(child)]),
+  );
+  return result;
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === false || value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+}
