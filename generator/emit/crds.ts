@@ -5,14 +5,14 @@ import type { OutputFile } from '../model/output.js';
 import { generatedYaml } from './yaml.js';
 
 /** What a field is comes first, then its limits, then its children, so that a reviewer reads top down. */
-const KEYWORD_ORDER: string[] = [
+const KEYWORD_ORDER = [
   ...['title', 'description', 'type', 'format', 'nullable', 'default', 'example', 'externalDocs', 'enum'],
   ...['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum', 'multipleOf', 'minLength', 'maxLength', 'pattern'],
   ...['minItems', 'maxItems', 'uniqueItems', 'minProperties', 'maxProperties'],
   ...['x-kubernetes-int-or-string', 'x-kubernetes-preserve-unknown-fields', 'x-kubernetes-embedded-resource'],
   ...['x-kubernetes-list-type', 'x-kubernetes-list-map-keys', 'x-kubernetes-map-type', 'x-kubernetes-validations'],
   ...['required', 'allOf', 'anyOf', 'oneOf', 'not', 'properties', 'additionalProperties', 'items'],
-] satisfies (keyof Schema)[];
+];
 const KEYWORD_RANK = new Map(KEYWORD_ORDER.map((keyword, rank) => [keyword, rank]));
 
 /** Keywords whose false or empty value says something. The server drops that of any other. */
