@@ -27,3 +27,6 @@ export type {
   Scale,
 } from './meta.js';
 export type { InputOf, ReadOf, Resource, StatusOf } from './resource.js';
+export { connect, type ConnectOptions } from './client/connect.js';
+export { ApiError, ConfigError, ConnectionError, type StatusCause } from './client/errors.js';
+export { createLogger, type LogFields, type Logger, type LogLevel, type LogOptions } from './log.js';

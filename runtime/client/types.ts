@@ -44,7 +44,7 @@ export interface ListOptions extends CallOptions, Selectors {
 export interface WatchOptions extends CallOptions, Selectors {
   /** Where to start. Without it, the watch begins with an `ADDED` event for each existing object. */
   resourceVersion?: string | undefined;
-  /** The longest that a dead connection goes unnoticed. Defaults to 90 seconds. */
+  /** The longest that a dead connection goes unnoticed. Defaults to 60 seconds. */
   stallTimeoutMs?: number | undefined;
 }
 
@@ -122,6 +122,8 @@ export interface StatusCalls<R extends Resource> {
   updateStatus(target: Target<R>, mutate: Mutation<ReadOf<R>>, options?: WriteOptions): Promise<ReadOf<R>>;
   /** Merges `status` into the object's status. */
   patchStatus(target: Target<R>, status: MergePatch<StatusOf<R>>, options?: WriteOptions): Promise<ReadOf<R>>;
+  /** Paths start at the object's root: `/status/phase`. */
+  jsonPatchStatus(target: Target<R>, patch: readonly JsonPatchOperation[], options?: WriteOptions): Promise<ReadOf<R>>;
   applyStatus(target: Target<R>, status: DeepPartial<StatusOf<R>>, options?: ApplyOptions): Promise<ReadOf<R>>;
 }
 

@@ -1,0 +1,64 @@
+// One watch request, with a deadline for silence.
+import type { IncomingMessage } from 'node:http';
+import { onAbort, startTimer } from '../timing.js';
+import { ApiError, ConnectionError, messageOf } from './errors.js';
+import { WatchParser, type ObjectEvent } from './watch-parser.js';
+
+export const DEFAULT_STALL_TIMEOUT_MS = 60_000;
+
+/**
+ * A quiet watch and a dead one look alike. So the server is asked to end each watch well before the
+ * stall timeout, and only a dead one stays silent for that long.
+ */
+export function serverTimeoutSeconds(stallTimeoutMs: number): number {
+  return Math.max(1, Math.floor((Math.min(stallTimeoutMs / 1000, 3600) * (2 + Math.random())) / 4));
+}
+
+/** Yields the events of each chunk together, and returns when the server ends the stream. */
+export async function* readWatch(
+  response: IncomingMessage,
+  stallTimeoutMs: number,
+  signals: readonly AbortSignal[],
+): AsyncGenerator<ObjectEvent[]> {
+  let interruption: { reason: unknown } | undefined;
+  const interrupt = (reason: unknown): void => {
+    interruption ??= { reason };
+    response.destroy();
+  };
+  // Time that the consumer spends on events is not the server's silence.
+  let isWaiting = true;
+  const stallTimer = startTimer(() => {
+    if (isWaiting) interrupt(new ConnectionError(`The watch was silent for ${stallTimeoutMs / 1000} s.`, 'ETIMEDOUT'));
+  }, stallTimeoutMs);
+  const stopListening = onAbort(signals, interrupt);
+
+  try {
+    for (const signal of signals) signal.throwIfAborted();
+    const parser = new WatchParser();
+    for await (const chunk of response) {
+      isWaiting = false;
+      const events: ObjectEvent[] = [];
+      try {
+        for (const event of parser.push(chunk)) {
+          if (event.type === 'ERROR') throw new ApiError(event.object);
+          events.push(event);
+        }
+      } finally {
+        if (events.length > 0) yield events;
+      }
+      isWaiting = true;
+      stallTimer.refresh();
+    }
+    if (interruption) throw interruption.reason;
+    parser.end();
+  } catch (error) {
+    if (interruption) throw interruption.reason;
+    if (error instanceof ApiError || error instanceof ConnectionError || signals.some(({ aborted }) => aborted))
+      throw error;
+    throw new ConnectionError(`The watch broke off: ${messageOf(error)}.`, 'ECONNRESET');
+  } finally {
+    clearTimeout(stallTimer);
+    stopListening();
+    response.destroy();
+  }
+}

@@ -1,0 +1,60 @@
+/** Node's timers fire at once when given more than this. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Backoff {
+  initialMs: number;
+  maxMs: number;
+}
+
+/** Doubles with each failure, counted from 1, and takes off up to a quarter so that retries spread out. */
+export function backoffDelay({ initialMs, maxMs }: Backoff, failures: number): number {
+  return Math.round(Math.min(maxMs, initialMs * 2 ** (failures - 1)) * (1 - Math.random() / 4));
+}
+
+/** `setTimeout`, safe for any delay. */
+export function startTimer(callback: () => void, delayMs: number): NodeJS.Timeout {
+  return setTimeout(callback, Math.min(Math.max(delayMs, 0), MAX_TIMER_MS));
+}
+
+/** Calls `listener` when any of the signals aborts, until the returned function is called. */
+export function onAbort(signals: readonly AbortSignal[], listener: (reason: unknown) => void): () => void {
+  // AbortSignal.any would do, but on Node 20 it leaks an entry in each long-lived signal.
+  const handler = (event: Event): void => listener((event.target as AbortSignal).reason);
+  for (const signal of signals) signal.addEventListener('abort', handler);
+  return () => {
+    for (const signal of signals) signal.removeEventListener('abort', handler);
+  };
+}
+
+/** Waits, and ends early without an error when a signal aborts. */
+export function pause(delayMs: number, ...signals: AbortSignal[]): Promise<void> {
+  if (signals.some((signal) => signal.aborted)) return Promise.resolve();
+  return new Promise((resolve) => {
+    const finish = (): void => {
+      clearTimeout(timer);
+      stopListening();
+      resolve();
+    };
+    const timer = startTimer(finish, delayMs);
+    const stopListening = onAbort(signals, finish);
+  });
+}
+
+/** Stops waiting for `work` when the time is up or a signal aborts. The work itself goes on. */
+export function within<T>(
+  work: Promise<T>,
+  timeoutMs: number,
+  signals: readonly AbortSignal[],
+  timeoutError: () => Error,
+): Promise<T> {
+  let timer: NodeJS.Timeout;
+  let stopListening: () => void;
+  return new Promise<T>((resolve, reject) => {
+    timer = startTimer(() => reject(timeoutError()), timeoutMs);
+    stopListening = onAbort(signals, reject);
+    work.then(resolve, reject);
+  }).finally(() => {
+    clearTimeout(timer);
+    stopListening();
+  });
+}
