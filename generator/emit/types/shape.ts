@@ -57,11 +57,11 @@ export type Shape =
   /** The enclosing type with this name in the source. */
   | { form: 'recursion'; sourceName: string };
 
-export const primitive = (type: 'string' | 'number' | 'boolean' | 'null'): Shape => ({ form: 'primitive', type });
-export const code = (text: string): Shape => ({ form: 'code', read: text, input: text });
+export const primitive = (type: 'string' | 'number' | 'boolean' | 'null'): Leaf => ({ form: 'primitive', type });
+export const code = (text: string): Leaf => ({ form: 'code', read: text, input: text });
 
-export const NULL = primitive('null');
-export const UNKNOWN = code('unknown');
+export const NULL: Shape = primitive('null');
+export const UNKNOWN: Shape = code('unknown');
 
 export function declared(body: Shape, sourceName?: string, comment = ''): DeclaredShape {
   const signature = createHash('sha256').update(keyOf(body)).digest('base64');
