@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { isIP } from 'node:net';
 
 /** PEM text. The certificate signs itself, so `cert` is also the CA to trust. */
@@ -12,7 +13,9 @@ export async function createCertificate(hosts: string[] = ['127.0.0.1', 'localho
   const altNames = hosts.map((host) =>
     isIP(host) ? { type: 7 as const, ip: host } : { type: 2 as const, value: host },
   );
-  const pems = await generate([{ name: 'commonName', value: 'crdgen-testing' }], {
+  // Of two trusted certificates with one name, a client tries only the first.
+  const name = `crdgen-testing-${randomUUID()}`;
+  const pems = await generate([{ name: 'commonName', value: name }], {
     keyType: 'ec',
     algorithm: 'sha256',
     notBeforeDate: new Date(Date.now() - 60_000),

@@ -8,10 +8,14 @@ import path from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringifyJson } from '../../validator/json.js';
+import type { Logger } from '../log.js';
+import type { Webhook } from '../webhook/define.js';
+import { startWebhookServer, type WebhookServer } from '../webhook/server.js';
 import { findBinaries } from './binaries.js';
 import { installCrds, type CrdSource } from './crds.js';
 import { freePort } from './ports.js';
 import { Sandbox, type Program } from './sandbox.js';
+import { createWebhookEnvironment, routeWebhooks, type WebhookEnvironment, type WebhookTarget } from './webhooks.js';
 
 const START_DEADLINE_MS = 180_000;
 const CALL_DEADLINE_MS = 120_000;
@@ -60,6 +64,8 @@ export class ControlPlane {
   private readonly sandbox = new Sandbox();
   private readonly agent = new https.Agent({ keepAlive: true });
   private apiServer: Program | undefined;
+  private webhookEnvironment: WebhookEnvironment | undefined;
+  private webhookServer: WebhookServer | undefined;
   private kubeconfigCount = 0;
   private isStopped = false;
 
@@ -99,6 +105,29 @@ export class ControlPlane {
   /** Installs or updates CRDs, and waits until their kinds are served. */
   installCrds(...sources: CrdSource[]): Promise<void> {
     return installCrds(this, sources);
+  }
+
+  /**
+   * Has the API server call these webhooks on loopback, in place of any that were routed before. Give the result
+   * to the process that serves them, as environment variables.
+   */
+  async routeWebhooks(webhooks: readonly WebhookTarget[]): Promise<WebhookEnvironment> {
+    this.webhookEnvironment ??= await createWebhookEnvironment(this);
+    await routeWebhooks(this, webhooks, this.webhookEnvironment);
+    return this.webhookEnvironment;
+  }
+
+  /** Routes these webhooks and serves them from this process, until the next call or `stop()`. */
+  async serveWebhooks(webhooks: readonly Webhook[], { log }: { log?: Logger } = {}): Promise<void> {
+    await this.webhookServer?.close();
+    this.webhookEnvironment ??= await createWebhookEnvironment(this);
+    const {
+      CRDGEN_WEBHOOK_CERT_DIR: certDir,
+      CRDGEN_BIND_ADDRESS: host,
+      CRDGEN_WEBHOOK_PORT: port,
+    } = this.webhookEnvironment;
+    this.webhookServer = await startWebhookServer({ webhooks, certDir, host, port: Number(port), log });
+    await this.routeWebhooks(webhooks);
   }
 
   /** Runs kubectl as the administrator and gives its output. A failure rejects with kubectl's message. */
@@ -167,7 +196,7 @@ export class ControlPlane {
   async stop(): Promise<void> {
     this.isStopped = true;
     this.agent.destroy();
-    await this.sandbox.close();
+    await Promise.all([this.webhookServer?.close(), this.sandbox.close()]);
   }
 
   private async startPrograms(): Promise<void> {

@@ -6,3 +6,5 @@ export type { ControlPlane, ControlPlaneOptions, RawRequestOptions, RawResponse 
 export type { CrdSource } from './crds.js';
 export { eventually, type EventuallyOptions } from './eventually.js';
 export { freePort } from './ports.js';
+export { assertRoundTrip } from './round-trip.js';
+export type { WebhookEnvironment, WebhookTarget } from './webhooks.js';

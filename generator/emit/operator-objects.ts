@@ -1,0 +1,16 @@
+// What the manifests of an operator have in common.
+import type { Config } from '../config/config.js';
+import { operatorNames } from '../config/operator.js';
+
+export function operatorLabels(config: Config): Record<string, string> {
+  return { 'app.kubernetes.io/name': operatorNames(config.operator).name };
+}
+
+/** For an object in the operator's own namespace. */
+export function operatorMetadata(name: string, config: Config): object {
+  return { name, namespace: operatorNames(config.operator).namespace, labels: operatorLabels(config) };
+}
+
+export function kustomization(resources: string[]): object {
+  return { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization', resources };
+}

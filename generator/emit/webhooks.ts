@@ -1,0 +1,18 @@
+// Webhooks: stubs that are written once, and their regenerated wiring and configurations.
+import type { Config } from '../config/config.js';
+import type { Api } from '../model/api.js';
+import type { Emitted } from '../model/output.js';
+import { stubFile, wiringFile } from './webhooks/code.js';
+import { manifestFiles } from './webhooks/manifests.js';
+import { checkWebhookConfig, planWebhooks } from './webhooks/plan.js';
+
+export { conversionFor } from './webhooks/manifests.js';
+
+export function emitWebhooks(apis: readonly Api[], config: Config): Emitted {
+  const diagnostics = checkWebhookConfig(apis, config);
+  const plan = planWebhooks(apis, config);
+  const files = manifestFiles(plan, config);
+  // Stubs import the clients, and would not compile without them.
+  if (plan.length === 0 || !config.outputs.clients) return { files, diagnostics };
+  return { files: [...files, wiringFile(plan)], stubs: plan.map((webhook) => stubFile(webhook, config)), diagnostics };
+}

@@ -1,0 +1,96 @@
+// Webhook configurations, and the Service that they point at.
+import {
+  admissionEntry,
+  admissionPath,
+  CONFIGURATION_KINDS,
+  conversionPath,
+  DEFAULT_WEBHOOK_PORT,
+  webhookConfiguration,
+  webhookConversion,
+  type AdmissionType,
+  type ClientConfig,
+} from '../../../runtime/webhook/configuration.js';
+import type { CrdConversion, CustomResourceDefinition } from '../../../validator/crd.js';
+import type { Config } from '../../config/config.js';
+import { operatorNames } from '../../config/operator.js';
+import { groupBy } from '../../model/order.js';
+import type { OutputFile } from '../../model/output.js';
+import { kustomization, operatorLabels, operatorMetadata } from '../operator-objects.js';
+import { generatedYaml } from '../yaml.js';
+import { ADMISSION_TYPES, type PlannedWebhook } from './plan.js';
+
+export interface Configuration {
+  file: string;
+  kind: string;
+  name: string;
+  optedIn: boolean;
+  manifest: object;
+}
+
+function throughService(path: string, config: Config): ClientConfig {
+  const { webhookService, namespace } = operatorNames(config.operator);
+  return { service: { name: webhookService, namespace, path, port: DEFAULT_WEBHOOK_PORT } };
+}
+
+/** The `spec.conversion` of a CRD that converts by webhook. */
+export function conversionFor(crd: CustomResourceDefinition, config: Config): CrdConversion {
+  return webhookConversion(throughService(conversionPath({ ...crd.spec, ...crd.spec.names }), config));
+}
+
+/** One for each kind and type of webhook. */
+export function configurationsOf(plan: readonly PlannedWebhook[], config: Config): Configuration[] {
+  return [...groupBy(plan, ({ crd }) => crd.metadata.name).values()].flatMap((ofKind) =>
+    ADMISSION_TYPES.flatMap((type) => {
+      const webhooks = ofKind.filter((webhook) => webhook.type === type);
+      return webhooks[0] ? configurationOf(webhooks[0].crd, type, webhooks, config) : [];
+    }),
+  );
+}
+
+function configurationOf(
+  { spec: { group, names, scope } }: CustomResourceDefinition,
+  type: AdmissionType,
+  webhooks: PlannedWebhook[],
+  config: Config,
+): Configuration {
+  const entries = webhooks.map(({ version, settings }) => {
+    const target = { group, version, plural: names.plural, scope };
+    return admissionEntry(type, target, throughService(admissionPath(type, target), config), settings);
+  });
+  const name = `${operatorNames(config.operator).name}-${names.plural}.${group}`;
+  return {
+    file: `${group}_${names.plural}.${type}.yaml`,
+    kind: CONFIGURATION_KINDS[type],
+    name,
+    optedIn: webhooks.some(({ optedIn }) => optedIn),
+    manifest: webhookConfiguration(type, { name, labels: operatorLabels(config) }, entries),
+  };
+}
+
+export function manifestFiles(plan: readonly PlannedWebhook[], config: Config): OutputFile[] {
+  const configurations = configurationsOf(plan, config);
+  const files = configurations.map(({ file, manifest }) => ({
+    path: `webhooks/${file}`,
+    text: generatedYaml(manifest),
+  }));
+  if (!plan.some(({ optedIn }) => optedIn)) return files;
+
+  const deployed = configurations.filter(({ optedIn }) => optedIn).map(({ file }) => file);
+  return [
+    ...files,
+    { path: 'webhooks/service.yaml', text: generatedYaml(service(config)) },
+    { path: 'webhooks/kustomization.yaml', text: generatedYaml(kustomization(['service.yaml', ...deployed])) },
+  ];
+}
+
+function service(config: Config): object {
+  return {
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: operatorMetadata(operatorNames(config.operator).webhookService, config),
+    spec: {
+      selector: operatorLabels(config),
+      ports: [{ name: 'webhook', port: DEFAULT_WEBHOOK_PORT, targetPort: 'webhook' }],
+    },
+  };
+}

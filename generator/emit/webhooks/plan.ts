@@ -1,0 +1,90 @@
+// Which webhooks a project has, and which of them it deploys.
+import type { AdmissionType } from '../../../runtime/webhook/configuration.js';
+import type { AdmissionSettings } from '../../../runtime/webhook/define.js';
+import type { CustomResourceDefinition } from '../../../validator/crd.js';
+import { getOwn } from '../../../validator/json.js';
+import { closestWord } from '../../../validator/suggest.js';
+import type { Config } from '../../config/config.js';
+import { locateSetting } from '../../config/locate.js';
+import { webhookKey, type WebhookType } from '../../config/operator.js';
+import { singularOf, storageVersionOf, type Api } from '../../model/api.js';
+import { error, type Diagnostic } from '../../model/diagnostic.js';
+import { sortedBy } from '../../model/order.js';
+
+export interface PlannedWebhook {
+  type: WebhookType;
+  crd: CustomResourceDefinition;
+  version: string;
+  /** Served by the operator, and in the deployed kustomization. */
+  optedIn: boolean;
+  settings: AdmissionSettings;
+}
+
+export const ADMISSION_TYPES: AdmissionType[] = ['validating', 'mutating'];
+
+export function planWebhooks(apis: readonly Api[], config: Config): PlannedWebhook[] {
+  return sortedBy(apis, ({ crd }) => crd.metadata.name).flatMap((api) => [
+    ...planAdmission(api, config),
+    ...planConversions(api),
+  ]);
+}
+
+function planAdmission({ crd, ours }: Api, config: Config): PlannedWebhook[] {
+  const served = crd.spec.versions.filter((version) => version.served);
+  const planned = served.flatMap(({ name: version }): PlannedWebhook[] => {
+    const entry = getOwn(config.operator.webhooks ?? {}, webhookKey(crd.spec.group, version, crd.spec.names.kind));
+    const { failurePolicy, timeoutSeconds, guardFinalizers, namespaces } = entry ?? {};
+    const settings = { failurePolicy, timeoutSeconds, guardFinalizers, namespaces };
+    const types = ADMISSION_TYPES.filter((type) => entry?.[type]);
+    return types.map((type) => ({ type, crd, version, optedIn: true, settings }));
+  });
+
+  // One validator is enough for a kind, since the server converts each write to the version that it asks for.
+  const preferred = served.find((version) => version.storage) ?? served[0];
+  if (ours && preferred && !planned.some(({ type }) => type === 'validating')) {
+    planned.unshift({ type: 'validating', crd, version: preferred.name, optedIn: false, settings: {} });
+  }
+  return planned;
+}
+
+/** Unserved versions count too: objects may still be stored in them. */
+function planConversions({ crd, ours }: Api): PlannedWebhook[] {
+  if (!ours || crd.spec.conversion?.strategy !== 'Webhook') return [];
+  return crd.spec.versions
+    .filter((version) => version !== storageVersionOf(crd))
+    .map(({ name }) => ({ type: 'conversion', crd, version: name, optedIn: true, settings: {} }));
+}
+
+/** Beside the output folder, and without an extension. */
+export function stubPath({ type, crd, version }: PlannedWebhook): string {
+  return `webhooks/${crd.spec.group}/${version}/${singularOf(crd)}${type === 'validating' ? '' : `.${type}`}`;
+}
+
+/** A misspelled entry would otherwise leave its kind unguarded in silence. */
+export function checkWebhookConfig(apis: readonly Api[], config: Config): Diagnostic[] {
+  const known = new Map(
+    apis.flatMap((api) => {
+      const { group, names, versions } = api.crd.spec;
+      return versions.map(({ name, served }) => [webhookKey(group, name, names.kind), { api, served }] as const);
+    }),
+  );
+
+  return Object.entries(config.operator.webhooks ?? {}).flatMap(([key, entry]) => {
+    const at = () => locateSetting(config, ['operator', 'webhooks', key]);
+    const found = known.get(key);
+    if (!found) {
+      const guess = closestWord(key, [...known.keys()]);
+      const hint = guess ? `Did you mean ${guess}?` : 'Write group/version/Kind, such as example.com/v1/Database.';
+      return error('unknown-webhook-kind', at(), `no source defines ${key}`, hint);
+    }
+    if (!found.served && (entry.validating || entry.mutating)) {
+      const message = `${key} is not served, so its webhook would never be called`;
+      return error('unusable-webhook', at(), message, 'Move the entry and its stubs to a served version.');
+    }
+    if (entry.conversion && !found.api.ours) {
+      const message = `${key} comes from a CRD manifest, which this project does not deploy`;
+      return error('unusable-webhook', at(), message, 'Remove conversion, or take the API over with crdgen import.');
+    }
+    return [];
+  });
+}

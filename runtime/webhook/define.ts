@@ -1,0 +1,88 @@
+// How webhooks are declared. `server.ts` runs them.
+import type { Logger } from '../log.js';
+import type { ObjectMeta } from '../meta.js';
+import type { InputOf, ReadOf, Resource } from '../resource.js';
+
+type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
+type Done = void | Promise<void>;
+
+/** An object on its way in. It has its defaults, but maybe no `uid` yet, and with `generateName` no `name`. */
+export type Admitted<R extends Resource> = Without<ReadOf<R>, 'metadata'> & { metadata: Partial<ObjectMeta> };
+
+export interface AdmissionRequest {
+  readonly user: { username?: string; uid?: string; groups?: string[]; extra?: Record<string, string[]> };
+  /** Nothing will be stored. */
+  readonly dryRun: boolean;
+  /** Aborts when the answer is overdue or nobody waits for it any more. */
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+  /** Refuses the request because of the field at `path`, such as `spec.replicas`. Call it once for each fault. */
+  reject(path: string, message: string): void;
+  /** Shows the client a warning, whether or not the request is refused. */
+  warn(message: string): void;
+}
+
+export interface MutatingHandlers<R extends Resource> {
+  for: R;
+  create?(object: Admitted<R>, request: AdmissionRequest): Done;
+  update?(object: Admitted<R>, old: ReadOf<R>, request: AdmissionRequest): Done;
+}
+
+export interface ValidatingHandlers<R extends Resource> extends MutatingHandlers<R> {
+  delete?(old: ReadOf<R>, request: AdmissionRequest): Done;
+}
+
+export interface AdmissionSettings {
+  /** What the API server does when it gets no answer. Default: `Fail`. */
+  failurePolicy?: 'Fail' | 'Ignore';
+  /** Default: 10. */
+  timeoutSeconds?: number;
+  /** Also calls `update` when all that the request does is remove finalizers. */
+  guardFinalizers?: boolean;
+  /** Default: every namespace. */
+  namespaces?: string[];
+}
+
+export interface AdmissionWebhook<R extends Resource = Resource> extends ValidatingHandlers<R> {
+  type: 'validating' | 'mutating';
+  /** Generated wiring copies these from the config, so that tests and the deployment agree. */
+  settings?: AdmissionSettings;
+}
+
+/** An object in another version. Its identity is carried over: of `metadata`, only labels and annotations count. */
+export type Converted<R extends Resource> = Without<InputOf<R>, 'apiVersion' | 'kind' | 'metadata'> & {
+  metadata?: { labels?: Record<string, string> | undefined; annotations?: Record<string, string> | undefined };
+};
+
+export interface ConversionHandlers<R extends Resource, Storage extends Resource> {
+  for: R;
+  storage: Storage;
+  toStorage(object: ReadOf<R>): Converted<Storage> | Promise<Converted<Storage>>;
+  fromStorage(stored: ReadOf<Storage>): Converted<R> | Promise<Converted<R>>;
+}
+
+export interface Conversion<
+  R extends Resource = Resource,
+  Storage extends Resource = Resource,
+> extends ConversionHandlers<R, Storage> {
+  type: 'conversion';
+}
+
+export type Webhook = AdmissionWebhook | Conversion;
+
+/** Checks creates, updates and deletes. A request is allowed unless its handler calls `reject`, throws or hangs. */
+export function defineValidatingWebhook<R extends Resource>(handlers: ValidatingHandlers<R>): AdmissionWebhook<R> {
+  return { ...handlers, type: 'validating' };
+}
+
+/** Edits objects before they are validated: change `object` in place, and the difference is sent as a patch. */
+export function defineMutatingWebhook<R extends Resource>(handlers: MutatingHandlers<R>): AdmissionWebhook<R> {
+  return { ...handlers, type: 'mutating' };
+}
+
+/** Converts one version to and from the storage version. Any other pair of versions goes through that one. */
+export function defineConversion<R extends Resource, Storage extends Resource>(
+  handlers: ConversionHandlers<R, Storage>,
+): Conversion<R, Storage> {
+  return { ...handlers, type: 'conversion' };
+}

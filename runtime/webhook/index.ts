@@ -1,0 +1,11 @@
+export { defineConversion, defineMutatingWebhook, defineValidatingWebhook } from './define.js';
+export type {
+  AdmissionRequest,
+  AdmissionSettings,
+  AdmissionWebhook,
+  Admitted,
+  Conversion,
+  Converted,
+  Webhook,
+} from './define.js';
+export { startWebhookServer, type WebhookServer, type WebhookServerOptions } from './server.js';
