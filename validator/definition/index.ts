@@ -1,0 +1,78 @@
+// The server's verdict on the creation of a CRD.
+import { invalid, notSupported, required, type FieldError } from '../field-error.js';
+import { checkConversion } from './conversion.js';
+import { decodeDefinition, type DecodedCrd, type DecodedVersion } from './decode.js';
+import { checkNames } from './names.js';
+import { checkSchema } from './schema.js';
+import { sharedParts, withServerSpelling, type SharedPart } from './spelling.js';
+import { checkColumn, checkScale, checkSelectableFields, checkVersionList, checkWarning } from './versions.js';
+
+export interface DefinitionOptions {
+  /** The oldest server that the CRD must work on, such as `1.30`. The default is 1.34. */
+  kubernetesVersion?: string | undefined;
+}
+
+const TYPE_FIELDS = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' } as const;
+
+function* checkTypeFields(crd: DecodedCrd): Generator<FieldError> {
+  for (const field of ['apiVersion', 'kind'] as const) {
+    if (crd[field] !== TYPE_FIELDS[field]) yield notSupported([field], crd[field], [TYPE_FIELDS[field]]);
+  }
+}
+
+/** A part that all versions share is checked once, in the first. */
+function* checkVersions(
+  versions: DecodedVersion[],
+  shared: ReadonlySet<SharedPart>,
+  { kubernetesVersion }: DefinitionOptions,
+): Generator<FieldError> {
+  yield* checkVersionList(versions);
+  for (const [i, version] of versions.entries()) {
+    const at = ['spec', 'versions', i];
+    const isOwn = (part: SharedPart): boolean => i === 0 || !shared.has(part);
+    const { schema, subresources, additionalPrinterColumns: columns = [] } = version;
+    yield* checkWarning(version, [...at, 'deprecationWarning']);
+    if (schema?.openAPIV3Schema && isOwn('schema')) {
+      const hasStatus = (shared.has('schema') ? versions : [version]).some((user) => user.subresources?.status);
+      yield* checkSchema(schema.openAPIV3Schema, [...at, 'schema', 'openAPIV3Schema'], {
+        hasStatus,
+        kubernetesVersion,
+      });
+    }
+    if (subresources?.scale && isOwn('subresources')) {
+      yield* checkScale(subresources.scale, [...at, 'subresources', 'scale']);
+    }
+    if (isOwn('additionalPrinterColumns')) {
+      for (const [j, column] of columns.entries()) yield* checkColumn(column, [...at, 'additionalPrinterColumns', j]);
+    }
+    if (isOwn('selectableFields') || isOwn('schema')) {
+      yield* checkSelectableFields(version, [...at, 'selectableFields'], kubernetesVersion);
+    }
+  }
+}
+
+function* checkDecoded(crd: DecodedCrd, options: DefinitionOptions): Generator<FieldError> {
+  const { versions = [], conversion, preserveUnknownFields } = crd.spec ?? {};
+  const shared = sharedParts(versions);
+  yield* checkNames(crd);
+  if (preserveUnknownFields) {
+    const hint = "Set x-kubernetes-preserve-unknown-fields: true in each version's schema instead.";
+    yield invalid(['spec', 'preserveUnknownFields'], 'preserveUnknownFields cannot be true', hint);
+  }
+  for (const [i, { schema }] of versions.entries()) {
+    if (schema?.openAPIV3Schema) continue;
+    yield required(['spec', 'versions', i, 'schema', 'openAPIV3Schema'], 'each version needs a schema');
+  }
+  for (const error of checkVersions(versions, shared, options)) yield withServerSpelling(error, shared);
+  for (const error of conversion ? checkConversion(conversion) : []) yield withServerSpelling(error, shared);
+}
+
+/** Why the server would refuse to create `crd`, under kubectl's strict field validation. It takes any value. */
+export function validateDefinition(crd: unknown, options: DefinitionOptions = {}): FieldError[] {
+  const { crd: decoded, errors } = decodeDefinition(crd);
+  const isUnreadable = errors.some(({ type }) => type !== 'UnknownField');
+  if (isUnreadable && Object.keys(decoded).length === 0) return errors;
+  const typeErrors = [...checkTypeFields(decoded)];
+  if (typeErrors.length > 0) return typeErrors;
+  return isUnreadable ? errors : errors.concat([...checkDecoded(decoded, options)]);
+}

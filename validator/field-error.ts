@@ -1,0 +1,98 @@
+import { stringifyJson, type JsonPath } from './json.js';
+import { closestWord } from './suggest.js';
+
+/** The server's reason for a cause. The last two are refusals to decode the request, which have none. */
+export type FieldErrorType =
+  | 'FieldValueRequired'
+  | 'FieldValueInvalid'
+  | 'FieldValueTypeInvalid'
+  | 'FieldValueNotSupported'
+  | 'FieldValueForbidden'
+  | 'FieldValueDuplicate'
+  | 'FieldValueTooLong'
+  | 'FieldValueTooMany'
+  | 'UnknownField'
+  | 'Malformed';
+
+export interface FieldError {
+  /** The field as the server spells it, which is `<nil>` where it names none. */
+  path: string;
+  /** The way to the value in the given document. Its last steps are absent there if the value is. */
+  segments: JsonPath;
+  type: FieldErrorType;
+  /** The cause, without the path. */
+  message: string;
+  /** The fix. */
+  hint?: string;
+}
+
+export const NO_PATH = '<nil>';
+
+/** `spec.ports[0].name`, with map keys written like fields. */
+export function dottedPath(segments: JsonPath): string {
+  const steps = segments.map((step, i) => (typeof step === 'number' ? `[${step}]` : i === 0 ? step : `.${step}`));
+  return steps.join('') || NO_PATH;
+}
+
+export function fieldError(type: FieldErrorType, segments: JsonPath, message: string, hint?: string): FieldError {
+  return { path: dottedPath(segments), segments: [...segments], type, message, ...(hint !== undefined && { hint }) };
+}
+
+const errorOf =
+  (type: FieldErrorType) =>
+  (segments: JsonPath, message: string, hint?: string): FieldError =>
+    fieldError(type, segments, message, hint);
+
+export const required = errorOf('FieldValueRequired');
+export const invalid = errorOf('FieldValueInvalid');
+export const forbidden = errorOf('FieldValueForbidden');
+
+const MAX_SHOWN_LENGTH = 80;
+const MAX_SHOWN_CHOICES = 20;
+
+/** A user's value on one short line. */
+export function shown(value: unknown): string {
+  const text = stringifyJson(value);
+  return text.length > MAX_SHOWN_LENGTH ? `${[...text.slice(0, MAX_SHOWN_LENGTH)].slice(0, -3).join('')}...` : text;
+}
+
+export function counted(count: number | bigint, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function didYouMean(word: unknown, candidates: Iterable<string>): string | undefined {
+  const closest = typeof word === 'string' ? closestWord(word, candidates) : undefined;
+  return closest === undefined ? undefined : `Did you mean ${shown(closest)}?`;
+}
+
+export function notSupported(segments: JsonPath, value: unknown, choices: readonly unknown[]): FieldError {
+  const listed = choices.slice(0, MAX_SHOWN_CHOICES).map(shown);
+  if (choices.length > listed.length) listed.push(`${choices.length - listed.length} more`);
+  const words = choices.filter((choice) => typeof choice === 'string');
+  const message = `must be one of ${listed.join(', ')}, not ${shown(value)}`;
+  return fieldError('FieldValueNotSupported', segments, message, didYouMean(value, words));
+}
+
+export function unknownField(segments: JsonPath, known: Iterable<string>): FieldError {
+  const name = segments.at(-1);
+  return fieldError('UnknownField', segments, `unknown field ${shown(name)}`, didYouMean(name, known));
+}
+
+/** The JSON Schema name of a value's type. */
+export function typeName(value: unknown): string {
+  if (value === null || value === undefined) return 'null';
+  if (Array.isArray(value)) return 'array';
+  if (typeof value === 'bigint' || Number.isSafeInteger(value)) return 'integer';
+  return typeof value;
+}
+
+export function withArticle(type: string): string {
+  return type === 'null' ? type : `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
+}
+
+/** `the string "a"`, `an object`. */
+export function described(value: unknown): string {
+  return typeof value === 'object' || value === undefined
+    ? withArticle(typeName(value))
+    : `the ${typeName(value)} ${shown(value)}`;
+}

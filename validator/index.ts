@@ -1,0 +1,5 @@
+// The API server's verdict on resources and on CRDs, without a cluster.
+export type { CustomResourceDefinition } from './crd.js';
+export { validateDefinition, type DefinitionOptions } from './definition/index.js';
+export type { FieldError, FieldErrorType } from './field-error.js';
+export { createValidator, type ValidateOptions, type ValidationResult, type Validator } from './resource/validator.js';
