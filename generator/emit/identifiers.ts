@@ -7,6 +7,8 @@ const NOT_A_LETTER_OR_DIGIT = /[^\p{L}\p{Nd}]+/u;
 const LINE_BREAK = /\r\n|[\r\u0085\u2028\u2029]/g;
 /** Control characters, line separators, marks that reorder text on screen, and halves of surrogate pairs. */
 const INVISIBLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/gu;
+/** Most descriptions have nothing to escape, and one search is much quicker than four. */
+const MAY_NEED_ESCAPES = /[^\n -)+-?A-~]/;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const upperFirst = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -57,11 +59,12 @@ export function valueLiteral(value: unknown): string {
 
 /** Text that can neither end its comment nor be read as a tag, such as `@deprecated` or `@ts-ignore`. */
 export function commentText(text: string): string {
+  if (!MAY_NEED_ESCAPES.test(text)) return text.trim();
   return text
     .replace(LINE_BREAK, '\n')
     .replace(INVISIBLE, (character) => ('\n\t'.includes(character) ? character : escapeInvisible(character)))
     .replaceAll('*/', '*\\/')
-    .replace(/(?<=^|[\s*/])@(?=\w)/g, '\\@')
+    .replace(/@(?<=(?:^|[\s*/])@)(?=\w)/g, '\\@')
     .trim();
 }
 

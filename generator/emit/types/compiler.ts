@@ -6,6 +6,7 @@ import type * as Typing from 'json-schema-to-typescript/dist/src/applySchemaTypi
 import type * as Generator from 'json-schema-to-typescript/dist/src/generator.js';
 import type * as Parser from 'json-schema-to-typescript/dist/src/parser.js';
 import type { NormalizedJSONSchema } from 'json-schema-to-typescript/dist/src/types/JSONSchema.js';
+import { getOwn } from '../../../validator/json.js';
 
 /** A schema in which other declarations appear only by name, as `tsType`. */
 export type FlatSchema = JSONSchema;
@@ -19,16 +20,27 @@ export const COMPILER_OPTIONS = {
   unreachableDefinitions: false,
 } as Options;
 
+/** Most fields are one of these, and the library works once on a node that it meets again. */
+export const PRIMITIVES = {
+  string: { type: 'string' },
+  number: { type: 'number' },
+  boolean: { type: 'boolean' },
+  null: { type: 'null' },
+} satisfies Record<string, FlatSchema>;
+
 type Stages = typeof Typing & typeof Parser & typeof Generator;
 let stages: Stages | undefined;
 
 function loadStages(): Stages {
   const require = createRequire(import.meta.url);
   const load = (name: string): object => require(`json-schema-to-typescript/dist/src/${name}.js`) as object;
-  return { ...load('applySchemaTyping'), ...load('parser'), ...load('generator') } as Stages;
+  const loaded = { ...load('applySchemaTyping'), ...load('parser'), ...load('generator') } as Stages;
+  for (const schema of Object.values(PRIMITIVES)) loaded.applySchemaTyping(schema as NormalizedJSONSchema);
+  return loaded;
 }
 
 function applyTyping(schema: FlatSchema, apply: Stages['applySchemaTyping']): void {
+  if (schema === getOwn<FlatSchema>(PRIMITIVES, String(schema.type))) return;
   apply(schema as NormalizedJSONSchema);
   const children = schema.anyOf ?? (schema.items ? [schema.items] : Object.values(schema.properties ?? {}));
   for (const child of children) applyTyping(child as FlatSchema, apply);

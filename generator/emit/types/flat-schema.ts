@@ -1,7 +1,7 @@
 // One form of one declaration, as the schema that json-schema-to-typescript turns into its text.
 import { setOwn } from '../../../validator/json.js';
 import { stringLiteral } from '../identifiers.js';
-import { compileType, type FlatSchema } from './compiler.js';
+import { compileType, type FlatSchema, PRIMITIVES } from './compiler.js';
 import type { Declaration, Type } from './declarations.js';
 import type { Field } from './shape.js';
 
@@ -25,7 +25,7 @@ const INHERITED_MEMBERS = new Set([
 export function flatSchemaOf(type: Type, view: View): FlatSchema {
   switch (type.form) {
     case 'primitive':
-      return { type: type.type };
+      return PRIMITIVES[type.type];
     case 'code':
       return { tsType: type[view.form] };
     case 'reference':
@@ -56,10 +56,7 @@ function isOptional(field: Field<Type>, { form }: View): boolean {
 }
 
 function fieldSchemaOf(field: Field<Type>, view: View): FlatSchema {
-  let schema = flatSchemaOf(field.type, view);
-  if (INHERITED_MEMBERS.has(field.name) && isOptional(field, view)) {
-    schema = { anyOf: [...(schema.anyOf ?? [schema]), { tsType: `globalThis.Object[${stringLiteral(field.name)}]` }] };
-  }
-  if (field.comment) schema.description = field.comment;
-  return schema;
+  const schema = flatSchemaOf(field.type, view);
+  if (!INHERITED_MEMBERS.has(field.name) || !isOptional(field, view)) return schema;
+  return { anyOf: [...(schema.anyOf ?? [schema]), { tsType: `globalThis.Object[${stringLiteral(field.name)}]` }] };
 }

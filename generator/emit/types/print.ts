@@ -4,7 +4,7 @@ import { docComment, stringLiteral } from '../identifiers.js';
 import { compileType } from './compiler.js';
 import type { Declaration, Type } from './declarations.js';
 import { expressionOf, flatSchemaOf, type View } from './flat-schema.js';
-import { childrenOf, type Field } from './shape.js';
+import { childrenOf, type Field, type ObjectOf } from './shape.js';
 
 export interface PrintedTypes {
   text: string;
@@ -78,7 +78,7 @@ function print(heading: string, body: Type, view: View): string {
   if (body.form === 'object') {
     // TypeScript lets anything pass for an interface without members.
     const isEmpty = body.fields.length === 0 && !body.open;
-    const members = isEmpty ? '  [key: string]: never;\n' : formatMembers(compileType(flatSchemaOf(body, view)));
+    const members = isEmpty ? '  [key: string]: never;\n' : printMembers(body, view);
     return `export interface ${heading} {\n${members}}\n`;
   }
   const line = `export type ${heading} = ${expressionOf(body, view)};\n`;
@@ -86,23 +86,17 @@ function print(heading: string, body: Type, view: View): string {
   return `export type ${heading} =${body.members.map((member) => `\n  | ${expressionOf(member, view)}`).join('')};\n`;
 }
 
-/** The little that a formatter would do to the library's output, which has one member or comment line per line. */
-function formatMembers(compiled: string): string {
-  let text = '';
-  let comment: string[] = [];
-  for (const line of compiled.split('\n').slice(1, -1)) {
-    if (line.startsWith(' * ')) comment.push(line.slice(' * '.length));
-    else if (line !== '/**' && line !== ' */') {
-      text += `${docComment(comment.join('\n'), '  ')}  ${formatMember(line)};\n`;
-      comment = [];
-    }
-  }
-  return text;
-}
-
-function formatMember(line: string): string {
-  const [, quotedKey, bareKey, mark, type] = MEMBER_LINE.exec(line) ?? [];
-  if (type === undefined) return line.replace('[k: string]', '[key: string]');
-  const key = quotedKey === undefined ? bareKey : stringLiteral(JSON.parse(quotedKey) as string);
-  return `${key}${mark}: ${type.startsWith('(') && type.endsWith(')') ? type.slice(1, -1) : type}`;
+/** The little that a formatter would do to the library's output, which has a member on each line. */
+function printMembers(object: ObjectOf<Type>, view: View): string {
+  const comments = new Map(object.fields.map(({ name, comment }) => [name, comment]));
+  const lines = compileType(flatSchemaOf(object, view)).split('\n').slice(1, -1);
+  const members = lines.map((line) => {
+    const [, quotedKey, bareKey = '', mark, type] = MEMBER_LINE.exec(line) ?? [];
+    if (type === undefined) return `  ${line.replace('[k:', '[key:')};\n`;
+    const name = quotedKey === undefined ? bareKey : (JSON.parse(quotedKey) as string);
+    const key = quotedKey === undefined ? name : stringLiteral(name);
+    const bareType = type.startsWith('(') && type.endsWith(')') ? type.slice(1, -1) : type;
+    return `${docComment(comments.get(name) ?? '', '  ')}  ${key}${mark}: ${bareType};\n`;
+  });
+  return members.join('');
 }
