@@ -8,8 +8,8 @@ import { renderTemplate } from '../template.js';
 import type { KindModule } from './kind-module.js';
 
 /** When two kinds export one name, the higher rank has it. */
-const RANK = { other: 0, promised: 1, kind: 2 };
-const PROMISED_SUFFIXES = ['Input', 'Spec', 'SpecInput', 'Status', 'StatusInput', 'Client'];
+const RANK = { other: 0, promised: 1, input: 2, kind: 3 };
+const PROMISED_SUFFIXES = ['Spec', 'SpecInput', 'Status', 'StatusInput', 'Client'];
 
 export function indexModule(folder: string, unsorted: readonly KindModule[]): Emitted {
   const modules = sortedBy(unsorted, ({ specifier }) => specifier);
@@ -51,6 +51,7 @@ function sharedNames(modules: readonly KindModule[]): [string, KindModule[]][] {
 
 function rankOf(name: string, { names }: KindModule): number {
   if (name === names.kind) return RANK.kind;
+  if (name === names.input) return RANK.input;
   return PROMISED_SUFFIXES.some((suffix) => name === names.kind + suffix) ? RANK.promised : RANK.other;
 }
 

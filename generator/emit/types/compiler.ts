@@ -35,7 +35,7 @@ function loadStages(): Stages {
   const require = createRequire(import.meta.url);
   const load = (name: string): object => require(`json-schema-to-typescript/dist/src/${name}.js`) as object;
   const loaded = { ...load('applySchemaTyping'), ...load('parser'), ...load('generator') } as Stages;
-  for (const schema of Object.values(PRIMITIVES)) loaded.applySchemaTyping(schema as NormalizedJSONSchema);
+  for (const schema of Object.values<FlatSchema>(PRIMITIVES)) loaded.applySchemaTyping(schema as NormalizedJSONSchema);
   return loaded;
 }
 
