@@ -20,6 +20,8 @@ export interface Notes {
   builtIn?: { module: string; name: string };
   /** `@maxDepth` cut the recursion here: the node stands for the enclosing type of the same `typeName`. */
   recursionCut?: true;
+  /** On a root: `.` and `\s` in the patterns below have their ECMAScript meaning, as in JSON Schema. */
+  ecmaPatterns?: true;
 }
 
 /** A column asked for on a field, which supplies the path. */
@@ -28,7 +30,6 @@ export type FieldColumn = Partial<Omit<PrinterColumn, 'jsonPath'>>;
 type SharedKeywords = Omit<
   Schema,
   | 'type'
-  | 'nullable'
   | 'minimum'
   | 'maximum'
   | 'exclusiveMinimum'
@@ -44,7 +45,8 @@ type SharedKeywords = Omit<
 
 /**
  * JSON Schema with its 2020-12 meaning, as a finite tree without `$ref`. Nodes may be shared, so nothing
- * changes one in place. `{}` stands for `true` and `{not: {}}` for `false`.
+ * changes one in place. `{}` stands for `true` and `{not: {}}` for `false`. `nullable` admits null whatever
+ * else the node says.
  */
 export interface SourceSchema extends SharedKeywords {
   [NOTES]?: Notes;
@@ -62,6 +64,8 @@ export interface SourceSchema extends SharedKeywords {
   maxContains?: number;
   properties?: Record<string, SourceSchema>;
   additionalProperties?: SourceSchema | boolean;
+  /** False refuses a field unless the node itself, or an arm that the value fits, declares it. */
+  unevaluatedProperties?: false;
   patternProperties?: Record<string, SourceSchema>;
   propertyNames?: SourceSchema;
   dependentRequired?: Record<string, string[]>;
@@ -92,6 +96,8 @@ export interface SourceSchema extends SharedKeywords {
 export interface LoweredNotes extends Notes {
   /** The codes allowed at this node, inherited ones included. */
   allow?: string[];
+  /** The codes of the rewrites that changed this node. */
+  rewrites?: string[];
   /** A union's arms, each a whole schema, so that generated types stay narrowable. */
   arms?: LoweredSchema[];
   deprecated?: boolean;

@@ -1,0 +1,67 @@
+// The one-of tags and dependencies.
+import { closestWord } from '../../../validator/suggest.js';
+import { error } from '../../model/diagnostic.js';
+import { locationOf, type SourceSchema } from '../../model/schema.js';
+import { implies, isOfType, type Condition } from '../conditions/condition.js';
+import { enforce } from '../conditions/enforce.js';
+import * as object from '../conditions/from-object.js';
+import type { Draft } from '../draft.js';
+import { refuseDefault } from '../normalize/common.js';
+import { flatten } from '../normalize/flatten.js';
+import { OBJECT } from '../normalize/types.js';
+import { fieldShape } from '../shape.js';
+
+const GROUPS = {
+  'x-exactly-one-of': 'exactly',
+  'x-at-most-one-of': 'at most',
+  'x-at-least-one-of': 'at least',
+} as const;
+
+/** What one field's presence says about the others. */
+export function lowerRelations(draft: Draft): void {
+  const { flat, scope } = draft;
+  if (!(draft.shape.types & OBJECT)) return;
+  const shape = { ...draft.shape, types: OBJECT };
+  const onObjects = (condition: Condition): Condition => implies(isOfType(OBJECT, draft.shape.types), condition);
+
+  for (const keyword of Object.keys(GROUPS) as (keyof typeof GROUPS)[]) {
+    for (const group of flat[keyword] ?? []) {
+      if (!areDeclared(draft, group, keyword)) continue;
+      if (keyword !== 'x-at-least-one-of')
+        for (const name of group) refuseDefault(shape.fields.get(name)?.flat ?? {}, name, scope);
+      const message = `${GROUPS[keyword]} one of ${group.join(', ')} must be set`;
+      enforce(draft, onObjects(object.groupsCondition({ [keyword]: [group] }, shape)), keyword, message);
+    }
+  }
+  for (const [name, others] of Object.entries(flat.dependentRequired ?? {})) {
+    if (!areDeclared(draft, [name, ...others], 'dependentRequired')) continue;
+    const condition = object.dependenciesCondition({ dependentRequired: { [name]: others } }, shape, scope);
+    enforce(draft, onObjects(condition), 'dependentRequired', `${name} requires ${others.join(' and ')}`);
+  }
+  for (const [name, dependent] of Object.entries(flat.dependentSchemas ?? {})) {
+    if (!areDeclared(draft, [name], 'dependentSchemas')) continue;
+    const condition = object.dependenciesCondition({ dependentSchemas: { [name]: dependent } }, shape, scope);
+    enforce(draft, onObjects(condition), 'dependentSchemas', `does not meet what ${name} requires`);
+  }
+  if (flat.unevaluatedProperties === false && !flat.patternProperties) {
+    const condition = object.evaluatedCondition(
+      { ...flat, properties: flatten(shape.source, scope.run).properties },
+      shape,
+      scope,
+    );
+    enforce(draft, onObjects(condition), 'unevaluatedProperties', 'has a field that belongs to another alternative');
+  }
+}
+
+export function areDeclared(draft: Draft, names: string[], keyword: string, where: SourceSchema = draft.flat): boolean {
+  const missing = names.filter(
+    (name) => !fieldShape(draft.shape, name) && !Object.hasOwn(draft.flat.properties ?? {}, name),
+  );
+  for (const name of missing) {
+    const closest = closestWord(name, draft.shape.fields.keys());
+    const hint = closest ? `Did you mean ${closest}?` : `Declare ${name}, or take it out of ${keyword}.`;
+    const at = locationOf(where, keyword) ?? draft.at();
+    draft.report(error('undeclared-field', at, `${keyword} names the field ${name}, which is not declared`, hint));
+  }
+  return missing.length === 0;
+}

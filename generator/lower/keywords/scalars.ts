@@ -1,0 +1,56 @@
+// Enums, numbers and strings.
+import type { Schema } from '../../../validator/crd.js';
+import { implies, isOfType } from '../conditions/condition.js';
+import { enforce } from '../conditions/enforce.js';
+import { exactEnum, isLooseEnum } from '../conditions/from-schema.js';
+import type { Draft } from '../draft.js';
+import { INTEGER, NUMBER, typeOfValue } from '../normalize/types.js';
+import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, wholeFactor } from './limits.js';
+import { serverPattern } from './patterns.js';
+
+export function lowerEnum(draft: Draft): void {
+  const { flat, schema, shape } = draft;
+  if (!flat.enum || shape.types === 0) return;
+  const values = flat.enum.filter((value) => value !== null);
+  if (!shape.nullable) schema.enum = values.length > 0 ? values : flat.enum;
+  else if (!draft.rewrite('nullable-enum')) schema.enum = flat.nullable ? flat.enum : values;
+  else {
+    // `enum` is the one check that the server runs on null, and null never passes it. Junctors are skipped.
+    draft.notes.arms = [{ ...(schema.type && { type: schema.type }), enum: values }];
+    draft.addCheck({ anyOf: [{ enum: values }] }, draft.at('enum'));
+  }
+  if (!isLooseEnum(values, shape.types) || !draft.rewrite('loose-enum')) return;
+  const areWhole = shape.types === NUMBER && values.every((value) => typeOfValue(value) === INTEGER);
+  if (areWhole && flat.multipleOf === undefined) schema.multipleOf = 1;
+  else enforce(draft, exactEnum(values, shape.types), 'enum', 'must be one of the listed values');
+}
+
+export function lowerNumber(draft: Draft): void {
+  const { flat, schema, shape } = draft;
+  for (const bound of boundsOf(flat)) {
+    const keyword = bound.exclusive ? EXCLUSIVE[bound.side] : bound.side;
+    if (bound.exclusive) draft.place(bound.side, draft.at(keyword));
+    const trap = shape.types & NUMBER ? trapOf(bound, shape.types) : undefined;
+    const keywords = trap && draft.rewrite(trap) ? boundKeywords(bound, shape.types) : plainKeywords(bound);
+    if (keywords) {
+      const { not, allOf, ...own }: Schema = keywords;
+      Object.assign(schema, own);
+      if (not ?? allOf) draft.addCheck(not ? { not } : { allOf }, draft.at(keyword));
+      continue;
+    }
+    const wording = { minimum: ['at least', 'greater than'], maximum: ['at most', 'less than'] }[bound.side];
+    const condition = implies(isOfType(NUMBER, shape.types), { kind: 'bound', bound, types: shape.types });
+    enforce(draft, condition, keyword, `must be ${wording[Number(bound.exclusive)]} ${bound.limit}`);
+  }
+  if (flat.multipleOf === undefined) return;
+  if (!Number.isInteger(flat.multipleOf)) draft.rewrite('fractional-multiple');
+  const factor = wholeFactor(flat, shape.types, draft.scope);
+  if (factor !== undefined) schema.multipleOf = factor;
+}
+
+export function lowerPattern(draft: Draft): void {
+  const written = draft.flat.pattern;
+  if (written === undefined) return;
+  draft.schema.pattern = serverPattern(written, draft.at('pattern'), draft.scope);
+  if (draft.schema.pattern !== written) draft.rewrite('ecma-pattern');
+}

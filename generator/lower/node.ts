@@ -1,0 +1,179 @@
+// Lowers one node, by running each family of rewrites on it.
+import { error } from '../model/diagnostic.js';
+import { locationOf, NOTES, type SourceSchema } from '../model/schema.js';
+import { setOwn } from '../../validator/json.js';
+import { isOfType } from './conditions/condition.js';
+import { enforce } from './conditions/enforce.js';
+import { Draft } from './draft.js';
+import { lowerDefault } from './keywords/defaults.js';
+import { trimDescription } from './keywords/descriptions.js';
+import { lowerImmutable } from './keywords/immutable.js';
+import { lowerList } from './keywords/lists.js';
+import { copyStructuralJunctors, lowerLogic, noteArms } from './keywords/logic.js';
+import { lowerObject } from './keywords/objects.js';
+import { lowerRelations } from './keywords/relations.js';
+import { lowerEnum, lowerNumber, lowerPattern } from './keywords/scalars.js';
+import { flatten } from './normalize/flatten.js';
+import { hasLogic, lift, liftingIn } from './normalize/lift.js';
+import { without } from './normalize/parts.js';
+import { asWritten, INT_OR_STRING } from './normalize/plain-check.js';
+import { ANY, INTEGER, isNullable, OBJECT, storedTypes, STRING, typeNames } from './normalize/types.js';
+import { KEYWORDS_OF_REWRITE } from './rewrites.js';
+import { LimitExceeded, MAX_DEPTH, MAX_NODES, type Scope } from './scope.js';
+import { emptyShape, type Shape } from './shape.js';
+
+const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
+const INT_OR_STRING_FLAG = 'x-kubernetes-int-or-string';
+
+/** The server reads these as the source means them. */
+const COPIED = [
+  'title',
+  'format',
+  'example',
+  'externalDocs',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+  'minProperties',
+  'maxProperties',
+  'x-kubernetes-list-type',
+  'x-kubernetes-list-map-keys',
+  'x-kubernetes-map-type',
+] as const;
+
+/** A shared node is lowered once for each kind of place that it is in. */
+export function lowerNode(source: SourceSchema, scope: Scope): Shape {
+  const { run, allow, descriptionLimit, role, uncorrelated, unpruned } = scope;
+  const place = `${allow.join()} ${descriptionLimit} ${role} ${!uncorrelated} ${!unpruned}`;
+  const known = run.lowered.get(source) ?? [];
+  // What was lowered quietly has not had its faults reported.
+  const found = known.find((entry) => entry.place === place || (run.isQuiet && entry.place === `quiet ${place}`));
+  if (found) return found.shape;
+
+  if (scope.depth > MAX_DEPTH) throw new LimitExceeded(`The schema nests deeper than the limit of ${MAX_DEPTH} levels`);
+  run.step();
+  const shape = lowerAnew(source, scope);
+  if (shape.size > MAX_NODES) throw new LimitExceeded(`The schema expands past the limit of ${MAX_NODES} fields`);
+  run.lowered.set(source, [...known, { place: run.isQuiet ? `quiet ${place}` : place, shape }]);
+  return shape;
+}
+
+function lowerAnew(source: SourceSchema, outer: Scope): Shape {
+  const withheld: SourceSchema = {};
+  let scope = within(source, outer);
+  let written = flatten(withhold(source, scope, withheld), scope.run);
+  if (written !== source) {
+    scope = within(written, scope);
+    written = withhold(written, scope, withheld);
+  }
+  const flat = hasLogic(written) ? lift(written, liftingIn(scope)) : written;
+
+  const shape = emptyShape(source);
+  shape.flat = flat;
+  shape.isResource = scope.role === 'root' || flat['x-kubernetes-embedded-resource'] === true;
+  const draft = new Draft(shape, scope, lowerNode);
+  lowerAnnotations(draft);
+  lowerType(draft);
+  lowerObject(draft);
+  lowerList(draft);
+  const junctors = copyStructuralJunctors(draft);
+  restrictTypes(draft);
+  lowerEnum(draft);
+  lowerNumber(draft);
+  lowerPattern(draft);
+  lowerLogic(draft, junctors);
+  lowerRelations(draft);
+  lowerImmutable(draft);
+  lowerDefault(draft);
+  noteArms(draft, written, lowerNode);
+  if (flat !== source && hasLogic(source) && (flat !== written || !written.allOf !== !source.allOf))
+    draft.rewrite('logic');
+  if (scope.allow.length > 0) Object.assign(draft.schema, asWritten(withheld, scope.run));
+  layOver(draft);
+  return shape;
+}
+
+function within(node: SourceSchema, scope: Scope): Scope {
+  const added = node['x-allow']?.filter((code) => !scope.allow.includes(code)) ?? [];
+  return {
+    ...scope,
+    at: locationOf(node) ?? scope.at,
+    allow: added.length > 0 ? [...scope.allow, ...new Set(added)] : scope.allow,
+  };
+}
+
+/** Moves the keywords whose rewrite is off from the node to `withheld`. */
+function withhold(node: SourceSchema, { allow }: Scope, withheld: SourceSchema): SourceSchema {
+  if (allow.length === 0) return node;
+  const keywords = Object.entries(KEYWORDS_OF_REWRITE)
+    .flatMap(([code, ofCode]) => (allow.includes(code) ? ofCode : []))
+    .filter((keyword) => node[keyword] !== undefined);
+  for (const keyword of keywords) Object.assign(withheld, { [keyword]: node[keyword] });
+  return keywords.length > 0 ? without(node, ...keywords) : node;
+}
+
+function lowerAnnotations(draft: Draft): void {
+  const { flat, schema, notes, scope } = draft;
+  const description = flat.description && trimDescription(flat.description, scope.descriptionLimit ?? Infinity);
+  if (description) schema.description = description;
+  draft.copy(COPIED);
+  if (flat['x-kubernetes-embedded-resource']) schema['x-kubernetes-embedded-resource'] = true;
+  if (flat['x-kubernetes-validations']?.length) schema['x-kubernetes-validations'] = flat['x-kubernetes-validations'];
+  if (flat.deprecated) notes.deprecated = true;
+  if (flat['x-print-column']) notes.printColumn = flat['x-print-column'];
+  if (flat['x-selectable']) notes.selectable = true;
+}
+
+function lowerType(draft: Draft): void {
+  const { flat, schema, shape, scope } = draft;
+  const stored = storedTypes(flat);
+  shape.types = stored === ANY && (scope.role !== undefined || shape.isResource) ? OBJECT : stored;
+  shape.nullable = scope.role === undefined && isNullable(shape.source, flat);
+  if (flat[PRESERVE]) schema[PRESERVE] = true;
+  if (flat[INT_OR_STRING_FLAG]) schema[INT_OR_STRING_FLAG] = true;
+
+  const names = typeNames(shape.types);
+  if (names.length === 1) schema.type = names[0];
+  else if (shape.types === (INTEGER | STRING) && !flat[PRESERVE]) schema[INT_OR_STRING_FLAG] = true;
+  else if (!flat[PRESERVE] && draft.rewrite('free-form')) schema[PRESERVE] = true;
+  if (shape.nullable) schema.nullable = true;
+
+  if (shape.types === 0 ? !shape.nullable : flat.enum?.length === 0) {
+    const message = 'No value fits this schema: its parts have no type or value in common';
+    draft.report(error('contradiction', draft.at(), message, 'Make the types and listed values of its parts agree.'));
+  }
+}
+
+/** What `type` would say, for the sets of types that it cannot name. */
+function restrictTypes(draft: Draft): void {
+  const { flat, schema, shape } = draft;
+  if (schema.type !== undefined || flat[INT_OR_STRING_FLAG]) return;
+  if (schema[INT_OR_STRING_FLAG]) {
+    // The server wants this check first, to know it from any other that holds a `type`.
+    if (schema.anyOf) schema.allOf = [{ anyOf: INT_OR_STRING }, ...(schema.allOf ?? [])];
+    else schema.anyOf = INT_OR_STRING;
+  } else if (!flat.enum || shape.types === 0) {
+    enforce(draft, isOfType(shape.types, ANY), 'type', 'has the wrong type');
+    if (shape.types !== ANY) draft.notes.arms = typeNames(shape.types).map((type) => armOfType(draft, type));
+  }
+}
+
+function armOfType(draft: Draft, type: SourceSchema['type']): Shape['schema'] {
+  const arm = {
+    ...without(draft.flat, 'anyOf', 'oneOf', 'nullable', 'default', 'description', 'x-schema'),
+    type,
+    [NOTES]: undefined,
+  };
+  return draft.scope.run.quietly(() => lowerNode(arm, draft.scope).schema);
+}
+
+/** `x-schema` has the last word. */
+function layOver(draft: Draft): void {
+  const schema = draft.schema as Record<string, unknown>;
+  for (const [keyword, value] of Object.entries(draft.flat['x-schema'] ?? {})) {
+    if (value === null) delete schema[keyword];
+    else setOwn(schema, keyword, value);
+    draft.place(keyword, draft.at('x-schema'));
+  }
+}

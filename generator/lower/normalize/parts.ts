@@ -1,0 +1,96 @@
+// Small questions about a schema and its parts.
+import { equalJson, getOwn, isJsonObject } from '../../../validator/json.js';
+import { compileRegex } from '../../../validator/regex.js';
+import type { SourceSchema } from '../../model/schema.js';
+import { translatePattern } from '../keywords/ecma-pattern.js';
+import type { Run } from '../scope.js';
+import { isNever, NEVER } from './types.js';
+
+export type Keyword = keyof SourceSchema & string;
+
+/** Keywords that describe a value and never refuse one. */
+export const ANNOTATIONS: ReadonlySet<string> = new Set<Keyword>([
+  'description',
+  'title',
+  'example',
+  'externalDocs',
+  'deprecated',
+  'x-print-column',
+  'x-selectable',
+  'x-max-description-length',
+  'x-allow',
+]);
+
+export function keywordsOf(schema: SourceSchema): Keyword[] {
+  return (Object.keys(schema) as Keyword[]).filter((keyword) => schema[keyword] !== undefined);
+}
+
+/** Whether the schema has nothing but annotations and `keywords`. */
+export function saysOnly(schema: SourceSchema, ...keywords: Keyword[]): boolean {
+  return keywordsOf(schema).every((keyword) => ANNOTATIONS.has(keyword) || keywords.includes(keyword));
+}
+
+export function without(schema: SourceSchema, ...keywords: Keyword[]): SourceSchema {
+  const copy = { ...schema };
+  for (const keyword of keywords) delete copy[keyword];
+  return copy;
+}
+
+export function allOf(members: (SourceSchema | undefined)[]): SourceSchema | undefined {
+  const present = [...new Set(members)].filter((member) => member !== undefined);
+  return present.length > 1 ? { allOf: present } : present[0];
+}
+
+/** `additionalProperties` as a schema, or undefined where it is absent. */
+export function otherFields({ additionalProperties: other }: SourceSchema): SourceSchema | undefined {
+  return other === true ? {} : other === false ? NEVER : other;
+}
+
+export function refusesOtherFields(schema: SourceSchema): boolean {
+  const other = otherFields(schema);
+  return other !== undefined && isNever(other);
+}
+
+export function matchesPattern(pattern: string, text: string, run: Run): boolean {
+  return compileRegex(translatePattern(pattern, run.ecmaPatterns).pattern).regex?.test(text) ?? false;
+}
+
+/** All that `schema` says of the field `name`, by its name, by a pattern or as one of the others. */
+export function fieldSchema(schema: SourceSchema, name: string, run: Run): SourceSchema | undefined {
+  const named = getOwn(schema.properties, name);
+  if (!schema.patternProperties) return named ?? otherFields(schema);
+  const matching = Object.entries(schema.patternProperties).filter(([pattern]) => matchesPattern(pattern, name, run));
+  return allOf([...matching.map(([, value]) => value), named]) ?? otherFields(schema);
+}
+
+/** The field names of all these schemas, in the order in which they first appear. */
+export function fieldNames(schemas: SourceSchema[]): string[] {
+  return [...new Set(schemas.flatMap(({ properties }) => Object.keys(properties ?? {})))];
+}
+
+/** Whether two schemas are written alike, apart from their own annotations. */
+export function saySame(a: SourceSchema, b: SourceSchema, run: Run): boolean {
+  if (a === b) return true;
+  const alike = (left: unknown, right: unknown): boolean => {
+    if (left === right) return true;
+    run.step();
+    if (Array.isArray(left) && Array.isArray(right)) {
+      return left.length === right.length && left.every((item, index) => alike(item, right[index]));
+    }
+    if (!isJsonObject(left) || !isJsonObject(right)) return false;
+    const keys = Object.keys(left);
+    return keys.length === Object.keys(right).length && keys.every((key) => alike(left[key], getOwn(right, key)));
+  };
+  const keywords = new Set([...keywordsOf(a), ...keywordsOf(b)]);
+  return [...keywords].every((keyword) => ANNOTATIONS.has(keyword) || alike(a[keyword], b[keyword]));
+}
+
+export function includesJson(values: readonly unknown[] | undefined, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return values?.includes(value) ?? false;
+  return values?.some((other) => equalJson(other, value)) ?? false;
+}
+
+export function distinctJson<T>(values: readonly T[]): T[] {
+  const distinct = [...new Set(values)];
+  return distinct.filter((value, index) => typeof value !== 'object' || !includesJson(distinct.slice(0, index), value));
+}

@@ -1,0 +1,57 @@
+// A lowered node as its parent and the conditions on it see it.
+import type { LoweredSchema, SourceSchema } from '../model/schema.js';
+import { ANY, type Types } from './normalize/types.js';
+
+export interface Shape {
+  schema: LoweredSchema;
+  /** What the node enforces, as it was given and once normalized. */
+  source: SourceSchema;
+  flat: SourceSchema;
+  types: Types;
+  nullable: boolean;
+  fields: Map<string, Shape>;
+  /** Those of a map. */
+  values?: Shape;
+  items?: Shape;
+  /** Undeclared fields are stored. */
+  open: boolean;
+  /** Has `apiVersion`, `kind` and `metadata`, declared or not. */
+  isResource: boolean;
+  /** Nodes here and below. */
+  size: number;
+  /** The paths, through fields only, to the immutable values here and below. */
+  immutablePaths: string[][];
+}
+
+export function emptyShape(source: SourceSchema): Shape {
+  return {
+    schema: {},
+    source,
+    flat: source,
+    types: ANY,
+    nullable: true,
+    fields: new Map(),
+    open: true,
+    isResource: false,
+    size: 1,
+    immutablePaths: [],
+  };
+}
+
+/** Data that is stored without a schema. */
+export const UNDECLARED: Shape = emptyShape({});
+
+export const RESOURCE_FIELDS = ['apiVersion', 'kind', 'metadata'];
+
+/** Undefined where the server would prune the field. */
+export function fieldShape(shape: Shape, name: string): Shape | undefined {
+  const isStored = shape.open || (shape.isResource && RESOURCE_FIELDS.includes(name));
+  return shape.fields.get(name) ?? shape.values ?? (isStored ? UNDECLARED : undefined);
+}
+
+/** CEL sees no value without a type, and no list or map of such values. */
+export function isVisibleToCel(shape: Shape): boolean {
+  if (shape.schema['x-kubernetes-int-or-string']) return true;
+  const element = shape.items ?? shape.values;
+  return shape.schema.type !== undefined && (element === undefined || isVisibleToCel(element));
+}
