@@ -12,7 +12,7 @@ export interface YamlOptions {
 const NEEDS_ESCAPE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\p{Surrogate}]/gu;
 /* eslint-enable no-control-regex */
 const UNSAFE_AS_PLAIN = /^[\s\-?:,[\]{}#&*!|>'"%@`]|^\.\.\.|^(=|<<)$|: | #|[\s:]$|[\t\n]/;
-const NUMBER_OR_DATE_TO_SOME_READER = /^[+.]?\d[\d_:.]*([eE][-+]?\d+)?$|^\+?0[xob]|^\d{4}-\d\d?-\d\d?|^\.[\d_]*$/i;
+const NUMBER_OR_DATE_TO_SOME_READER = /^\+?[\d_:.]*(e[-+]?\d+)?$|^\+?0[xob]|^\d{4}-\d\d?-\d\d?|^\+?\.(nan|inf)$/i;
 const UNSAFE_AS_BLOCK = /^\s|[ \t]$|[ \t]\n|\n\n$/;
 const MAX_SIMPLE_KEY_LENGTH = 1000;
 

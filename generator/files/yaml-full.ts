@@ -39,7 +39,7 @@ function isPlain(node: unknown): node is Yaml.Scalar<string> {
 }
 
 function scalarValue(node: Yaml.Scalar): Scalar {
-  const text = String(node.value ?? '');
+  const text = node.source ?? '';
   if (node.tag === `${CORE_TAG}binary`) return Buffer.from(text, 'base64').toString();
   const value = isPlain(node) || RESOLVED_TAGS.includes(node.tag ?? '') ? resolvePlainScalar(text) : text;
   if (typeof value === 'number' && !Number.isFinite(value)) {

@@ -1,9 +1,10 @@
 // One table per object of a schema: its fields with their types, defaults, limits and rules.
 import { stringifyJson } from '../../../validator/json.js';
+import { isImpliedField } from '../../model/metadata.js';
 import { NOTES, type LoweredSchema } from '../../model/schema.js';
+import { valuesOf } from '../../model/walk.js';
 import { markdownCode, markdownTable, markdownText } from '../markdown.js';
 
-const IMPLIED_FIELDS = new Set(['apiVersion', 'kind', 'metadata']);
 const LIMITS = [
   'multipleOf',
   'minLength',
@@ -39,7 +40,7 @@ export function fieldSections(root: LoweredSchema, prefix: string): string[] {
       return `[${markdownText(child[NOTES]?.typeName ?? 'object')}](#${below.at(-1)!.anchor})`;
     };
     const rows = Object.entries(schema.properties ?? {})
-      .filter(([name, field]) => path !== '' || !IMPLIED_FIELDS.has(name) || field.properties)
+      .filter(([name, field]) => path !== '' || !isImpliedField(name) || field.properties)
       .map(([name, field]) => [
         code(name),
         typeText(field, path === '' ? name : `${path}.${name}`, link),
@@ -83,8 +84,7 @@ function typeText(schema: LoweredSchema, path: string, link: (child: LoweredSche
 /** A line for the field's own limits, a line for each rule, and then the same for its items or values. */
 function constraintsOf(schema: LoweredSchema): string[] {
   if (schema[NOTES]?.builtIn) return [];
-  const values =
-    schema.items ?? (typeof schema.additionalProperties === 'object' ? schema.additionalProperties : undefined);
+  const values = schema.items ?? valuesOf(schema);
   const limits = limitsOf(schema).join('; ');
   const ofValues = values
     ? constraintsOf(values).map((line) => `Each ${schema.items ? 'item' : 'value'}: ${line}`)
