@@ -1,0 +1,72 @@
+// Checks finished CRDs: what the server would refuse, and what it would accept and then get wrong.
+import type { CustomResourceDefinition } from '../../validator/crd.js';
+import { schemaOf, type Api } from '../model/api.js';
+import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
+import { groupBy } from '../model/order.js';
+import { allows, keysTo, lineageOf, siteAt, sitesOf } from '../model/walk.js';
+import { TRAPS } from './codes.js';
+import { fieldTraps } from './field-traps.js';
+import { nameTraps } from './name-traps.js';
+import { pathTraps } from './path-traps.js';
+import { serverRefusals } from './server.js';
+import { encodedSize, MAX_STORED_BYTES, sizeTraps, TRIM_HINT } from './size.js';
+import { storageTraps } from './storage-traps.js';
+import { schemaPath, within, type Trap } from './trap.js';
+
+/** Checks one of our own CRDs. */
+export function checkOurs(api: Api, kubernetesVersion: string): Diagnostic[] {
+  const refusals = serverRefusals(api.crd, api.locate, kubernetesVersion);
+  const size = encodedSize(api.crd);
+  if (size > MAX_STORED_BYTES) {
+    const message = `${api.crd.metadata.name} has ${size} bytes, and etcd stores at most ${MAX_STORED_BYTES}`;
+    refusals.push(error('too-large-to-install', api.locate([]), message, `${TRIM_HINT}.`));
+  }
+  const traps = reported(api, [...trapsIn(api.crd), ...sizeTraps(api.crd, size)]);
+  // Warnings about a CRD that cannot be installed would bury the errors.
+  return [...refusals, ...(hasErrors(refusals) ? traps.filter(({ severity }) => severity === 'error') : traps)];
+}
+
+/** Somebody else's valid CRD gets one warning at most, about what would be an error in ours. */
+export function checkTheirs(api: Api): Diagnostic[] {
+  const traps = trapsIn(api.crd).filter(({ code }) => TRAPS[code] === 'error');
+  if (traps.length === 0) return [];
+  const counts = [...groupBy(traps, ({ code }) => code)].map(([code, found]) => `${found.length} ${code}`);
+  const message = `${api.crd.metadata.name} installs, but has flaws (${counts.join(', ')}); for one, ${traps[0]!.message}`;
+  return [warning('flawed-crd', api.locate([]), message)];
+}
+
+/** Checks the CRDs of a build against each other. */
+export function checkTogether(apis: readonly Api[]): Diagnostic[] {
+  return [...nameTraps(apis)].flatMap(([api, traps]) =>
+    api.ours
+      ? reported(api, traps)
+      : traps.slice(0, 1).map(({ message }) => warning('flawed-crd', api.locate([]), message)),
+  );
+}
+
+function trapsIn(crd: CustomResourceDefinition): Trap[] {
+  const ofVersions = crd.spec.versions.flatMap((version, index) => [
+    ...within(['spec', 'versions', index], pathTraps(version)),
+    ...sitesOf(schemaOf(version)).flatMap((site) => {
+      const traps = fieldTraps(site);
+      return traps.length === 0 ? traps : within([...schemaPath(index), ...keysTo(site)], traps);
+    }),
+  ]);
+  return [...ofVersions, ...storageTraps(crd)];
+}
+
+function reported(api: Api, traps: readonly Trap[]): Diagnostic[] {
+  return traps
+    .filter((trap) => !isAllowed(api.crd, trap))
+    .map(({ code, path, message, hint }) =>
+      (TRAPS[code] === 'error' ? error : warning)(code, api.locate(path), message, hint),
+    );
+}
+
+/** `@allow` on a resource covers its version, and on any version what belongs to the CRD as a whole. */
+function isAllowed({ spec: { versions } }: CustomResourceDefinition, { code, path }: Trap): boolean {
+  const version = path[1] === 'versions' ? versions[Number(path[2])] : undefined;
+  if (!version) return versions.some((each) => allows(schemaOf(each), code));
+  const { site } = siteAt(schemaOf(version), path[3] === 'schema' ? path.slice(5) : []);
+  return lineageOf(site).some(({ schema }) => allows(schema, code));
+}
