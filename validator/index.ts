@@ -3,3 +3,4 @@ export type { CustomResourceDefinition } from './crd.js';
 export { validateDefinition, type DefinitionOptions } from './definition/index.js';
 export type { FieldError, FieldErrorType } from './field-error.js';
 export { createValidator, type ValidateOptions, type ValidationResult, type Validator } from './resource/validator.js';
+export { createKindValidator, type Defaulted, type KindValidator, type Verdict } from './typed.js';

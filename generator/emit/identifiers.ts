@@ -9,6 +9,7 @@ const LINE_BREAK = /\r\n|[\r\u0085\u2028\u2029]/g;
 const INVISIBLE = /[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]/gu;
 /** Most descriptions have nothing to escape, and one search is much quicker than four. */
 const MAY_NEED_ESCAPES = /[^\n -)+-?A-~]/;
+const PLAIN_TEXT = /^[ -&(-[\]-~]*$/;
 const SHORT_ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 const upperFirst = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
@@ -36,6 +37,7 @@ function escapeInvisible(character: string): string {
 }
 
 export function stringLiteral(text: string): string {
+  if (PLAIN_TEXT.test(text)) return `'${text}'`;
   return `'${text.replace(/['\\]/g, '\\$&').replace(INVISIBLE, escapeInvisible)}'`;
 }
 

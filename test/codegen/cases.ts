@@ -34,6 +34,10 @@ export const CASES = {
       void (read.spec.size satisfies number);
       void (read.spec.ports![0]!.protocol satisfies string);
       void (read.metadata.uid satisfies string);
+      void api.applyThingDefaults(input).then((thing) => [thing.spec.size satisfies number, thing satisfies api.ThingInput]);
+      void api.validateThing(1).then((verdict) => verdict.valid && (verdict.stored.spec.size satisfies number));
+      // @ts-expect-error
+      void api.applyThingDefaults(input).then((thing) => thing.metadata.uid satisfies string);
       // @ts-expect-error
       void read.status.phase;
       // @ts-expect-error

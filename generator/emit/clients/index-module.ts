@@ -9,7 +9,7 @@ import type { KindModule } from './kind-module.js';
 
 /** When two kinds export one name, the higher rank has it. */
 const RANK = { other: 0, promised: 1, input: 2, kind: 3 };
-const PROMISED_SUFFIXES = ['Spec', 'SpecInput', 'Status', 'StatusInput', 'Client'];
+const PROMISED_SUFFIXES = ['Spec', 'SpecInput', 'Status', 'StatusInput', 'Client', 'Defaulted'];
 
 export function indexModule(folder: string, unsorted: readonly KindModule[]): Emitted {
   const modules = sortedBy(unsorted, ({ specifier }) => specifier);
@@ -35,7 +35,7 @@ export function indexModule(folder: string, unsorted: readonly KindModule[]): Em
   return { files: [{ path: `${folder}/index.ts`, text }], diagnostics };
 }
 
-const functionsOf = ({ names }: KindModule): string[] => [names.createClient];
+const functionsOf = ({ names }: KindModule): string[] => [names.createClient, names.validate, names.applyDefaults];
 
 function sharedNames(modules: readonly KindModule[]): [string, KindModule[]][] {
   const exporters = new Map<string, KindModule[]>();

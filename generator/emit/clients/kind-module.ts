@@ -10,6 +10,7 @@ import { namespaceOf, resourceShape } from '../types/from-schema.js';
 import { type PrintedTypes, printDeclarations } from '../types/print.js';
 import { printDescriptor } from './descriptor.js';
 import { clientFolder, clientModule, type KindNames, kindNames } from './names.js';
+import { validatorModule } from './validator-module.js';
 
 export interface KindModule {
   api: Api;
@@ -26,6 +27,8 @@ export function kindModule(api: Api, version: CrdVersion): KindModule {
   const { crd } = api;
   const names = kindNames(crd.spec.names.kind);
   const types = printTypes(api, version, names);
+  const folder = clientFolder(crd, version.name);
+  const specifier = `./${singularOf(crd)}.client.js`;
   const text = renderTemplate('clients/client.ts', {
     notice: GENERATED_NOTICE,
     names,
@@ -34,6 +37,8 @@ export function kindModule(api: Api, version: CrdVersion): KindModule {
       specifier: stringLiteral(`crdgen/k8s/${module}`),
     })),
     types: types.text,
+    promise: types.exports.has('Promise') ? 'globalThis.Promise' : 'Promise',
+    validatorSpecifier: stringLiteral(`./${singularOf(crd)}.validator.js`),
     descriptor: printDescriptor({
       group: crd.spec.group,
       version: version.name,
@@ -46,11 +51,14 @@ export function kindModule(api: Api, version: CrdVersion): KindModule {
   });
   return {
     api,
-    folder: clientFolder(crd, version.name),
-    specifier: `./${singularOf(crd)}.client.js`,
+    folder,
+    specifier,
     names,
-    types: new Map([...types.exports, [names.client, names.client]]),
-    files: [{ path: `${clientModule(crd, version.name)}.ts`, text }],
+    types: new Map([...types.exports, [names.client, names.client], [names.defaulted, names.defaulted]]),
+    files: [
+      { path: `${clientModule(crd, version.name)}.ts`, text },
+      { path: `${folder}/${singularOf(crd)}.validator.ts`, text: validatorModule(crd, version, specifier) },
+    ],
   };
 }
 
@@ -62,7 +70,7 @@ function printTypes({ crd, ours }: Api, version: CrdVersion, names: KindNames): 
     shape: resourceShape(schema, `${crd.spec.group}/${version.name}`, crd.spec.names.kind),
     comment: commentText(schema.description ?? ''),
     sourceName: typeName && pascalCase(typeName),
-    reserved: [names.client],
+    reserved: [names.client, names.defaulted],
     // In a source, a type that is meant to be shared has a name. In a manifest, it has been copied to each use.
     shareRepeats: !ours,
   });

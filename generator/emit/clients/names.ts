@@ -7,6 +7,7 @@ export interface KindNames {
   /** Both the type as read and the descriptor. */
   kind: string;
   input: string;
+  defaulted: string;
   client: string;
   createClient: string;
   validate: string;
@@ -18,6 +19,7 @@ export function kindNames(kindText: string): KindNames {
   return {
     kind,
     input: `${kind}Input`,
+    defaulted: `${kind}Defaulted`,
     client: `${kind}Client`,
     createClient: `create${kind}Client`,
     validate: `validate${kind}`,
