@@ -24,6 +24,7 @@ export interface DecodedCrd {
   kind?: string;
   metadata?: Metadata;
   spec?: DecodedSpec;
+  status?: { storedVersions?: string[] };
 }
 
 const schema: Shape = { zero: {}, keepsEmpty: true, decode: (value, decoding) => schemaFields.decode(value, decoding) };

@@ -1,15 +1,18 @@
-// The server's verdict on the creation of a CRD.
+// The server's verdict on a CRD.
 import { invalid, notSupported, required, type FieldError } from '../field-error.js';
 import { checkConversion } from './conversion.js';
 import { decodeDefinition, type DecodedCrd, type DecodedVersion } from './decode.js';
 import { checkNames } from './names.js';
 import { checkSchema } from './schema.js';
 import { sharedParts, withServerSpelling, type SharedPart } from './spelling.js';
+import { checkUpdate } from './update.js';
 import { checkColumn, checkScale, checkSelectableFields, checkVersionList, checkWarning } from './versions.js';
 
 export interface DefinitionOptions {
   /** The oldest server that the CRD must work on, such as `1.30`. The default is 1.34. */
   kubernetesVersion?: string | undefined;
+  /** The installed CRD, which makes this an update. */
+  old?: unknown;
 }
 
 const TYPE_FIELDS = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' } as const;
@@ -65,9 +68,10 @@ function* checkDecoded(crd: DecodedCrd, options: DefinitionOptions): Generator<F
   }
   for (const error of checkVersions(versions, shared, options)) yield withServerSpelling(error, shared);
   for (const error of conversion ? checkConversion(conversion) : []) yield withServerSpelling(error, shared);
+  if (options.old !== undefined) yield* checkUpdate(crd, decodeDefinition(options.old).crd);
 }
 
-/** Why the server would refuse to create `crd`, under kubectl's strict field validation. It takes any value. */
+/** Why the server would refuse `crd`, under kubectl's strict field validation. It takes any value. */
 export function validateDefinition(crd: unknown, options: DefinitionOptions = {}): FieldError[] {
   const { crd: decoded, errors } = decodeDefinition(crd);
   const isUnreadable = errors.some(({ type }) => type !== 'UnknownField');

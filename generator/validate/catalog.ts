@@ -1,0 +1,65 @@
+// The CRDs and the stored objects that manifests are validated against.
+import type { JsonValue } from '../../validator/json.js';
+import { closestWord } from '../../validator/suggest.js';
+import { eachDocument, type Document } from '../files/documents.js';
+import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
+import { isCrd, manifestsIn } from '../files/manifests.js';
+import { readText } from '../files/read.js';
+import { hasErrors, UsageError } from '../model/diagnostic.js';
+import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js';
+
+/** The manifests in files and folders that verdicts depend on, so that a broken one stops the command. */
+export function readManifests(paths: readonly string[]): Document[] {
+  const documents = findFiles(paths, DATA_EXTENSIONS).flatMap((file) =>
+    manifestsIn(eachDocument(readText(file), file)),
+  );
+  const broken = documents.filter(({ diagnostics }) => hasErrors(diagnostics));
+  if (broken.length > 0) throw new UsageError(...broken[0]!.diagnostics);
+  return documents;
+}
+
+export class CrdCatalog {
+  private readonly crds = new Map<string, Document>();
+
+  get size(): number {
+    return this.crds.size;
+  }
+
+  /** A later CRD replaces an earlier one for the same kind, as it would in a cluster. */
+  add(document: Document): void {
+    if (!isCrd(document.value)) return;
+    const group = textAt(document.value, 'spec', 'group');
+    this.crds.set(qualifiedKind({ group, kind: textAt(document.value, 'spec', 'names', 'kind') }), document);
+  }
+
+  find(identity: Identity): Document | undefined {
+    return this.crds.get(qualifiedKind(identity));
+  }
+
+  /** The known kind that an unknown one may be a misspelling of. */
+  closestTo(identity: Identity): string | undefined {
+    return closestWord(qualifiedKind(identity), this.crds.keys());
+  }
+}
+
+export class StoredObjects {
+  private readonly byName = new Map<string, JsonValue>();
+  private readonly byNamespace = new Map<string, JsonValue>();
+
+  constructor(documents: Document[]) {
+    for (const { value } of documents) {
+      const identity = identityOf(value);
+      if (identity.name === '') continue;
+      this.byName.set(nameKey(identity), value);
+      this.byNamespace.set(namespacedKey(identity), value);
+    }
+  }
+
+  find(identity: Identity, isNamespaced: boolean): JsonValue | undefined {
+    if (this.byName.size === 0) return undefined;
+    return isNamespaced ? this.byNamespace.get(namespacedKey(identity)) : this.byName.get(nameKey(identity));
+  }
+}
+
+const nameKey = (identity: Identity): string => `${qualifiedKind(identity)}/${identity.name}`;
+const namespacedKey = (identity: Identity): string => `${identity.namespace || 'default'}/${nameKey(identity)}`;

@@ -1,0 +1,113 @@
+// The verdict on one document.
+import type { CustomResourceDefinition } from '../../validator/crd.js';
+import { described } from '../../validator/field-error.js';
+import { createValidator, validateDefinition, type ValidateOptions } from '../../validator/index.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../validator/json.js';
+import type { Document } from '../files/documents.js';
+import { isCrd } from '../files/manifests.js';
+import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
+import { unaskedBooleans } from './boolean-words.js';
+import type { CrdCatalog, StoredObjects } from './catalog.js';
+import { findingOf, withoutField, type Finding } from './findings.js';
+import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js';
+
+export interface Verdict {
+  valid: boolean;
+  /** No CRD is known for its kind. Such a document is never valid. */
+  skipped: boolean;
+  errors: Finding[];
+  warnings: Diagnostic[];
+  /** A valid resource after pruning and defaulting. */
+  stored?: JsonObject;
+}
+
+export interface JudgeSettings extends Omit<ValidateOptions, 'old'> {
+  crds: CrdCatalog;
+  old: StoredObjects;
+  kubernetesVersion: string;
+  failOnSkipped: boolean;
+}
+
+function verdictOf(errors: Finding[], warnings: Diagnostic[] = []): Verdict {
+  return { valid: errors.length === 0, skipped: false, errors, warnings };
+}
+
+export function refusal(...diagnostics: Diagnostic[]): Verdict {
+  return verdictOf(diagnostics.map(withoutField));
+}
+
+function notAManifest(document: Document, { version, kind }: Identity): Verdict | undefined {
+  if (version && kind) return undefined;
+  const path = version ? 'kind' : 'apiVersion';
+  const message = isJsonObject(document.value)
+    ? `a manifest needs ${path}, as a string`
+    : `a manifest is an object, not ${described(document.value)}`;
+  return verdictOf([{ ...error('not-a-manifest', document.locate([path]), message), path }]);
+}
+
+function schemaOf(crd: JsonValue, { version }: Identity): JsonValue | undefined {
+  const { versions } = (crd as unknown as CustomResourceDefinition).spec;
+  return versions.find((entry) => entry?.name === version)?.schema?.openAPIV3Schema as JsonValue | undefined;
+}
+
+export class Judge {
+  private readonly usedCrds = new Set<Document>();
+
+  constructor(private readonly settings: JudgeSettings) {}
+
+  verdictOn(document: Document, mayHaveBooleanWords: boolean): Verdict {
+    const { value, diagnostics } = document;
+    if (hasErrors(diagnostics)) return refusal(...diagnostics);
+    const identity = identityOf(value);
+    const verdict =
+      notAManifest(document, identity) ??
+      (isCrd(value) ? this.definition(document, identity) : this.resource(document, identity, mayHaveBooleanWords));
+    return diagnostics.length === 0 ? verdict : { ...verdict, warnings: [...diagnostics, ...verdict.warnings] };
+  }
+
+  private definition(document: Document, identity: Identity): Verdict {
+    const { kubernetesVersion, old, fieldValidation } = this.settings;
+    const errors = validateDefinition(document.value, { kubernetesVersion, old: old.find(identity, false) });
+    const kept = errors.filter(({ type }) => type !== 'UnknownField' || fieldValidation !== 'Ignore');
+    return verdictOf(kept.map((found) => findingOf(found, document)));
+  }
+
+  private resource(document: Document, identity: Identity, mayHaveBooleanWords: boolean): Verdict {
+    const { crds, subresource, fieldValidation } = this.settings;
+    const crd = crds.find(identity);
+    if (!crd) return this.skip(document, identity);
+    const old = this.settings.old.find(identity, textAt(crd.value, 'spec', 'scope') !== 'Cluster');
+    if (subresource && old === undefined) {
+      const message = `a write to ${subresource} needs the stored object, and --old has none of this name`;
+      return refusal(error('no-stored-object', document.locate(['metadata', 'name']), message));
+    }
+    const validator = createValidator(crd.value as JsonObject);
+    const { errors, stored } = validator.validate(document.value, { old, subresource, fieldValidation });
+    const findings = errors.map((found) => findingOf(found, document));
+    const warnings = this.doubtsAbout(crd);
+    if (!stored) return verdictOf(findings, warnings);
+    const booleans = mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
+    return { ...verdictOf(findings, warnings.concat(booleans)), stored };
+  }
+
+  /** Said once per CRD, and only as a warning: a cluster can hold a CRD that it would no longer take. */
+  private doubtsAbout(crd: Document): Diagnostic[] {
+    if (this.usedCrds.has(crd)) return [];
+    this.usedCrds.add(crd);
+    const [first] = validateDefinition(crd.value);
+    if (!first) return [];
+    const finding = findingOf(first, crd);
+    const message = `the server would refuse this CRD, so verdicts that rest on it may be wrong: ${finding.message}`;
+    return [warning('unsound-crd', finding, message, finding.hint)];
+  }
+
+  private skip(document: Document, identity: Identity): Verdict {
+    const skipped = { ...verdictOf([]), valid: false, skipped: true };
+    const closest = this.settings.crds.closestTo(identity);
+    if (!closest && !this.settings.failOnSkipped) return skipped;
+    const [at, message] = [document.locate(['kind']), `no CRD is known for ${qualifiedKind(identity)}`];
+    const hint = closest ? `Did you mean ${closest}?` : 'Name its CRD with --crds.';
+    if (!this.settings.failOnSkipped) return { ...skipped, warnings: [warning('unknown-kind', at, message, hint)] };
+    return { ...skipped, errors: [{ ...error('unknown-kind', at, message, hint), path: 'kind' }] };
+  }
+}
