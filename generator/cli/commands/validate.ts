@@ -13,6 +13,7 @@ export const command = defineCommand({
   options: (yargs) =>
     yargs
       .positional('files', { type: 'string', array: true, describe: 'Files, folders, or - for standard input' })
+      .nargs('files', 1) // Without this, yargs drops a lone dash.
       .options({
         crds: { ...paths, describe: 'A file or folder of CRDs; may be repeated', defaultDescription: 'generated/crds' },
         old: { ...paths, describe: 'A file or folder of stored objects, which makes documents updates of them' },
