@@ -1,0 +1,23 @@
+// The compiler. `require` loads it in a third of the time that `import` takes.
+import module from 'node:module';
+import type TypeScript from 'typescript';
+import type { SourceLocation } from '../../model/diagnostic.js';
+
+(module as { enableCompileCache?: () => void }).enableCompileCache?.();
+
+export const ts = module.createRequire(import.meta.url)('typescript') as typeof TypeScript;
+
+export function locationAt(file: TypeScript.SourceFile, position: number): SourceLocation {
+  const { line, character } = file.getLineAndCharacterOfPosition(position);
+  return { file: nativePath(file.fileName), line: line + 1, column: character + 1 };
+}
+
+export function locate(node: TypeScript.Node): SourceLocation {
+  const file = node.getSourceFile();
+  return locationAt(file, node.getStart(file));
+}
+
+/** The compiler writes every path with forward slashes. */
+export function nativePath(fileName: string): string {
+  return process.platform === 'win32' ? fileName.replaceAll('/', '\\') : fileName;
+}

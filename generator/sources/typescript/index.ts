@@ -1,0 +1,57 @@
+// The TypeScript reader. Importing this file loads the compiler.
+//   project.ts  parses the sources and resolves their imports
+//   tags/       reads doc comments
+//   types/      evaluates a resource's type, and keeps the aliases and tags that the checker forgets
+//   schema/     turns that into a SourceSchema
+import path from 'node:path';
+import type TypeScript from 'typescript';
+import { hasErrors, type Diagnostic } from '../../model/diagnostic.js';
+import type { ReadResult } from '../../model/resource.js';
+import { withStorageVersions } from './kubenode.js';
+import { Project } from './project.js';
+import { readFile, type FileResult } from './resources.js';
+import { Evaluator } from './types/evaluate.js';
+
+type Inputs = (TypeScript.SourceFile | undefined)[];
+
+/** Kept between builds, so that a source whose files and imports did not change gives the very same resources. */
+export class TypeScriptCache {
+  readonly parsed = new Map<string, TypeScript.SourceFile>();
+  readonly results = new WeakMap<TypeScript.SourceFile, { inputs: Inputs; result: FileResult }>();
+}
+
+function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
+  const keyOf = ({ file, line, column, message }: Diagnostic): string => `${file}:${line}:${column}:${message}`;
+  return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
+}
+
+/** Reads the resources that `files` declare. Throws a `UsageError` if a file cannot be read. */
+export function readTypeScript(files: string[], options: { cache?: TypeScriptCache } = {}): ReadResult {
+  const { cache = new TypeScriptCache() } = options;
+  const roots = [...new Set(files.map((file) => path.resolve(file)))].sort();
+  const project = new Project(roots, cache.parsed);
+  let evaluator: Evaluator | undefined;
+
+  const read = (file: TypeScript.SourceFile): FileResult => {
+    const inputs = project.inputsOf(file);
+    const known = cache.results.get(file);
+    if (known?.inputs.length === inputs.length && known.inputs.every((input, index) => input === inputs[index])) {
+      return known.result;
+    }
+    const syntaxErrors = inputs.flatMap((input) => (input && project.syntaxErrorIn(input)) ?? []);
+    if (syntaxErrors.length > 0) return { resources: [], kubenode: [], diagnostics: syntaxErrors };
+    const result = readFile(file, (evaluator ??= new Evaluator(project)));
+    const borrows = inputs.some((input) => input && project.borrowers.has(input));
+    if (!borrows && !hasErrors(result.diagnostics)) cache.results.set(file, { inputs, result });
+    return result;
+  };
+
+  const results = roots.flatMap((root) => project.fileNamed(root) ?? []).map(read);
+  const resources = results.flatMap((result) => result.resources);
+  const diagnostics = [project, project.resolver, ...results].flatMap((part) => part.diagnostics);
+  return {
+    resources: withStorageVersions(resources, new Set(results.flatMap(({ kubenode }) => kubenode))),
+    diagnostics: distinct(diagnostics),
+    files: project.files(),
+  };
+}

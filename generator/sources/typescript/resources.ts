@@ -1,0 +1,95 @@
+// Finds the resources that one file declares.
+import type TypeScript from 'typescript';
+import { error, hasErrors, type Diagnostic } from '../../model/diagnostic.js';
+import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
+import { docOf, strayTagsIn } from './comments.js';
+import { locate, ts } from './compiler.js';
+import { LimitExceeded } from './limits.js';
+import { withoutImpliedFields } from './root.js';
+import { Converter } from './schema/convert.js';
+import { sortsOf } from './schema/sorts.js';
+import type { Doc } from './tags/doc.js';
+import { isTypeDeclaration } from './types/declarations.js';
+import type { Evaluator } from './types/evaluate.js';
+import { TypeFault } from './types/type.js';
+
+export interface FileResult {
+  resources: ResourceSource[];
+  /** Those that Kubenode's tags declare. */
+  kubenode: ResourceSource[];
+  diagnostics: Diagnostic[];
+}
+
+function* statementsIn(node: TypeScript.Node): Generator<TypeScript.Node> {
+  if (ts.isSourceFile(node) || ts.isModuleBlock(node)) {
+    for (const statement of node.statements) yield* statementsIn(statement);
+  } else if (ts.isModuleDeclaration(node) && node.body) {
+    yield* statementsIn(node.body);
+  } else {
+    yield node;
+  }
+}
+
+function diagnosticFor(thrown: unknown, name: TypeScript.Identifier): Diagnostic {
+  if (thrown instanceof TypeFault) return thrown.diagnostic;
+  if (thrown instanceof LimitExceeded) return thrown.diagnosticAt(locate(name));
+  if (!(thrown instanceof RangeError)) throw thrown;
+  return new LimitExceeded('the type expands without end, or past the limit of the call stack').diagnosticAt(
+    locate(name),
+  );
+}
+
+function readResource(
+  statement: TypeScript.Node,
+  doc: Doc,
+  evaluator: Evaluator,
+  diagnostics: Diagnostic[],
+): ResourceSource | undefined {
+  const { at, kubenode } = doc.resource!;
+  if (!ts.isInterfaceDeclaration(statement) && !ts.isTypeAliasDeclaration(statement)) {
+    const hint = 'Put the comment right before an interface or a type alias.';
+    diagnostics.push(error('invalid-resource', at, 'only an interface or a type alias can be a resource', hint));
+    return undefined;
+  }
+  const { name } = statement;
+  const header: ResourceHeader = { apiVersion: '', kind: name.text, ...doc.header };
+  if (!header.apiVersion && !hasErrors(doc.diagnostics)) {
+    const hint = 'Add @apiVersion GROUP/VERSION.';
+    diagnostics.push(error('invalid-resource', at, `${name.text} has no group and version`, hint));
+  }
+  const converter = new Converter(kubenode);
+  try {
+    const schema = converter.root(evaluator.resourceType(name), locate(name));
+    if (sortsOf(schema)?.join() !== 'object' || schema.nullable) {
+      const hint = 'Give it fields such as `spec` and `status`.';
+      diagnostics.push(error('invalid-resource', locate(name), `the resource ${name.text} is not an object`, hint));
+    }
+    const headerAt = { kind: locate(name), ...doc.headerAt };
+    return { header, at: locate(name), headerAt, schema: withoutImpliedFields(schema, header, diagnostics) };
+  } catch (thrown) {
+    diagnostics.push(diagnosticFor(thrown, name));
+    return undefined;
+  } finally {
+    for (const diagnostic of converter.diagnostics) diagnostics.push(diagnostic);
+  }
+}
+
+export function readFile(file: TypeScript.SourceFile, evaluator: Evaluator): FileResult {
+  const result: FileResult = {
+    resources: [],
+    kubenode: [],
+    diagnostics: strayTagsIn(file, file.statements.end, file.end),
+  };
+  for (const statement of statementsIn(file)) {
+    const doc = docOf(statement);
+    // A misspelled @crd must be reported although nothing refers to its type.
+    const isOurs = doc?.resource !== undefined || isTypeDeclaration(statement);
+    const diagnostics = isOurs ? [...(doc?.diagnostics ?? [])] : [];
+    const resource = doc?.resource && readResource(statement, doc, evaluator, diagnostics);
+    result.diagnostics = result.diagnostics.concat(diagnostics);
+    if (!resource || hasErrors(diagnostics)) continue;
+    result.resources.push(resource);
+    if (doc.resource!.kubenode) result.kubenode.push(resource);
+  }
+  return result;
+}

@@ -1,0 +1,163 @@
+// Lays the tags of a field or type over the schema of what it stands for.
+import { equalJson, type JsonValue } from '../../../../validator/json.js';
+import { error, warning, type Diagnostic } from '../../../model/diagnostic.js';
+import { NOTES, type Notes, type SourceSchema } from '../../../model/schema.js';
+import { ArgumentError, jsonStringIn, parseJson } from '../tags/arguments.js';
+import type { Doc, Fit, Tag } from '../tags/doc.js';
+import type { Annotation } from '../types/type.js';
+import { inheritedDoc } from './inherit.js';
+import { sortOf, sortsOf, type Sort } from './sorts.js';
+import { orNull } from './unions.js';
+
+type Report = (diagnostic: Diagnostic) => void;
+type Draft = SourceSchema & Record<string, unknown> & { [NOTES]: Notes & Required<Pick<Notes, 'keywordAt'>> };
+
+const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties)$/;
+/** Lists that grow when both a field and its type have them. */
+const GATHERED = /^(allOf|required|x-allow|x-kubernetes-validations|x-.*-one-of)$/;
+/** Checks that must both hold when both a field and its type have them. */
+const CONJOINED = new Set(
+  'pattern multipleOf enum const anyOf oneOf not contains propertyNames patternProperties dependentRequired dependentSchemas'.split(
+    ' ',
+  ),
+);
+
+const NOUNS: Record<Sort, string> = {
+  string: 'a string',
+  number: 'a number',
+  boolean: 'a boolean',
+  array: 'a list',
+  object: 'an object',
+  null: 'null',
+};
+const SIZE_TAGS: Partial<Record<Sort, string>> = {
+  string: 'Length',
+  number: 'imum',
+  array: 'Items',
+  object: 'Properties',
+};
+
+function misfit({ name, at }: Tag, fit: Fit, sorts: Sort[], schema: SourceSchema): Diagnostic {
+  const inner = schema.items ?? schema.additionalProperties;
+  const size = /^(min|max)/.test(name) && SIZE_TAGS[sorts[0]!] && `@${name.slice(0, 3)}${SIZE_TAGS[sorts[0]!]}`;
+  let hint = size ? `Did you mean ${size}?` : 'Remove the tag, or change the type.';
+  if (typeof inner === 'object' && sortsOf(inner)?.includes(fit)) {
+    hint = `To limit each value in it, put the tag on an alias of the value's type.${size ? ` Otherwise write ${size}.` : ''}`;
+  }
+  const message = `@${name} is for ${NOUNS[fit]}, and this is ${sorts.map((sort) => NOUNS[sort]).join(' or ')}`;
+  return error('tag-on-wrong-type', at, message, hint);
+}
+
+/** JSON where the type takes such a value; otherwise text, letter for letter. */
+function valueOf(tag: Tag, schema: SourceSchema, report: Report): JsonValue | undefined {
+  const argument = tag.argument.replace(/^```\w*\n([^]*)\n\s*```$/, '$1').trim();
+  const sorts = sortsOf(schema);
+  const takes = (sort: Sort): boolean =>
+    !sorts || sorts.includes(sort) || (sort === 'null' && schema.nullable === true);
+  const quoted = jsonStringIn(argument);
+  if (quoted !== undefined) return takes('string') ? quoted : (parseJson(quoted) ?? quoted);
+  const value = parseJson(argument);
+  const isFractionalQuantity =
+    typeof value === 'number' && !Number.isInteger(value) && schema.type?.includes('integer');
+  if (value !== undefined && ((takes(sortOf(value)) && !isFractionalQuantity) || !takes('string'))) return value;
+  if (takes('string') && (sorts || !/^[[{]/.test(argument))) {
+    if (/^(['"]).*\1$/.test(argument)) {
+      const message = `the quotes in @${tag.name} ${argument} are part of the value`;
+      report(warning('suspicious-tag', tag.at, message, 'Write the value bare, or as a JSON string in double quotes.'));
+    }
+    return argument;
+  }
+  const hint = 'Write JSON, with double quotes around keys and strings.';
+  if (tag.name === 'example') report(warning('ignored-tag', tag.at, '@example is not JSON, so it is left out', hint));
+  else report(error('invalid-tag', tag.at, `@${tag.name} ${argument} is not a value of this type`, hint));
+  return undefined;
+}
+
+function addKeyword(draft: Draft, keyword: string, value: unknown, doc: Doc, report: Report): void {
+  const { keywordAt } = draft[NOTES];
+  const at = doc.keywordAt[keyword] ?? doc.values.find(({ name }) => name === keyword)?.at;
+  const old = draft[keyword];
+  if (GATHERED.test(keyword)) {
+    const list = [...((old as unknown[] | undefined) ?? [])];
+    for (const [index, item] of (value as unknown[]).entries()) {
+      if (list.some((other) => equalJson(other, item))) continue;
+      const itemAt = doc.keywordAt[`${keyword}/${index}`];
+      if (itemAt) keywordAt[`${keyword}/${list.length}`] = itemAt;
+      list.push(item);
+    }
+    if (list.length === 0) return;
+    draft[keyword] = list;
+  } else if (old === undefined || equalJson(old, value)) {
+    draft[keyword] = value;
+  } else if (CONJOINED.has(keyword)) {
+    draft.allOf = [...(draft.allOf ?? []), { [keyword]: value, [NOTES]: { at } }];
+    return;
+  } else if (BOUND.test(keyword) && /min/i.test(keyword) === (value as number) < (old as number)) {
+    const message = `@${keyword} ${String(value)} has no effect, because the type has @${keyword} ${String(old)}`;
+    if (at) report(warning('ignored-tag', at, message, 'A tag can only narrow a type. Use a type without that limit.'));
+    return;
+  } else {
+    draft[keyword] = keyword === 'x-schema' ? { ...(old as object), ...(value as object) } : value;
+  }
+  if (at) keywordAt[keyword] = at;
+}
+
+/** Settles what follows from a tag for the keywords that the type brought. */
+function reconcile(draft: Draft, { keywords }: Doc): void {
+  const listType = keywords['x-kubernetes-list-type'];
+  if (listType && listType !== 'map' && !keywords['x-kubernetes-list-map-keys'])
+    delete draft['x-kubernetes-list-map-keys'];
+  if (listType && listType !== 'atomic' && draft.items?.[NOTES]?.recursionCut) {
+    // Items that are kept unchecked have no fields to be keyed by.
+    delete draft['x-kubernetes-list-type'];
+    delete draft['x-kubernetes-list-map-keys'];
+  }
+  if (keywords['x-kubernetes-preserve-unknown-fields']) {
+    draft.anyOf &&= draft.anyOf.map(({ additionalProperties: values, ...arm }) =>
+      values ? { ...arm, additionalProperties: values } : arm,
+    );
+    if (!draft.anyOf) delete draft.anyOf;
+  }
+  if (keywords['x-schema'] || keywords['x-kubernetes-preserve-unknown-fields']) delete draft[NOTES].builtIn;
+}
+
+function addTags(draft: Draft, doc: Doc, isStrict: boolean, report: Report): void {
+  const sorts = sortsOf(draft);
+  const misfits = doc.fits.filter(({ fit }) => sorts && !sorts.includes(fit));
+  if (isStrict) for (const { tag, fit } of misfits) report(misfit(tag, fit, sorts!, draft));
+  if (doc.keywords.if && draft.if) {
+    draft.allOf = [...(draft.allOf ?? []), { if: draft.if, then: draft.then ?? {}, else: draft.else ?? {} }];
+    for (const keyword of ['if', 'then', 'else']) delete draft[keyword];
+  }
+  for (const [keyword, value] of Object.entries(doc.keywords)) {
+    const isMisfit = misfits.some(({ tag }) => tag.at === doc.keywordAt[keyword]);
+    if (value !== undefined && !isMisfit) addKeyword(draft, keyword, value, doc, report);
+  }
+  for (const tag of doc.values) {
+    try {
+      const value = valueOf(tag, draft, report);
+      if (value !== undefined) addKeyword(draft, tag.name, value, doc, report);
+    } catch (thrown) {
+      if (!(thrown instanceof ArgumentError)) throw thrown;
+      report(error('invalid-tag', tag.at, `@${tag.name} ${thrown.message}`, 'Write a simpler value.'));
+    }
+  }
+  reconcile(draft, doc);
+}
+
+export function annotate(schema: SourceSchema, annotation: Annotation, report: Report): SourceSchema {
+  const { name, at, origin, narrowed } = annotation;
+  const doc = annotation.doc && origin ? inheritedDoc(annotation.doc, annotation, report) : annotation.doc;
+  const base = doc?.nullable ? orNull(schema) : schema;
+  const notes = { ...base[NOTES], keywordAt: { ...base[NOTES]?.keywordAt }, ...(at && { at }) };
+  const draft: Draft = { ...base, [NOTES]: notes };
+  if (doc) {
+    doc.diagnostics.forEach(report);
+    addTags(draft, doc, !origin && !narrowed, report);
+    if (doc.description) draft.description = doc.description;
+    else if (doc.description === '') delete draft.description;
+  }
+  if (name !== undefined && !notes.recursionCut)
+    Object.assign(notes, { typeName: name, typeDescription: draft.description });
+  return draft;
+}

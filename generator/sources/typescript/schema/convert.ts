@@ -1,0 +1,213 @@
+// Turns an evaluated type into a finite schema.
+import { equalJson, setOwn } from '../../../../validator/json.js';
+import { error, type Diagnostic, type SourceLocation } from '../../../model/diagnostic.js';
+import { NOTES, type SourceSchema } from '../../../model/schema.js';
+import { WELL_KNOWN } from '../../../model/well-known.js';
+import { LimitExceeded, MAX_NESTING, MAX_SCHEMA_NODES } from '../limits.js';
+import { alternativesOf, coreOf, includesUndefined } from '../types/structure.js';
+import { patternOf } from '../types/template.js';
+import {
+  invalidType,
+  NEVER,
+  TypeFault,
+  UNDEFINED,
+  type Annotation,
+  type Field,
+  type ObjectType,
+  type Primitive,
+  type TupleType,
+  type Type,
+} from '../types/type.js';
+import { annotate } from './annotate.js';
+import { isCondition, listOf, recursionCutOf, sizeOf, withKeys } from './shapes.js';
+import { unionOf } from './unions.js';
+
+/** Where in the resource a type is being converted. */
+interface Place {
+  /** The nearest field or declaration. */
+  at: SourceLocation;
+  nesting: number;
+  /** The nearest `@maxDepth`, and whether it is on this very value. */
+  maxDepth?: { limit: number; isDirect: boolean };
+  allowed: string[];
+}
+
+function isAbsent(type: Type): boolean {
+  return type.kind !== 'builtIn' && alternativesOf(type).every((member) => coreOf(member) === UNDEFINED);
+}
+
+function entering(place: Place, { doc, at }: Annotation): Place {
+  const limit = place.maxDepth?.isDirect ? undefined : doc?.maxDepth;
+  const allowed = doc?.keywords['x-allow'];
+  return {
+    at: at ?? place.at,
+    nesting: place.nesting,
+    maxDepth: limit === undefined ? place.maxDepth : { limit, isDirect: true },
+    allowed: allowed ? [...place.allowed, ...allowed] : place.allowed,
+  };
+}
+
+function below(place: Place): Place {
+  if (place.nesting >= MAX_NESTING) {
+    const hint = 'If the type is recursive, add @maxDepth to it.';
+    throw new LimitExceeded(`the type is nested deeper than the limit of ${MAX_NESTING} levels`, hint);
+  }
+  return { ...place, nesting: place.nesting + 1, maxDepth: place.maxDepth && { ...place.maxDepth, isDirect: false } };
+}
+
+/** Converts one resource, and gathers what is wrong with it. */
+export class Converter {
+  readonly diagnostics = new Set<Diagnostic>();
+  /** The types around the current one: how often each is, and how often it may be. */
+  private readonly visits = new Map<unknown, { count: number; limit?: number }>();
+  private size = 0;
+
+  constructor(private readonly kubenode: boolean) {}
+
+  root(type: Type, at: SourceLocation): SourceSchema {
+    return this.convert(type, { at, nesting: 0, allowed: [] });
+  }
+
+  private convert(type: Type, place: Place): SourceSchema {
+    if (type.kind === 'annotated') return this.annotated(type, place);
+    this.size += type.kind === 'builtIn' ? sizeOf(type.schema) : 1;
+    if (this.size > MAX_SCHEMA_NODES) {
+      throw new LimitExceeded(`the type expands to more than the limit of ${MAX_SCHEMA_NODES} values`);
+    }
+    switch (type.kind) {
+      case 'builtIn':
+        return type.schema;
+      case 'primitive':
+        return this.primitive(type, place);
+      case 'literal': {
+        const { value } = type;
+        const isInteger = typeof value === 'bigint' || Number.isInteger(value);
+        return { type: isInteger ? 'integer' : (typeof value as 'string' | 'number' | 'boolean'), enum: [value] };
+      }
+      case 'template':
+        return { type: 'string', pattern: patternOf(type) };
+      case 'array':
+        return this.list(type.element, place);
+      case 'tuple':
+        return this.tuple(type, place);
+      case 'object':
+        return this.visiting(type, type, place, () => this.object(type, place));
+      case 'union': {
+        const members = type.members.filter((member) => !isAbsent(member)).map((each) => this.convert(each, place));
+        return members.length > 1 ? unionOf(members) : (members[0] ?? this.convert(NEVER, place));
+      }
+      case 'infer':
+        throw invalidType(place.at, '`infer` stands outside a conditional type', 'Write the type out.');
+      case 'opaque':
+        if (this.kubenode && type.name === 'Date') return WELL_KNOWN.Time;
+        throw new TypeFault(type.diagnostic);
+    }
+  }
+
+  private primitive({ name, schema }: Primitive, { at }: Place): SourceSchema {
+    if (name === 'never' || name === 'undefined') {
+      throw invalidType(
+        at,
+        `no value has this type, which comes out as ${name}`,
+        'Correct the type, or remove the field.',
+      );
+    }
+    return schema ?? (name === 'unknown' ? {} : { type: name });
+  }
+
+  private annotate(schema: SourceSchema, annotation: Annotation, { allowed }: Place): SourceSchema {
+    return annotate(schema, annotation, (diagnostic) => {
+      if (diagnostic.severity === 'error' || !allowed.includes(diagnostic.code)) this.diagnostics.add(diagnostic);
+    });
+  }
+
+  private annotated(type: Extract<Type, { kind: 'annotated' }>, outside: Place): SourceSchema {
+    const { annotation } = type;
+    const place = entering(outside, annotation);
+    const convert = (): SourceSchema => this.annotate(this.convert(type.target(), place), annotation, place);
+    // Each level of `DeepPartial<Tree>` is a type of its own, but all have the comment with Tree's @maxDepth.
+    const isCounted = annotation.doc?.maxDepth !== undefined && (annotation.at ?? annotation.origin === 'derived');
+    if (isCounted) return this.visiting(annotation.doc, type, place, convert);
+    return annotation.at ? this.visiting(type, type, place, convert) : convert();
+  }
+
+  private visiting(key: unknown, type: Type, place: Place, convert: () => SourceSchema): SourceSchema {
+    const visit = this.visits.get(key) ?? {
+      count: 0,
+      limit: place.maxDepth?.isDirect ? place.maxDepth.limit : undefined,
+    };
+    if (visit.count > 0) {
+      const name = type.kind === 'annotated' ? type.annotation.name : undefined;
+      const limit = visit.limit ?? place.maxDepth?.limit;
+      const cut = recursionCutOf(type, name, place.at);
+      if (limit === undefined) {
+        const message = `${name ?? 'this type'} contains itself, and a CRD cannot be recursive`;
+        const hint = 'Add @maxDepth N to it: N levels are checked, and deeper data is kept unchecked.';
+        throw new TypeFault(error('recursive-type', place.at, message, hint));
+      }
+      if (visit.count >= limit) return cut;
+    }
+    this.visits.set(key, { ...visit, count: visit.count + 1 });
+    try {
+      return convert();
+    } finally {
+      if (visit.count === 0) this.visits.delete(key);
+      else this.visits.set(key, visit);
+    }
+  }
+
+  private list(element: Type, place: Place): SourceSchema {
+    const items = this.convert(element, below(place));
+    if (!isCondition(items)) return { type: 'array', items };
+    return { type: 'array', items, 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] };
+  }
+
+  private tuple({ elements, rest }: TupleType, place: Place): SourceSchema {
+    const head = elements.map(({ type }) => this.convert(type, below(place)));
+    const tail = rest && this.convert(rest, place);
+    if (tail && !tail.items) throw invalidType(place.at, 'only a list can follow `...`', 'Write ...T[].');
+    return listOf(head, elements.filter(({ optional }) => !optional).length, tail?.items);
+  }
+
+  /** A field's schema, or nothing if it can only be absent. A fault ends this field alone. */
+  private field(field: Field, outside: Place): { schema: SourceSchema; optional: boolean } | undefined {
+    const at = field.at ?? outside.at;
+    const annotations: Annotation[] = field.docs.length > 0 ? field.docs.map((doc) => ({ doc, at })) : [{ at }];
+    const place = annotations.reduceRight(entering, below(outside));
+    try {
+      const type = field.type();
+      const optional = field.optional || includesUndefined(type);
+      if (field.optional && isAbsent(type)) return undefined;
+      const schema = annotations.reduce((inner, each) => this.annotate(inner, each, place), this.convert(type, place));
+      return { schema, optional };
+    } catch (thrown) {
+      if (!(thrown instanceof TypeFault)) throw thrown;
+      this.diagnostics.add(thrown.diagnostic);
+      for (const doc of field.docs) doc.diagnostics.forEach((diagnostic) => this.diagnostics.add(diagnostic));
+      return { schema: {}, optional: true };
+    }
+  }
+
+  private object(type: ObjectType, place: Place): SourceSchema {
+    type.diagnostics?.forEach((diagnostic) => this.diagnostics.add(diagnostic));
+    const properties: Record<string, SourceSchema> = {};
+    const required: string[] = [];
+    for (const [name, field] of type.fields) {
+      const converted = this.field(field, place);
+      if (!converted) continue;
+      setOwn(properties, name, converted.schema);
+      if (!converted.optional && !this.kubenode) required.push(name);
+    }
+    const indexes = type.indexes.flatMap(({ key, value }) => {
+      const schema = this.field({ ...value, optional: true }, place)?.schema;
+      return schema ? [{ key: this.convert(key, place), value: schema }] : [];
+    });
+    const isEmptyOnPurpose = indexes.length === 0 && (type.closed === true || type.indexes.length > 0);
+    const schema: SourceSchema = { type: 'object', [NOTES]: { at: place.at } };
+    if (type.fields.size > 0 || isEmptyOnPurpose) schema.properties = properties;
+    if (required.length > 0) schema.required = required;
+    if (indexes.every(({ value }) => equalJson(value, indexes[0]!.value))) return withKeys(schema, indexes);
+    const hint = 'Give all keys one type of value, or declare a field for each.';
+    throw invalidType(place.at, 'the values of a map cannot differ by key', hint);
+  }
+}

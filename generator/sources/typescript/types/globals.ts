@@ -1,0 +1,173 @@
+// The global types of TypeScript's own library, which is never loaded.
+import { getOwn } from '../../../../validator/json.js';
+import type { SourceLocation } from '../../../model/diagnostic.js';
+import { isAssignable } from './assignable.js';
+import { fieldFor, indexInto, keysOf, missingField, operandOf } from './operators.js';
+import { alternativesOf, coreOf, inheriting, mapMembers, peel, withoutMembers, withoutUndefined } from './structure.js';
+import {
+  invalidType,
+  lazy,
+  literal,
+  NULL,
+  UNDEFINED,
+  unsupported,
+  type Field,
+  type ObjectType,
+  type Type,
+} from './type.js';
+
+interface Utility {
+  arity: number;
+  apply(first: Type, second: Type, at: SourceLocation): Type;
+}
+
+/** Adds `field` under a literal key, or as an index signature under a wider one. */
+export function addMember(object: ObjectType, key: Type, field: Field, at: SourceLocation): void {
+  const core = coreOf(key);
+  if (core.kind === 'literal') {
+    object.fields.set(String(core.value), field);
+  } else if (core.kind === 'template' || (core.kind === 'primitive' && ['string', 'number'].includes(core.name))) {
+    object.indexes.push({ key, value: field });
+  } else if (core.kind !== 'opaque' || core.name !== 'symbol') {
+    throw invalidType(at, 'the keys of an object must be strings', 'Use `string`, or a union of literals.');
+  }
+}
+
+export function closedObject(): ObjectType {
+  return { kind: 'object', fields: new Map(), indexes: [], closed: true };
+}
+
+/** Gives `result` the tags of the type that it was made from. */
+export function derivedFrom(source: Type, result: ObjectType): Type {
+  const { core, layers } = peel(source);
+  const lost = core.kind === 'object' ? [...core.fields.keys()].filter((name) => !result.fields.has(name)) : [];
+  return inheriting(layers, core.kind === 'object' ? { ...result, diagnostics: core.diagnostics } : result, lost);
+}
+
+function withOptionality(optional: boolean): Utility {
+  const apply: Utility['apply'] = (source, _none, at) =>
+    mapMembers(source, (member) => {
+      const core = operandOf(member);
+      if (core.kind === 'tuple') return { ...core, elements: core.elements.map(({ type }) => ({ type, optional })) };
+      if (core.kind !== 'object') return member;
+      const fields = new Map<string, Field>();
+      for (const [name, field] of core.fields) {
+        fields.set(name, {
+          ...field,
+          optional,
+          type: optional ? field.type : lazy(at, () => withoutUndefined(field.type())),
+        });
+      }
+      return derivedFrom(member, { ...core, fields });
+    });
+  return { arity: 1, apply };
+}
+
+/** The field that `key` names in an object, or in every arm of a union. */
+export function sharedField(source: Type, key: Type, at: SourceLocation): Field {
+  const core = coreOf(key);
+  const fields = alternativesOf(source).map((member) => {
+    const object = operandOf(member);
+    if (object.kind !== 'object') throw invalidType(at, 'only an object has fields to pick', 'Name an object type.');
+    const field = fieldFor(object, key, at);
+    if (!field) throw missingField(core.kind === 'literal' ? String(core.value) : 'for every key', object, at);
+    return field;
+  });
+  if (fields.length === 1) return fields[0]!;
+  const type = lazy(at, () => withoutUndefined(indexInto(source, key, at)));
+  return { optional: fields.some(({ optional }) => optional), at, docs: [], type };
+}
+
+function pick(source: Type, keys: Type, at: SourceLocation): Type {
+  const result = closedObject();
+  for (const key of alternativesOf(keys)) addMember(result, key, sharedField(source, key, at), at);
+  return derivedFrom(source, result);
+}
+
+function exclude(source: Type, excluded: Type, at: SourceLocation): Type {
+  return withoutMembers(source, (member) => isAssignable(member, excluded, at));
+}
+
+function record(keys: Type, value: Type, at: SourceLocation): Type {
+  const result = closedObject();
+  for (const key of alternativesOf(keys))
+    addMember(result, key, { optional: false, at, docs: [], type: () => value }, at);
+  return result;
+}
+
+function changingCase(change: (text: string) => string): Utility {
+  const apply: Utility['apply'] = (source, _none, at) =>
+    mapMembers(source, (member) => {
+      const core = coreOf(member);
+      if (core.kind === 'literal' && typeof core.value === 'string') return literal(change(core.value));
+      throw invalidType(at, 'only the case of string literals can be changed', 'Write `string` with a @pattern.');
+    });
+  return { arity: 1, apply };
+}
+
+const list: Utility = { arity: 1, apply: (element) => ({ kind: 'array', element }) };
+const same: Utility = { arity: 1, apply: (source) => source };
+
+export const UTILITIES: Record<string, Utility> = {
+  Array: list,
+  ReadonlyArray: list,
+  Readonly: same,
+  NoInfer: same,
+  Partial: withOptionality(true),
+  Required: withOptionality(false),
+  Record: { arity: 2, apply: record },
+  Pick: { arity: 2, apply: pick },
+  Omit: { arity: 2, apply: (source, keys, at) => pick(source, exclude(keysOf(source, at), keys, at), at) },
+  Exclude: { arity: 2, apply: exclude },
+  Extract: { arity: 2, apply: (source, kept, at) => withoutMembers(source, (each) => !isAssignable(each, kept, at)) },
+  NonNullable: {
+    arity: 1,
+    apply: (source) => withoutMembers(source, (member) => coreOf(member) === NULL || coreOf(member) === UNDEFINED),
+  },
+  Uppercase: changingCase((text) => text.toUpperCase()),
+  Lowercase: changingCase((text) => text.toLowerCase()),
+  Capitalize: changingCase((text) => text.charAt(0).toUpperCase() + text.slice(1)),
+  Uncapitalize: changingCase((text) => text.charAt(0).toLowerCase() + text.slice(1)),
+};
+
+const ONLY_DATA = 'A resource holds only data: remove the field, or leave it out with Omit.';
+const BYTES = 'Write `string` with @format byte, which holds base64.';
+
+/** What to write instead of each type that JSON cannot hold. */
+const REPLACEMENTS: Record<string, string> = {
+  Date: "Write Time from 'crdgen/schema', which is an RFC 3339 string.",
+  Map: 'Write Record<string, V>.',
+  ReadonlyMap: 'Write Record<string, V>.',
+  WeakMap: 'Write Record<string, V>.',
+  Set: 'Write an array with @listType set.',
+  ReadonlySet: 'Write an array with @listType set.',
+  WeakSet: 'Write an array with @listType set.',
+  bigint: "Write Int64 from 'crdgen/schema'.",
+  BigInt: "Write Int64 from 'crdgen/schema'.",
+  RegExp: 'Write `string`.',
+  URL: 'Write `string` with @format uri.',
+  Error: 'Write an interface with the fields that you need.',
+  Buffer: BYTES,
+  Uint8Array: BYTES,
+  ArrayBuffer: BYTES,
+  Blob: BYTES,
+  String: 'Write `string`.',
+  Number: 'Write `number`.',
+  Boolean: 'Write `boolean`.',
+  Object: 'Write `object` for free-form data.',
+  Iterable: 'Write an array.',
+  ArrayLike: 'Write an array.',
+  ...Object.fromEntries(
+    ['function', 'Function', 'Promise', 'symbol', 'Symbol', 'void'].map((name) => [name, ONLY_DATA]),
+  ),
+  ...Object.fromEntries(
+    ['Awaited', 'ReturnType', 'Parameters', 'InstanceType'].map((name) => [name, 'Write out the type that results.']),
+  ),
+};
+
+/** A type that JSON cannot hold, if `name` is one. */
+export function opaque(name: string, at: SourceLocation): Type | undefined {
+  const hint = getOwn(REPLACEMENTS, name);
+  if (hint === undefined) return undefined;
+  return { kind: 'opaque', name, diagnostic: unsupported(at, name === 'function' ? 'a function' : name, hint) };
+}
