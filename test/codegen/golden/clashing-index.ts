@@ -6,7 +6,10 @@
 export {
   Realm,
   createRealmClient,
+  validateRealm,
+  applyRealmDefaults,
   type Address,
+  type RealmDefaulted,
   type RealmInput,
   type RealmSpec,
   type RealmSpecInput,
@@ -15,7 +18,10 @@ export {
 export {
   RealmClient,
   createRealmClientClient,
+  validateRealmClient,
+  applyRealmClientDefaults,
   type RealmClientClient,
+  type RealmClientDefaulted,
   type RealmClientInput,
   type RealmClientSpec,
   type RealmClientSpecInput,
