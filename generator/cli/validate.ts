@@ -16,7 +16,9 @@ const FLUSH_LENGTH = 1 << 16;
 const MAX_LISTED_KINDS = 8;
 
 interface Arguments extends Omit<ValidateFilesOptions, 'files'> {
-  files?: string[] | undefined;
+  files: string[];
+  /** Whether standard input is read, after the files. */
+  readsInput: boolean;
   format: Format;
 }
 
@@ -99,13 +101,12 @@ async function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
   if (text !== '' && !stream.write(text) && !stream.destroyed) await once(stream, 'drain').catch(() => {});
 }
 
-export async function runValidate({ files = [], format, ...options }: Arguments): Promise<ExitCode> {
-  if (files.length === 0 && process.stdin.isTTY) {
+export async function runValidate({ files, readsInput, format, ...options }: Arguments): Promise<ExitCode> {
+  if (readsInput && process.stdin.isTTY) {
     throw new UsageError(error('usage', undefined, 'Name a file or a folder, or pipe manifests in.'));
   }
-  const names = files.length === 0 ? ['-'] : [...new Set(files)];
-  const piped = names.includes('-') ? await readStandardInput() : undefined;
-  const results = await validateLazily({ ...options, files: names.map((name) => (name === '-' ? piped! : name)) });
+  const piped = readsInput ? await readStandardInput() : undefined;
+  const results = await validateLazily({ ...options, files: piped ? [...files, piped] : files });
 
   const stream = format === 'text' ? process.stderr : process.stdout;
   const [print, tally, progress] = [printerFor(format, piped), new Tally(), startProgress()];
@@ -122,7 +123,8 @@ export async function runValidate({ files = [], format, ...options }: Arguments)
   progress.clear();
   if (tally.total === 0) {
     // A generator that failed upstream in a pipe must not look like a pass.
-    throw new UsageError(error('no-documents', undefined, `There is no document in ${names.join(', ')}.`));
+    const names = [...files, ...(piped ? ['standard input'] : [])].join(', ');
+    throw new UsageError(error('no-documents', undefined, `There is no document in ${names}.`));
   }
   await write(stream, format === 'json' ? `${pending}\n]}\n` : pending);
   if (format !== 'json') console.log(paint(tally.exitCode === 0 ? 'green' : 'red', tally.summary()));

@@ -13,7 +13,6 @@ export const command = defineCommand({
   options: (yargs) =>
     yargs
       .positional('files', { type: 'string', array: true, describe: 'Files, folders, or - for standard input' })
-      .nargs('files', 1) // Without this, yargs drops a lone dash.
       .options({
         crds: { ...paths, describe: 'A file or folder of CRDs; may be repeated', defaultDescription: 'generated/crds' },
         old: { ...paths, describe: 'A file or folder of stored objects, which makes documents updates of them' },
@@ -22,5 +21,9 @@ export const command = defineCommand({
         'fail-on-skipped': { type: 'boolean', describe: 'Fail on kinds with no known CRD' },
         format: formatOption,
       }),
-  run: async (options) => (await import('../validate.js')).runValidate(options),
+  async run({ files = [], ...options }) {
+    const { runValidate } = await import('../validate.js');
+    // yargs drops a lone dash from a list of positional arguments.
+    return runValidate({ ...options, files, readsInput: process.argv.includes('-') || files.length === 0 });
+  },
 });
