@@ -2,7 +2,7 @@
 import { isJsonObject, setOwn } from '../validator/json.js';
 import { ApiError, ConfigError, ConnectionError } from './client/errors.js';
 
-export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 export type LogFields = Readonly<Record<string, unknown>>;
 
@@ -42,7 +42,7 @@ export async function createLogger({ level = 'info', write }: LogOptions = {}): 
   );
 
   const loggerWith = (bound: LogFields): Logger => {
-    const method = (severity: Exclude<LogLevel, 'silent'>) => (message: string, fields?: LogFields) => {
+    const method = (severity: LogLevel) => (message: string, fields?: LogFields) => {
       if (sink.isLevelEnabled(severity)) sink[severity](loggable({ ...bound, ...fields }, []), redactText(message));
     };
     return {

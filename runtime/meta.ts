@@ -79,3 +79,13 @@ export interface Condition {
   lastTransitionTime: string;
   observedGeneration?: number | bigint;
 }
+
+/** `namespace/name`, or the name alone for a cluster-scoped object. */
+export function keyText({ name, namespace }: ObjectKey): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** Resource versions of one kind are decimal numbers that grow, and may be too long for a `number`. */
+export function isNewerVersion(version: string, than: string): boolean {
+  return version.length === than.length ? version > than : version.length > than.length;
+}

@@ -39,3 +39,7 @@ export function apiVersionOf(resource: Resource): string {
 export function qualifiedName(resource: Resource): string {
   return resource.group ? `${resource.plural}.${resource.group}` : resource.plural;
 }
+
+export function isSameResource(a: Resource, b: Resource): boolean {
+  return a.plural === b.plural && a.group === b.group && a.version === b.version;
+}

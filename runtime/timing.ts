@@ -1,3 +1,5 @@
+import { setMaxListeners } from 'node:events';
+
 /** Node's timers fire at once when given more than this. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -57,4 +59,20 @@ export function within<T>(
     clearTimeout(timer);
     stopListening();
   });
+}
+
+/** For a signal that any number of calls listen to at once, which Node would take for a leak. */
+export function sharedAbortController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
+/** Whether `work` ended, well or badly, in the time given. */
+export async function endsWithin(work: Promise<unknown>, timeoutMs: number): Promise<boolean> {
+  const late = new Error('late');
+  return within(work, timeoutMs, [], () => late).then(
+    () => true,
+    (error: unknown) => error !== late,
+  );
 }

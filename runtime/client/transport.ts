@@ -1,7 +1,6 @@
 // Sends requests: deadlines, aborts, and the few retries that are always safe.
-import { setMaxListeners } from 'node:events';
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { backoffDelay, onAbort, pause, startTimer, within } from '../timing.js';
+import { backoffDelay, onAbort, pause, sharedAbortController, startTimer, within } from '../timing.js';
 import type { Access, Environment } from './config/access.js';
 import { Credentials, impersonationHeaders, isSameCredential, type Credential } from './config/credentials.js';
 import { ConfigError, ConnectionError, errorFromResponse, hasCode } from './errors.js';
@@ -37,8 +36,7 @@ export class Transport {
 
   static async open(access: Access, env: Environment): Promise<Transport> {
     const server = serverUrl(access);
-    const closing = new AbortController();
-    setMaxListeners(0, closing.signal);
+    const closing = sharedAbortController();
     const pool = await SocketPool.open(access, server, env, closing.signal);
     const credentials = new Credentials(
       { ...access, cluster: { ...access.cluster, server: server.href.replace(/\/$/, '') } },

@@ -1,0 +1,44 @@
+import type { Condition } from '../meta.js';
+
+/** The server's usual limit. A longer error text would make the whole status write fail. */
+const MAX_MESSAGE_LENGTH = 32_768;
+
+export interface ConditionInput {
+  type: string;
+  status: boolean | Condition['status'];
+  /** One word in CamelCase. */
+  reason: string;
+  message?: string | undefined;
+}
+
+export function findCondition<Found extends { type: string }>(
+  object: { status?: { conditions?: readonly Found[] | undefined } | undefined },
+  type: string,
+): Found | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type);
+}
+
+/** A new list with the condition set. Its transition time moves only when its status does. */
+export function withCondition(
+  conditions: readonly Condition[],
+  { type, status: given, reason, message = '' }: ConditionInput,
+  observedGeneration: number | undefined,
+  now = new Date(),
+): Condition[] {
+  const status = given === true ? 'True' : given === false ? 'False' : given;
+  const previous = conditions.find((condition) => condition.type === type);
+  const next: Condition = {
+    type,
+    status,
+    reason,
+    message: message.slice(0, MAX_MESSAGE_LENGTH),
+    lastTransitionTime: previous?.status === status ? previous.lastTransitionTime : wholeSeconds(now),
+    ...(observedGeneration !== undefined && { observedGeneration }),
+  };
+  return previous ? conditions.map((condition) => (condition === previous ? next : condition)) : [...conditions, next];
+}
+
+/** A time as Kubernetes writes it. */
+export function wholeSeconds(time: Date): string {
+  return time.toISOString().replace(/\.\d+Z$/, 'Z');
+}

@@ -1,0 +1,118 @@
+// How a controller is declared. `crdgen build` reads these declarations, without running them, for RBAC.
+import type { Cache } from '../cache/cache.js';
+import { ConfigError } from '../client/errors.js';
+import type { Applied, Client, Connection } from '../client/types.js';
+import type { Logger } from '../log.js';
+import type { ObjectKey } from '../meta.js';
+import type { ReadOf, Resource, StatusOf } from '../resource.js';
+import type { Backoff } from '../timing.js';
+import type { ConditionInput } from './conditions.js';
+import type { EventType } from './events.js';
+import type { Predicate } from './predicates.js';
+
+export type ReconcileResult = void | { requeueAfterMs: number };
+
+type StatusFields<R extends Resource> = { [Field in keyof StatusOf<R>]?: StatusOf<R>[Field] | undefined };
+type ConditionFor<R extends Resource> = 'conditions' extends keyof StatusOf<R> ? ConditionInput : never;
+
+/** What a reconcile works with. Its functions can be destructured. */
+export interface ReconcileContext<R extends Resource> {
+  /** Aborts on the timeout, when the object is gone, when the lease is lost, or when a shutdown runs out of time. */
+  readonly signal: AbortSignal;
+  /** Adds the controller's and the object's names to each line. */
+  readonly log: Logger;
+  /** Bound to `signal` and to the lease, with the object's namespace as its default. */
+  readonly connection: Connection;
+  readonly cache: Cache;
+  /** Short for `connection.client`. */
+  client<Other extends Resource>(resource: Other): Client<Other>;
+  /** Replaces the given fields of `status`, removes those given as `undefined`, and writes only if that is a change. */
+  setStatus(fields: StatusFields<R>, conditions?: readonly ConditionFor<R>[]): Promise<void>;
+  /** Fills in `observedGeneration` and `lastTransitionTime`, and writes only if that is a change. */
+  setCondition(condition: ConditionFor<R>): Promise<void>;
+  /** The cached objects that this one controls. */
+  owned<Child extends Resource>(resource: Child): ReadOf<Child>[];
+  /** Applies a child that this object controls. An existing one without a controller is taken only with `adopt`. */
+  applyOwned<Child extends Resource>(
+    resource: Child,
+    child: Applied<Child>,
+    options?: { adopt?: boolean },
+  ): Promise<ReadOf<Child>>;
+  /** Shows in `kubectl describe`. It is written in the background, and repeats are counted. */
+  recordEvent(type: EventType, reason: string, message: string): void;
+}
+
+export interface Watch<Watched extends Resource> {
+  resource: Watched;
+  /** The objects to reconcile when this one changes. A key without a namespace is in the watched object's. */
+  map(object: ReadOf<Watched>, cache: Cache): readonly ObjectKey[];
+  when?: readonly Predicate<ReadOf<Watched>>[];
+}
+
+export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'deletecollection';
+
+export interface ControllerDefinition<R extends Resource, Watched extends readonly Resource[] = readonly Resource[]> {
+  /** In logs and metrics, and as the field manager. Defaults to the kind in lower case. */
+  name?: string;
+  for: R;
+  /** Cached. A change to one reconciles the object that controls it. */
+  owns?: readonly Resource[];
+  /** Cached. A change to one reconciles the objects that `map` names. */
+  watches?: { readonly [Position in keyof Watched]: Watch<Watched[Position]> };
+  /** Kinds that are reached only through a client. This serves RBAC alone. */
+  uses?: readonly { resource: Resource; verbs: readonly Verb[]; subresource?: string }[];
+  /** An update is reconciled if any of these accepts it. Defaults to every update but the controller's own. */
+  when?: readonly Predicate<ReadOf<R>>[];
+  /** Objects reconciled at a time. Defaults to 1. */
+  workers?: number;
+  /** How often every object is reconciled, changed or not. Defaults to an hour. */
+  resyncMs?: number;
+  /** Aborts a reconcile's signal. There is none by default. */
+  timeoutMs?: number;
+  /** Between an object's failures. Defaults to 100 ms, doubling up to 5 minutes. */
+  backoff?: Backoff;
+  finalizer?: {
+    /** Such as `example.com/clean-up`. It is added before the first reconcile. */
+    name: string;
+    /** Runs in place of `reconcile` once deletion begins. The finalizer stays if it throws or asks for a requeue. */
+    finalize(object: ReadOf<R>, context: ReconcileContext<R>): ReconcileResult | Promise<ReconcileResult>;
+  };
+  /** Gets a copy of the object. Throwing retries it with backoff. */
+  reconcile(object: ReadOf<R>, context: ReconcileContext<R>): ReconcileResult | Promise<ReconcileResult>;
+}
+
+declare const checked: unique symbol;
+
+/** What `defineController` gives, and a manager runs. */
+export interface Controller {
+  readonly name: string;
+  readonly for: Resource;
+  readonly [checked]: true;
+}
+
+export type AnyDefinition = ControllerDefinition<Resource> & { name: string };
+
+const FINALIZER_NAME = /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?\/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
+
+export function defineController<R extends Resource, Watched extends readonly Resource[] = []>(
+  definition: ControllerDefinition<R, Watched>,
+): Controller {
+  const { for: resource, workers = 1, resyncMs, timeoutMs, backoff, finalizer } = definition;
+  if (typeof resource?.kind !== 'string') throw new ConfigError('A controller\'s "for" must be a kind\'s descriptor.');
+  const name = definition.name ?? resource.kind.toLowerCase();
+  const refuse = (problem: string): never => {
+    throw new ConfigError(`The controller "${name}": ${problem}.`);
+  };
+  if (!Number.isInteger(workers) || workers < 1) refuse('"workers" must be a whole number, at least 1');
+  for (const [setting, value] of Object.entries({ resyncMs, timeoutMs, ...backoff })) {
+    if (value !== undefined && !(value > 0)) refuse(`"${setting}" must be above 0`);
+  }
+  if (finalizer && !FINALIZER_NAME.test(finalizer.name)) {
+    refuse(`the finalizer "${finalizer.name}" needs a name like "example.com/clean-up"`);
+  }
+  return { ...definition, name } as unknown as Controller;
+}
+
+export function definitionOf(controller: Controller): AnyDefinition {
+  return controller as unknown as AnyDefinition;
+}

@@ -1,0 +1,109 @@
+// One reconcile of one object: the finalizer's steps around it, and the context that it is given.
+import { cloneJson } from '../../validator/json.js';
+import { CacheView } from '../cache/cache.js';
+import type { Informer } from '../cache/informers.js';
+import { SessionConnection } from '../client/connect.js';
+import { ResourceClient } from '../client/resource-client.js';
+import type { Session } from '../client/resource-reader.js';
+import type { Applied } from '../client/types.js';
+import type { Logger } from '../log.js';
+import type { KubeObject } from '../meta.js';
+import { isSameResource, type Resource } from '../resource.js';
+import type { AnyDefinition, ReconcileContext, ReconcileResult } from './define.js';
+import type { EventRecorder } from './events.js';
+import { byControllerUid, controllerOf, ownedMetadata, refersTo } from './owners.js';
+import { Subject } from './subject.js';
+
+/** What all of a controller's reconciles share. */
+export interface Surroundings {
+  definition: AnyDefinition;
+  session: Session;
+  informers: readonly Informer[];
+  events: EventRecorder;
+  log: Logger;
+}
+
+export class Reconciliation {
+  readonly #surroundings: Surroundings;
+  readonly #signal: AbortSignal;
+  readonly #session: Session;
+  readonly #subject: Subject;
+  readonly #cache: CacheView;
+
+  /** `onWrite` sees each write to the object itself, through whichever client of the context. */
+  constructor(surroundings: Surroundings, object: KubeObject, signal: AbortSignal, onWrite: (written: KubeObject) => void) {
+    const { definition, session, informers } = surroundings;
+    const namespace = object.metadata.namespace ?? session.namespace;
+    this.#surroundings = surroundings;
+    this.#signal = signal;
+    this.#session = {
+      ...session,
+      namespace,
+      signal,
+      onWrite: (resource, written) => {
+        if (written.metadata.uid !== object.metadata.uid || !isSameResource(resource, definition.for)) return;
+        // A copy, since the caller may edit the answer.
+        onWrite((this.#subject.current = cloneJson(written)));
+      },
+    };
+    const ownClient = new ResourceClient({ ...this.#session, onWrite: (_, written) => onWrite(written) }, definition.for);
+    this.#subject = new Subject(object, ownClient);
+    this.#cache = new CacheView(informers, namespace);
+  }
+
+  async run(): Promise<ReconcileResult> {
+    const { definition } = this.#surroundings;
+    const { finalizer } = definition;
+    if (finalizer) await this.#subject.addFinalizer(finalizer.name);
+    const object = this.#subject.current;
+    if (!object.metadata.deletionTimestamp) return definition.reconcile(cloneJson(object), this.#context(object));
+    if (!finalizer || !object.metadata.finalizers?.includes(finalizer.name)) return;
+
+    const result = await finalizer.finalize(cloneJson(object), this.#context(object));
+    if (result?.requeueAfterMs === undefined) await this.#subject.removeFinalizer(finalizer.name);
+    return result;
+  }
+
+  #context(object: KubeObject): ReconcileContext<Resource> {
+    const { events, log } = this.#surroundings;
+    const { name, namespace, uid, generation } = object.metadata;
+    const connection = new SessionConnection(this.#session);
+    return {
+      signal: this.#signal,
+      log: log.child({ namespace, name }),
+      connection,
+      cache: this.#cache,
+      client: (resource) => connection.client(resource),
+      setStatus: (fields, conditions = []) => this.#subject.setStatus(fields, conditions, generation),
+      setCondition: (condition) => this.#subject.setStatus({}, [condition], generation),
+      owned: (resource) => this.#cache.lookUp({ resource, values: byControllerUid }, uid),
+      applyOwned: (resource, child, options) => this.#applyOwned(resource, child, options?.adopt ?? false),
+      recordEvent: (type, reason, message) => events.record(object, type, reason, message),
+    };
+  }
+
+  async #applyOwned(resource: Resource, child: Applied<Resource>, adopts: boolean): Promise<KubeObject> {
+    const owner = this.#subject.current;
+    const metadata = ownedMetadata(owner, resource, child.metadata);
+    const client = new ResourceClient(this.#session, resource);
+    // The cache may lag, or leave the object out by a selector, so only the server can say that there is none.
+    const cached = this.#cache.has(resource) ? this.#cache.get(resource, metadata) : undefined;
+    const existing = cached ?? (await client.find(metadata));
+    if (existing) this.#checkMayControl(existing, adopts);
+    return client.apply({ ...child, metadata }, { force: true });
+  }
+
+  /** By name and not by uid: an owner that was deleted and made again takes over what is left of its children. */
+  #checkMayControl(child: KubeObject, adopts: boolean): void {
+    const controller = controllerOf(child);
+    const exists = `${child.kind} "${child.metadata.name}" already exists`;
+    if (!controller) {
+      if (!adopts) throw new Error(`${exists} without an owner. Delete it, or apply it with "adopt".`);
+    } else if (
+      !refersTo(controller, this.#surroundings.definition.for) ||
+      controller.name !== this.#subject.current.metadata.name
+    ) {
+      throw new Error(`${exists}, and belongs to ${controller.kind} "${controller.name}".`);
+    }
+  }
+}
