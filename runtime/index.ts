@@ -30,3 +30,14 @@ export type { InputOf, ReadOf, Resource, StatusOf } from './resource.js';
 export { connect, type ConnectOptions } from './client/connect.js';
 export { ApiError, ConfigError, ConnectionError, type StatusCause } from './client/errors.js';
 export { createLogger, type LogFields, type Logger, type LogLevel, type LogOptions } from './log.js';
+
+export { defineIndex, type Cache, type CacheIndex } from './cache/cache.js';
+export { findCondition, type ConditionInput } from './controller/conditions.js';
+export { defineController, type Controller, type ReconcileContext, type ReconcileResult } from './controller/define.js';
+export { ownerReference } from './controller/owners.js';
+export { annotationsChanged, generationChanged, labelsChanged, type Predicate } from './controller/predicates.js';
+export { startManager, type Manager } from './manager/manager.js';
+export type { ManagerOptions } from './manager/options.js';
+export { runManager } from './manager/run.js';
+
+export * from './webhook/index.js';

@@ -2,7 +2,7 @@
 import { isJsonObject, setOwn } from '../validator/json.js';
 import { ApiError, ConfigError, ConnectionError } from './client/errors.js';
 
-export const LOG_LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 export type LogFields = Readonly<Record<string, unknown>>;
 
@@ -42,7 +42,7 @@ export async function createLogger({ level = 'info', write }: LogOptions = {}): 
   );
 
   const loggerWith = (bound: LogFields): Logger => {
-    const method = (severity: LogLevel) => (message: string, fields?: LogFields) => {
+    const method = (severity: Exclude<LogLevel, 'silent'>) => (message: string, fields?: LogFields) => {
       if (sink.isLevelEnabled(severity)) sink[severity](loggable({ ...bound, ...fields }, []), redactText(message));
     };
     return {
@@ -81,8 +81,8 @@ function loggable(value: unknown, parents: readonly unknown[]): unknown {
 }
 
 /** Only these fields, since other libraries' errors carry whole requests. Our own errors need no stack. */
-function errorFields(error: Error & { code?: unknown; reason?: unknown }): LogFields {
+function errorFields(error: Error & { code?: unknown; statusCode?: unknown; reason?: unknown }): LogFields {
   const isOurs = error instanceof ApiError || error instanceof ConnectionError || error instanceof ConfigError;
-  const { name, message, code, reason, cause } = error;
-  return { name, message, code, reason, cause, stack: isOurs ? undefined : error.stack };
+  const { name, message, code, statusCode, reason, cause } = error;
+  return { name, message, code, statusCode, reason, cause, stack: isOurs ? undefined : error.stack };
 }

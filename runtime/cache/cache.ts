@@ -59,7 +59,9 @@ export class CacheView implements Cache {
   #store(resource: Resource): Store {
     const informer = this.#informers.find((candidate) => isSameResource(candidate.resource, resource));
     if (informer) return informer.store;
-    throw new Error(`${resource.kind} is not cached: add it to this controller's "owns" or "watches", or use a client.`);
+    throw new Error(
+      `${resource.kind} is not cached: add it to this controller's "owns" or "watches", or use a client.`,
+    );
   }
 }
 

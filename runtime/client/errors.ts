@@ -18,8 +18,8 @@ export interface Status {
 /** The server answered with an error. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
-  /** The HTTP status. */
-  readonly code: number;
+  /** Not `code`, which tools expect to be text. */
+  readonly statusCode: number;
   /** The server's word for it, such as `NotFound`, `Conflict`, `Invalid` or `Forbidden`. */
   readonly reason: string;
   readonly causes: readonly StatusCause[];
@@ -27,7 +27,7 @@ export class ApiError extends Error {
 
   constructor(status: Status) {
     super(status.message || `The API server answered ${status.code}.`);
-    this.code = status.code;
+    this.statusCode = status.code;
     this.reason = status.reason || 'Unknown';
     this.details = status.details ?? {};
     this.causes = this.details.causes ?? [];
@@ -55,7 +55,7 @@ export class ConfigError extends Error {
 }
 
 export function hasCode(error: unknown, code: number): error is ApiError {
-  return error instanceof ApiError && error.code === code;
+  return error instanceof ApiError && error.statusCode === code;
 }
 
 /** A 404 that names an object. One for a kind that the server does not serve names none. */

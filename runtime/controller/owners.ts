@@ -29,5 +29,9 @@ export function ownedMetadata<Meta extends ObjectMetaInput>(owner: KubeObject, c
     throw new Error(`${owner.kind} "${name}" cannot own ${child.kind} "${metadata.name}" outside its own namespace.`);
   }
   const others = (metadata.ownerReferences ?? []).filter((reference) => reference.uid !== uid);
-  return { ...metadata, namespace: namespace ?? metadata.namespace, ownerReferences: [...others, ownerReference(owner)] };
+  return {
+    ...metadata,
+    namespace: namespace ?? metadata.namespace,
+    ownerReferences: [...others, ownerReference(owner)],
+  };
 }

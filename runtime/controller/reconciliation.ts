@@ -31,7 +31,12 @@ export class Reconciliation {
   readonly #cache: CacheView;
 
   /** `onWrite` sees each write to the object itself, through whichever client of the context. */
-  constructor(surroundings: Surroundings, object: KubeObject, signal: AbortSignal, onWrite: (written: KubeObject) => void) {
+  constructor(
+    surroundings: Surroundings,
+    object: KubeObject,
+    signal: AbortSignal,
+    onWrite: (written: KubeObject) => void,
+  ) {
     const { definition, session, informers } = surroundings;
     const namespace = object.metadata.namespace ?? session.namespace;
     this.#surroundings = surroundings;
@@ -46,7 +51,10 @@ export class Reconciliation {
         onWrite((this.#subject.current = cloneJson(written)));
       },
     };
-    const ownClient = new ResourceClient({ ...this.#session, onWrite: (_, written) => onWrite(written) }, definition.for);
+    const ownClient = new ResourceClient(
+      { ...this.#session, onWrite: (_, written) => onWrite(written) },
+      definition.for,
+    );
     this.#subject = new Subject(object, ownClient);
     this.#cache = new CacheView(informers, namespace);
   }

@@ -192,7 +192,13 @@ export class ControllerRunner {
     if (error instanceof ObjectGoneError) return true;
     if (isMissingObject(error) && error.details.name === metadata.name) {
       const reader = new ResourceReader(this.#surroundings.session, this.definition.for);
-      if (await reader.find(metadata).then((found) => found?.metadata.uid !== metadata.uid, () => false)) return true;
+      if (
+        await reader.find(metadata).then(
+          (found) => found?.metadata.uid !== metadata.uid,
+          () => false,
+        )
+      )
+        return true;
     }
     return this.#primary.store.objects.get(key)?.metadata.uid !== metadata.uid;
   }

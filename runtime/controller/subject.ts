@@ -29,7 +29,11 @@ export class Subject {
   }
 
   /** `generation` is the one that the reconciler was given, which may be older than the current one. */
-  async setStatus(fields: object, conditions: readonly ConditionInput[], generation: number | undefined): Promise<void> {
+  async setStatus(
+    fields: object,
+    conditions: readonly ConditionInput[],
+    generation: number | undefined,
+  ): Promise<void> {
     const { resource } = this.#client;
     if (!resource.subresources.includes('status')) throw new Error(`${resource.kind} has no status subresource.`);
     await this.#edit('/status', ({ status: previous = {} }) => {
@@ -69,7 +73,9 @@ export class Subject {
       ];
       try {
         const client = this.#client;
-        this.current = await (path === '/status' ? client.jsonPatchStatus(metadata, patch) : client.jsonPatch(metadata, patch));
+        this.current = await (path === '/status'
+          ? client.jsonPatchStatus(metadata, patch)
+          : client.jsonPatch(metadata, patch));
         return;
       } catch (error) {
         if (isMissingObject(error)) throw new ObjectGoneError();

@@ -18,7 +18,12 @@ export interface Listening {
   close(): Promise<void>;
 }
 
-export async function serveEndpoints(routes: Routes, port: number, host: string | undefined, log: Logger): Promise<Listening> {
+export async function serveEndpoints(
+  routes: Routes,
+  port: number,
+  host: string | undefined,
+  log: Logger,
+): Promise<Listening> {
   const paths = [...routes.keys()];
   const server = http.createServer((request, response) => {
     void replyTo(request, routes).then(({ code, body, contentType = 'text/plain; charset=utf-8' }) => {

@@ -81,7 +81,9 @@ class RunningManager implements Manager {
     const election = this.#election;
     const session = { ...this.#session, guard: election && (() => election.assertLeader()) };
     metrics?.observeRequests(session.transport);
-    this.#runners = controllers.map((controller) => new ControllerRunner(definitionOf(controller), session, this.#informers, this.#log));
+    this.#runners = controllers.map(
+      (controller) => new ControllerRunner(definitionOf(controller), session, this.#informers, this.#log),
+    );
     metrics?.observeControllers(this.#runners);
     if (leaderElection) metrics?.observeLeadership(leaderElection.name, () => this.isLeader);
     await this.#serveEndpoints(metrics);
@@ -131,7 +133,10 @@ class RunningManager implements Manager {
     if (!certDir) return this.#log.info('Webhooks are off, since no folder of certificates is set');
     const { startWebhookServer } = await import('../webhook/server.js');
     const onRequest = metrics?.webhookObserver();
-    this.#addServer(['webhooks'], await startWebhookServer({ webhooks, certDir, port, host, log: this.#log, onRequest }));
+    this.#addServer(
+      ['webhooks'],
+      await startWebhookServer({ webhooks, certDir, port, host, log: this.#log, onRequest }),
+    );
   }
 
   async #serveEndpoints(metrics: Metrics | undefined): Promise<void> {
@@ -145,9 +150,11 @@ class RunningManager implements Manager {
       ? [['/metrics', async () => ({ code: 200, body: await metrics.text(), contentType: metrics.contentType })]]
       : [];
     const serve = async (names: ServerName[], routes: Route[], port: number | undefined): Promise<void> => {
-      if (port !== undefined) this.#addServer(names, await serveEndpoints(new Map(routes), port, bindAddress, this.#log));
+      if (port !== undefined)
+        this.#addServer(names, await serveEndpoints(new Map(routes), port, bindAddress, this.#log));
     };
-    if (probePort && probePort === metricsPort) return serve(['probes', 'metrics'], [...probeRoutes, ...metricRoutes], probePort);
+    if (probePort && probePort === metricsPort)
+      return serve(['probes', 'metrics'], [...probeRoutes, ...metricRoutes], probePort);
     await serve(['probes'], probeRoutes, probePort);
     await serve(['metrics'], metricRoutes, metricsPort);
   }
@@ -161,7 +168,9 @@ class RunningManager implements Manager {
   #readiness(): Reply {
     if (this.#stopping) return { code: 503, body: 'shutting down\n' };
     const waitingFor = this.ports.webhooks === undefined ? this.#informers.unsynced : [];
-    return waitingFor.length > 0 ? { code: 503, body: `waiting to list ${waitingFor.join(', ')}\n` } : { code: 200, body: 'ok\n' };
+    return waitingFor.length > 0
+      ? { code: 503, body: `waiting to list ${waitingFor.join(', ')}\n` }
+      : { code: 200, body: 'ok\n' };
   }
 }
 

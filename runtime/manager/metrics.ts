@@ -26,7 +26,11 @@ export class Metrics {
   }
 
   observeRequests(transport: Transport): void {
-    const requests = this.#counter('rest_client_requests_total', 'Requests to the API server.', ['code', 'method', 'host']);
+    const requests = this.#counter('rest_client_requests_total', 'Requests to the API server.', [
+      'code',
+      'method',
+      'host',
+    ]);
     const { host } = new URL(transport.server);
     transport.onResponse = (method, code) => requests.inc({ code: code || '<error>', method, host });
   }
@@ -38,8 +42,16 @@ export class Metrics {
   }
 
   webhookObserver(): (path: string, code: number, seconds: number) => void {
-    const requests = this.#counter('controller_runtime_webhook_requests_total', 'Webhook requests.', ['webhook', 'code']);
-    const latency = this.#histogram('controller_runtime_webhook_latency_seconds', 'Time to answer a webhook request.', ['webhook'], RECONCILE_BUCKETS);
+    const requests = this.#counter('controller_runtime_webhook_requests_total', 'Webhook requests.', [
+      'webhook',
+      'code',
+    ]);
+    const latency = this.#histogram(
+      'controller_runtime_webhook_latency_seconds',
+      'Time to answer a webhook request.',
+      ['webhook'],
+      RECONCILE_BUCKETS,
+    );
     return (webhook, code, seconds) => {
       requests.inc({ webhook, code });
       latency.observe({ webhook }, seconds);
@@ -48,13 +60,31 @@ export class Metrics {
 
   observeControllers(runners: readonly ControllerRunner[]): void {
     this.#observeLevels(runners);
-    const total = this.#counter('controller_runtime_reconcile_total', 'Reconciles, by result.', ['controller', 'result']);
+    const total = this.#counter('controller_runtime_reconcile_total', 'Reconciles, by result.', [
+      'controller',
+      'result',
+    ]);
     const errors = this.#counter('controller_runtime_reconcile_errors_total', 'Failed reconciles.', ['controller']);
-    const time = this.#histogram('controller_runtime_reconcile_time_seconds', 'Time for each reconcile.', ['controller'], RECONCILE_BUCKETS);
+    const time = this.#histogram(
+      'controller_runtime_reconcile_time_seconds',
+      'Time for each reconcile.',
+      ['controller'],
+      RECONCILE_BUCKETS,
+    );
     const adds = this.#counter('workqueue_adds_total', 'Keys added to the queue.', QUEUE_LABELS);
     const retries = this.#counter('workqueue_retries_total', 'Keys put back with a delay.', QUEUE_LABELS);
-    const wait = this.#histogram('workqueue_queue_duration_seconds', 'Time that a key waits.', QUEUE_LABELS, QUEUE_BUCKETS);
-    const work = this.#histogram('workqueue_work_duration_seconds', 'Time spent on a key.', QUEUE_LABELS, QUEUE_BUCKETS);
+    const wait = this.#histogram(
+      'workqueue_queue_duration_seconds',
+      'Time that a key waits.',
+      QUEUE_LABELS,
+      QUEUE_BUCKETS,
+    );
+    const work = this.#histogram(
+      'workqueue_work_duration_seconds',
+      'Time spent on a key.',
+      QUEUE_LABELS,
+      QUEUE_BUCKETS,
+    );
 
     for (const runner of runners) {
       const controller = runner.definition.name;
@@ -88,8 +118,10 @@ export class Metrics {
     level('workqueue_unfinished_work_seconds', 'Time spent so far on running reconciles.', ({ queue }) =>
       queue.activeMs.reduce((sum, ms) => sum + ms / 1000, 0),
     );
-    level('workqueue_longest_running_processor_seconds', 'Age of the oldest running reconcile.', ({ queue }) =>
-      Math.max(0, ...queue.activeMs) / 1000,
+    level(
+      'workqueue_longest_running_processor_seconds',
+      'Age of the oldest running reconcile.',
+      ({ queue }) => Math.max(0, ...queue.activeMs) / 1000,
     );
   }
 

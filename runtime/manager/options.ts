@@ -78,7 +78,10 @@ export function withEnvironment(options: ManagerOptions, env: Environment): Mana
   const leaseName = text('CRDGEN_LEASE_NAME') ?? lease?.name;
   return {
     ...options,
-    namespaces: text('CRDGEN_NAMESPACES')?.split(/[\s,]+/).filter(Boolean) ?? options.namespaces,
+    namespaces:
+      text('CRDGEN_NAMESPACES')
+        ?.split(/[\s,]+/)
+        .filter(Boolean) ?? options.namespaces,
     probePort: port('CRDGEN_PROBE_PORT') ?? options.probePort,
     metricsPort: port('CRDGEN_METRICS_PORT') ?? options.metricsPort,
     webhookCertDir: text('CRDGEN_WEBHOOK_CERT_DIR') ?? options.webhookCertDir,
