@@ -13,3 +13,15 @@ export function escapeFieldName(name: string): string | undefined {
   if (RESERVED_WORDS.has(name)) return `__${name}__`;
   return name.replace(/__|[./-]/g, (special) => ESCAPES[special]!);
 }
+
+const UNESCAPES = new Map(Object.entries(ESCAPES).map(([special, escaped]) => [escaped, special]));
+
+/** The property that a rule means by this name, or undefined where it has an escape that means nothing. */
+export function unescapeFieldName(escaped: string): string | undefined {
+  if (!escaped.includes('__')) return escaped;
+  const word = /^__([a-z]+)__$/.exec(escaped)?.[1];
+  if (word !== undefined && RESERVED_WORDS.has(word)) return word;
+  const sequences = /__[^_]+__/g;
+  if (escaped.match(sequences)?.some((sequence) => !UNESCAPES.has(sequence))) return undefined;
+  return escaped.replace(sequences, (sequence) => UNESCAPES.get(sequence)!);
+}

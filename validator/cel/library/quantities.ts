@@ -1,0 +1,48 @@
+import { addQuantities, compareQuantities, MAX_QUANTITY_DIGITS, negateQuantity } from '../../quantity.js';
+import { parseQuantity, type Quantity, quantityAsDouble, quantityAsInteger } from '../../quantity.js';
+import { BOOL, DOUBLE, INT, namedType, STRING } from '../check/types.js';
+import { Failure, orderOf, type Result } from '../run/values.js';
+import { KubernetesValue, orderMethods } from './kubernetes-value.js';
+import { func, method, type Overload, PARSING } from './overload.js';
+
+const QUANTITY = namedType('object', 'kubernetes.Quantity');
+
+class QuantityValue extends KubernetesValue {
+  constructor(readonly amount: Quantity) {
+    super(QUANTITY);
+  }
+
+  protected sameAs(other: this): boolean {
+    return compareQuantities(this.amount, other.amount) === 0;
+  }
+}
+
+function toQuantity(text: string): Result {
+  const amount = parseQuantity(text);
+  if (amount) return new QuantityValue(amount);
+  return new Failure("quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'");
+}
+
+function sum(isSubtraction: boolean): (a: QuantityValue, b: QuantityValue | bigint) => Result {
+  return (a, b) => {
+    const amount = typeof b === 'bigint' ? { digits: b, exponent: 0, isCompact: true } : b.amount;
+    const total = addQuantities(a.amount, isSubtraction ? negateQuantity(amount) : amount);
+    return total ? new QuantityValue(total) : new Failure(`the sum has more than ${MAX_QUANTITY_DIGITS} digits`);
+  };
+}
+
+export const quantities: Overload[] = [
+  func('quantity', [STRING], QUANTITY, toQuantity, PARSING),
+  func('isQuantity', [STRING], BOOL, (text: string) => parseQuantity(text) !== undefined, PARSING),
+  func('sign', [QUANTITY], INT, ({ amount }: QuantityValue) => BigInt(orderOf(amount.digits, 0n))),
+  method('isInteger', [QUANTITY], BOOL, ({ amount }: QuantityValue) => quantityAsInteger(amount) !== undefined),
+  method('asInteger', [QUANTITY], INT, ({ amount }: QuantityValue) => {
+    return quantityAsInteger(amount) ?? new Failure('cannot convert value to integer');
+  }),
+  method('asApproximateFloat', [QUANTITY], DOUBLE, ({ amount }: QuantityValue) => quantityAsDouble(amount)),
+  ...orderMethods(QUANTITY, (a: QuantityValue, b: QuantityValue) => compareQuantities(a.amount, b.amount)),
+  ...[QUANTITY, INT].flatMap((other) => [
+    method('add', [QUANTITY, other], QUANTITY, sum(false)),
+    method('sub', [QUANTITY, other], QUANTITY, sum(true)),
+  ]),
+];

@@ -1,0 +1,106 @@
+// Variables, selections, indexes and conditionals.
+import { unescapeFieldName } from '../field-names.js';
+import { formatDouble } from '../library/number-text.js';
+import type { SelectMode } from '../syntax/ast.js';
+import { List, Mapping } from './collections.js';
+import { charge } from './meter.js';
+import { ResourceObject } from './resource-values.js';
+import { type Access, type Frame, PlanningError, type Run, type Step } from './step.js';
+import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from './values.js';
+
+export function accessStep(access: Access): Step {
+  const { resolve, cost } = access;
+  if (cost === 0 && !access.isTest) return { run: resolve, access };
+  const run: Run = (frame) => {
+    const value = resolve(frame);
+    charge(cost);
+    return access.isTest && value instanceof Optional ? value.value !== undefined : value;
+  };
+  return { run, access };
+}
+
+const accessTo = (step: Step): Access => step.access ?? { resolve: step.run, cost: 1 };
+
+export function planConditional(condition: Step, whenTrue: Step, whenFalse: Step): Step {
+  const [test, resolveTrue, resolveFalse] = [condition.run, accessTo(whenTrue).resolve, accessTo(whenFalse).resolve];
+  const resolve: Run = (frame) => {
+    const choice = test(frame);
+    if (typeof choice === 'boolean') return choice ? resolveTrue(frame) : resolveFalse(frame);
+    return choice instanceof Failure ? choice : NO_OVERLOAD;
+  };
+  return accessStep({ resolve, cost: 0 });
+}
+
+/** Undefined for what is absent, where that is allowed. */
+type Lookup = (owner: Value, frame: Frame, mayBeAbsent: boolean) => Result | undefined;
+
+/** An optional owner makes the selection optional too, and an optional selection of nothing is free. */
+function selection(operand: Step, isOptional: boolean, lookUp: Lookup): Access {
+  const { resolve: resolveOwner, cost } = accessTo(operand);
+  const resolve: Run = (frame) => {
+    const owner = resolveOwner(frame);
+    if (owner instanceof Failure) return owner;
+    if (!isOptional && !(owner instanceof Optional)) {
+      charge(1);
+      return lookUp(owner, frame, false) as Result;
+    }
+    const inner = owner instanceof Optional ? owner.value : owner;
+    const found = inner === undefined ? undefined : lookUp(inner, frame, true);
+    if (found === undefined) return Optional.NONE;
+    if (found instanceof Failure) return found;
+    charge(1);
+    return new Optional(found);
+  };
+  return { resolve, cost };
+}
+
+export function planSelect(operand: Step, field: string, mode: SelectMode): Step {
+  const property = unescapeFieldName(field);
+  const lookUp: Lookup = (owner, _frame, mayBeAbsent) => {
+    const found = owner instanceof ResourceObject ? owner.select(field, property) : undefined;
+    return found !== undefined ? found : member(owner, field, mayBeAbsent);
+  };
+  if (mode !== 'test') return accessStep(selection(operand, mode === 'optional', lookUp));
+
+  const test: Lookup = (owner, _frame, isOptional) => {
+    const found = owner instanceof ResourceObject ? owner.select(field, property) : member(owner, field, true);
+    return isOptional || found instanceof Failure ? found : found !== undefined;
+  };
+  const { resolve, cost } = selection(operand, false, test);
+  return accessStep({ resolve, cost: cost - 1, isTest: true });
+}
+
+export function planIndex(operand: Step, index: Step, isOptional: boolean): Step {
+  const badConstant = index.constant && invalidKey(index.constant.value);
+  if (badConstant) throw new PlanningError(badConstant.message);
+  const resolveKey = accessTo(index).resolve;
+  const lookUp: Lookup = (owner, frame, mayBeAbsent) => {
+    const key = resolveKey(frame);
+    return invalidKey(key) ?? member(owner, key as Value, mayBeAbsent);
+  };
+  return accessStep(selection(operand, isOptional, lookUp));
+}
+
+function invalidKey(key: Result): Failure | undefined {
+  if (key instanceof Failure) return key;
+  if (typeof key !== 'object' || numberIn(key) !== undefined) return undefined;
+  return new Failure(`invalid qualifier type: ${typeNameOf(key)}`);
+}
+
+function printKey(key: Value): string {
+  return typeof key === 'number' ? formatDouble(key) : String(numberIn(key) ?? key);
+}
+
+function member(owner: Value, key: Value, mayBeAbsent: boolean): Result | undefined {
+  if (owner instanceof List) {
+    const number = numberIn(key);
+    if (number === undefined) return new Failure(`unsupported index type '${typeNameOf(key)}' in list`);
+    const index = Number(number);
+    const isInt = Number.isInteger(index) && (typeof key === 'bigint' || Math.abs(index) < 2 ** 63);
+    if (!isInt) return new Failure(`unsupported index value ${printKey(key)} in list`);
+    if (index >= 0 && index < owner.size) return owner.at(index);
+    return mayBeAbsent ? undefined : new Failure(`index out of bounds: ${printKey(key)}`);
+  }
+  const found = owner instanceof Mapping ? owner.find(key) : undefined;
+  return found !== undefined || mayBeAbsent ? found : new Failure(`no such key: ${printKey(key)}`);
+}

@@ -1,0 +1,185 @@
+// Compiles a checked expression to closures.
+import type { Checked, CheckedNode } from '../check/checked.js';
+import { accessStep, planSelect } from './access.js';
+import { planCall } from './calls.js';
+import { ArrayList, BuiltMap, GrowingList, List, Mapping } from './collections.js';
+import { charge, resetMeter } from './meter.js';
+import { constantStep, type Run, type Step } from './step.js';
+import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, type Value } from './values.js';
+
+export const LIST_COST = 10;
+export const MAP_COST = 30;
+
+interface Variable {
+  name: string;
+  /** Gives the value where the slot has none yet. */
+  initial: Run | undefined;
+}
+
+/** The result takes a frame with the values of `variables`, in order. Throws a PlanningError. */
+export function plan(expr: Checked, variables: readonly string[]): Run {
+  const unbound = (name: string): Variable => ({ name, initial: () => new Failure(`no such attribute(s): ${name}`) });
+  return planNode(expr, variables.map(unbound)).run;
+}
+
+/** A variable's slot is its place in `scope`. */
+function planNode(node: Checked, scope: readonly Variable[]): Step {
+  const planChild = (child: Checked): Step => planNode(child, scope);
+  switch (node.kind) {
+    case 'literal':
+    case 'constant':
+      return constantStep(node.value);
+    case 'name':
+      return planVariable(node.name, scope);
+    case 'select':
+      return planSelect(planChild(node.operand), node.field, node.mode);
+    case 'call':
+      return planCall(node, node.args.map(planChild));
+    case 'logic':
+      return { run: planLogic(node.operator === '||', node.terms.map(planChild)) };
+    case 'list':
+      return planList(node, planChild);
+    case 'map':
+      return planMap(node, planChild);
+    case 'loop':
+      return { run: node.variables.length === 0 ? planBinding(node, scope) : planLoop(node, scope) };
+  }
+}
+
+function planVariable(name: string, scope: readonly Variable[]): Step {
+  const slot = scope.findLastIndex((variable) => variable.name === name);
+  const { initial } = scope[slot]!;
+  const resolve: Run = (frame) => {
+    const value = frame[slot];
+    // The initial value has variables of its own, which must not overwrite the slots in use here.
+    return value !== undefined ? value : (frame[slot] = initial!(frame.slice(0, slot)));
+  };
+  return accessStep({ resolve, cost: 1 });
+}
+
+/** A term that decides the outcome hides the failures of the others, on either side of it. */
+function planLogic(deciding: boolean, terms: Step[]): Run {
+  const runs = terms.map((term) => term.run);
+  return (frame) => {
+    let failure: Failure | undefined;
+    for (const run of runs) {
+      const value = run(frame);
+      if (value === deciding) return deciding;
+      if (value !== !deciding) failure ??= value instanceof Failure ? value : NO_OVERLOAD;
+    }
+    return failure ?? !deciding;
+  };
+}
+
+/** Undefined for an optional item that is empty. */
+function itemRun({ run }: Step, isOptional: boolean): (...frame: Parameters<Run>) => Result | undefined {
+  if (!isOptional) return run;
+  return (frame) => {
+    const value = run(frame);
+    if (value instanceof Optional) return value.value;
+    return value instanceof Failure ? value : new Failure('cannot initialize optional element from non-optional value');
+  };
+}
+
+function collectionStep(parts: Step[], cost: number, build: Run): Step {
+  if (parts.every((part) => part.constant)) {
+    resetMeter();
+    return constantStep(build([]));
+  }
+  const run: Run = (frame) => {
+    charge(cost);
+    return build(frame);
+  };
+  return { run };
+}
+
+function planList(node: CheckedNode<'list'>, planChild: (child: Checked) => Step): Step {
+  const steps = node.items.map((item) => planChild(item.value));
+  const runs = steps.map((step, i) => itemRun(step, node.items[i]!.optional));
+  return collectionStep(steps, LIST_COST, (frame) => {
+    const items: Value[] = [];
+    for (const run of runs) {
+      const item = run(frame);
+      if (item instanceof Failure) return item;
+      if (item !== undefined) items.push(item);
+    }
+    return new ArrayList(items);
+  });
+}
+
+function planMap(node: CheckedNode<'map'>, planChild: (child: Checked) => Step): Step {
+  const entries = node.entries.map(({ key, value, optional }) => {
+    const [keyStep, valueStep] = [planChild(key), planChild(value)];
+    return { keyStep, valueStep, runValue: itemRun(valueStep, optional) };
+  });
+  const parts = entries.flatMap(({ keyStep, valueStep }) => [keyStep, valueStep]);
+  return collectionStep(parts, MAP_COST, (frame) => {
+    const map = new BuiltMap();
+    for (const { keyStep, runValue } of entries) {
+      const key = keyStep.run(frame);
+      if (key instanceof Failure) return key;
+      const value = runValue(frame);
+      if (value instanceof Failure) return value;
+      if (value === undefined) map.delete(key);
+      else map.set(key, value);
+    }
+    return map;
+  });
+}
+
+/** The variable of `optMap`, which is computed only if it is read. */
+function planBinding(node: CheckedNode<'loop'>, scope: readonly Variable[]): Run {
+  const slot = scope.length;
+  const variable = { name: node.accumulator, initial: planNode(node.initial, scope).run };
+  const result = planNode(node.result, [...scope, variable]).run;
+  return (frame) => {
+    frame[slot] = undefined;
+    return result(frame);
+  };
+}
+
+function planLoop(node: CheckedNode<'loop'>, scope: readonly Variable[]): Run {
+  const [sumSlot, firstSlot, secondSlot] = [scope.length, scope.length + 1, scope.length + 2];
+  const inner = [...scope, ...[node.accumulator, ...node.variables].map((name) => ({ name, initial: undefined }))];
+  const hasTwoVariables = node.variables.length === 2;
+  const runRange = planNode(node.range, scope).run;
+  const start = startingValue(node.initial);
+  const [condition, step, result] = [node.condition, node.step, node.result].map((part) => planNode(part, inner).run) as [
+    Run,
+    Run,
+    Run,
+  ];
+
+  return (frame) => {
+    const range = runRange(frame);
+    if (range instanceof Failure) return range;
+    if (!(range instanceof List || range instanceof Mapping)) {
+      return new Failure(`got '${typeNameOf(range)}', expected iterable type`);
+    }
+    const keys = range instanceof Mapping ? range.keys() : undefined;
+    const count = keys ? keys.length : range.size;
+    frame[sumSlot] = start();
+    for (let i = 0; i < count && condition(frame) !== false; i++) {
+      if (range instanceof List) {
+        frame[firstSlot] = hasTwoVariables ? BigInt(i) : range.at(i);
+        if (hasTwoVariables) frame[secondSlot] = range.at(i);
+      } else {
+        frame[firstSlot] = keys![i];
+        if (hasTwoVariables) frame[secondSlot] = valueAt(range, keys![i] as Value);
+      }
+      frame[sumSlot] = step(frame);
+    }
+    const value = result(frame);
+    return value instanceof GrowingList ? new ArrayList(value.items) : value;
+  };
+}
+
+function valueAt(map: Mapping, key: Value): Result {
+  const value = map.find(key);
+  return value === undefined ? new Failure('no such key') : value;
+}
+
+function startingValue(initial: Checked): () => Value {
+  if (initial.kind === 'literal') return () => initial.value;
+  return initial.kind === 'list' ? () => new GrowingList([]) : () => new BuiltMap();
+}
