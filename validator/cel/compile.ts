@@ -8,7 +8,7 @@ import { BOOL, optionalOf, printType, STRING, type Type } from './check/types.js
 import type { CompiledRule, CompileError, Evaluation, Program, RuleOptions } from './compiled-rule.js';
 import { boundsToFit } from './cost/bounds.js';
 import { estimateCost } from './cost/estimate.js';
-import { MAX_REQUEST_BYTES } from './limits.js';
+import { MAX_REQUEST_BYTES } from '../limits.js';
 import { meter, resetMeter } from './run/meter.js';
 import { plan } from './run/plan.js';
 import { toValue } from './run/resource-values.js';

@@ -8,8 +8,6 @@ export const SCHEMA_ESTIMATE_LIMIT = 100_000_000;
 export const CALL_COST_LIMIT = 1_000_000;
 /** The actual cost of all evaluations for one resource. */
 export const RESOURCE_COST_LIMIT = 10_000_000;
-/** The largest request, from which the size of an unbounded value is estimated. */
-export const MAX_REQUEST_BYTES = 3 * 1024 * 1024;
 /** In code points. */
 export const MAX_EXPRESSION_LENGTH = 100_000;
 /** Nested brackets, or operators and selections in one chain. */

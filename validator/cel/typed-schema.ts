@@ -6,7 +6,7 @@ import { closestWord } from '../suggest.js';
 import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP } from './check/types.js';
 import { listOf, mapOf, type Type } from './check/types.js';
 import { escapeFieldName, unescapeFieldName } from './field-names.js';
-import { MAX_REQUEST_BYTES } from './limits.js';
+import { MAX_REQUEST_BYTES } from '../limits.js';
 
 interface LeafFacts {
   type: Type;

@@ -68,7 +68,8 @@ export class Bindings {
   }
 
   private step(): void {
-    if (++this.steps > MAX_TYPE_STEPS) throw new FatalProblem(0, `types take more than ${MAX_TYPE_STEPS} steps to check`);
+    if (++this.steps > MAX_TYPE_STEPS)
+      throw new FatalProblem(0, `types take more than ${MAX_TYPE_STEPS} steps to check`);
   }
 
   private allFit(given: readonly Type[], wanted: readonly Type[]): boolean {

@@ -1,11 +1,16 @@
 // An expression whose names are resolved and whose every node has a type.
 import type { Overload } from '../library/overload.js';
 import type { Value } from '../run/values.js';
-import type { CommonNode } from '../syntax/ast.js';
+import type { Leaf, ListItem, Logic, Loop, MapEntry, Select } from '../syntax/ast.js';
 import type { Type } from './types.js';
 
 export type Checked = { offset: number; type: Type } & (
-  | CommonNode<Checked>
+  | Leaf
+  | Select<Checked>
+  | Logic<Checked>
+  | Loop<Checked>
+  | { kind: 'list'; items: ListItem<Checked>[] }
+  | { kind: 'map'; entries: MapEntry<Checked>[] }
   /** A name with a fixed value, such as the type `string`. */
   | { kind: 'constant'; name: string; value: Value }
   /** A method's target is its first argument. Several overloads remain where an argument is `dyn`. */

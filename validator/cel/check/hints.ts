@@ -45,7 +45,8 @@ export function overloadHint(name: string, offered: Overload[], given: Type[]): 
   if (given.every((type) => type === INT || type === UINT || type === DOUBLE)) {
     return 'Numbers of different types do not mix: write 1.0 for a double, or convert with int() or double().';
   }
-  if (given.every((type) => type.fields)) return "Objects at different places in a schema differ in type. Compare their fields.";
+  if (given.every((type) => type.fields))
+    return 'Objects at different places in a schema differ in type. Compare their fields.';
   return undefined;
 }
 

@@ -164,7 +164,12 @@ class Estimator {
     const range = this.visit(node.range);
     const initial = this.sized(node.initial);
     const outerLength = this.scope.length;
-    this.scope.push({ name: node.accumulator, path: initial.path, fallbackSize: initial.size, entries: initial.entries });
+    this.scope.push({
+      name: node.accumulator,
+      path: initial.path,
+      fallbackSize: initial.size,
+      entries: initial.entries,
+    });
     this.scope.push(...this.loopVariables(node.variables, range));
     const condition = this.visit(node.condition);
     const step = this.visit(node.step);
@@ -176,7 +181,9 @@ class Estimator {
     if (node.variables.length === 0) return { ...estimate, size: this.knownSize(result), entries: result.entries };
     const count = this.knownSize(range) ?? UNKNOWN_SIZE;
     estimate.cost = capped(estimate.cost + count.max * (condition.cost + step.cost));
-    return node.initial.kind === 'literal' ? { ...estimate, size: initial.size } : { ...estimate, size: count, entries: step.entries };
+    return node.initial.kind === 'literal'
+      ? { ...estimate, size: initial.size }
+      : { ...estimate, size: count, entries: step.entries };
   }
 
   private loopVariables(names: string[], { entries, path, type }: Estimate): Variable[] {

@@ -58,7 +58,8 @@ function subtractTimes(a: Value, b: Value): Result {
   if (a instanceof Timestamp && b instanceof Duration) {
     return checkedTimestamp(a.nanoseconds - b.nanoseconds, a.offsetMinutes);
   }
-  const areAlike = (a instanceof Timestamp && b instanceof Timestamp) || (a instanceof Duration && b instanceof Duration);
+  const areAlike =
+    (a instanceof Timestamp && b instanceof Timestamp) || (a instanceof Duration && b instanceof Duration);
   return areAlike ? checkedDuration(a.nanoseconds - b.nanoseconds) : NO_OVERLOAD;
 }
 

@@ -6,9 +6,13 @@ import { NO_OVERLOAD } from '../run/values.js';
 import { FIRST_VERSION } from '../versions.js';
 import { type Costs, method, type Overload, since } from './overload.js';
 
-const [AUTHORIZER, PATH, GROUP, RESOURCE, DECISION] = ['Authorizer', 'PathCheck', 'GroupCheck', 'ResourceCheck', 'Decision'].map(
-  (name) => namedType('object', `kubernetes.authorization.${name}`),
-) as [Type, Type, Type, Type, Type];
+const [AUTHORIZER, PATH, GROUP, RESOURCE, DECISION] = [
+  'Authorizer',
+  'PathCheck',
+  'GroupCheck',
+  'ResourceCheck',
+  'Decision',
+].map((name) => namedType('object', `kubernetes.authorization.${name}`)) as [Type, Type, Type, Type, Type];
 
 const CHECKING: Costs = { estimate: () => ({ cost: 350_000 }), actual: () => 350_000 };
 const SELECTING: Costs = { estimate: (_check, { max }) => ({ cost: 10 + scanCost(max) + 50 * Math.ceil(max / 2) }) };

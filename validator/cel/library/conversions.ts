@@ -33,7 +33,9 @@ export function toText(value: Value): string | Failure | undefined {
   if (value instanceof Timestamp) return formatTimestamp(value);
   if (value instanceof Duration) return formatDuration(value);
   if (!(value instanceof Uint8Array)) return undefined;
-  return isUtf8(value) ? Buffer.from(value).toString() : new Failure('invalid UTF-8 in bytes, cannot convert to string');
+  return isUtf8(value)
+    ? Buffer.from(value).toString()
+    : new Failure('invalid UTF-8 in bytes, cannot convert to string');
 }
 
 const ENCODING: Costs = {

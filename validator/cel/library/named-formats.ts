@@ -47,10 +47,15 @@ const LOWER_CASE = 'must consist of lower case alphanumeric characters';
 const ENDS = 'must start and end with an alphanumeric character';
 const WORD_RULE = `consist of alphanumeric characters, '-', '_' or '.', and ${ENDS}`;
 
-const subdomainSyntax = matching(`${LABEL}(\\.${LABEL})*`, `a lowercase RFC 1123 subdomain ${LOWER_CASE}, '-' or '.', and ${ENDS}`, [
-  'example.com',
+const subdomainSyntax = matching(
+  `${LABEL}(\\.${LABEL})*`,
+  `a lowercase RFC 1123 subdomain ${LOWER_CASE}, '-' or '.', and ${ENDS}`,
+  ['example.com'],
+);
+const labelSyntax = matching(LABEL, `a lowercase RFC 1123 label ${LOWER_CASE} or '-', and ${ENDS}`, [
+  'my-name',
+  '123-abc',
 ]);
-const labelSyntax = matching(LABEL, `a lowercase RFC 1123 label ${LOWER_CASE} or '-', and ${ENDS}`, ['my-name', '123-abc']);
 const wordSyntax = matching(WORD, `must ${WORD_RULE}`, ['MyName', 'my.name', '123-abc']);
 
 const subdomain = all(atMost(253, 'characters'), subdomainSyntax);
@@ -95,7 +100,10 @@ function schemaFormat(name: string, message: (text: string) => string): Check {
   return (text) => (formatTest(name)!(text) ? [] : [message(text)]);
 }
 
-const uri = schemaFormat('uri', (text) => `parse ${quoteForGo(text)}: ${text ? 'invalid URI for request' : 'empty url'}`);
+const uri = schemaFormat(
+  'uri',
+  (text) => `parse ${quoteForGo(text)}: ${text ? 'invalid URI for request' : 'empty url'}`,
+);
 
 const FORMATS = new Map([
   ['dns1123Label', new NamedFormat(label, 30)],
@@ -107,10 +115,34 @@ const FORMATS = new Map([
   ['dns1035LabelPrefix', new NamedFormat(asPrefix(dns1035Label), 30)],
   ['labelValue', new NamedFormat(labelValue, 40)],
   ['uri', new NamedFormat(uri, 1103)],
-  ['uuid', new NamedFormat(schemaFormat('uuid', () => 'does not match the UUID format'), 70)],
-  ['byte', new NamedFormat(schemaFormat('byte', () => 'invalid base64'), 84)],
-  ['date', new NamedFormat(schemaFormat('date', () => 'invalid date'), 71)],
-  ['datetime', new NamedFormat(schemaFormat('datetime', () => 'invalid datetime'), 71)],
+  [
+    'uuid',
+    new NamedFormat(
+      schemaFormat('uuid', () => 'does not match the UUID format'),
+      70,
+    ),
+  ],
+  [
+    'byte',
+    new NamedFormat(
+      schemaFormat('byte', () => 'invalid base64'),
+      84,
+    ),
+  ],
+  [
+    'date',
+    new NamedFormat(
+      schemaFormat('date', () => 'invalid date'),
+      71,
+    ),
+  ],
+  [
+    'datetime',
+    new NamedFormat(
+      schemaFormat('datetime', () => 'invalid datetime'),
+      71,
+    ),
+  ],
 ]);
 
 const VALIDATING: Costs = {

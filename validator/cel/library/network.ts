@@ -33,7 +33,9 @@ class Address extends KubernetesValue {
 
   override toString(): string {
     const [groupWidth, count] = this.width === 32 ? [8, 4] : [16, 8];
-    const groups = Array.from({ length: count }, (_, i) => BigInt.asUintN(groupWidth, this.prefix(groupWidth * (i + 1))));
+    const groups = Array.from({ length: count }, (_, i) =>
+      BigInt.asUintN(groupWidth, this.prefix(groupWidth * (i + 1))),
+    );
     if (this.width === 32) return groups.join('.');
     const full = groups.map((group) => group.toString(16)).join(':');
     const zeroRuns = [...full.matchAll(/\b0(?::0)+\b/g)];
@@ -81,7 +83,8 @@ const SMALL_NUMBER = /^(?:0|[1-9]\d{0,2})$/;
 
 function ipv4Hex(text: string): string | undefined {
   const octets = text.split('.');
-  if (octets.length !== 4 || !octets.every((octet) => SMALL_NUMBER.test(octet) && Number(octet) < 256)) return undefined;
+  if (octets.length !== 4 || !octets.every((octet) => SMALL_NUMBER.test(octet) && Number(octet) < 256))
+    return undefined;
   return octets.map((octet) => Number(octet).toString(16).padStart(2, '0')).join('');
 }
 

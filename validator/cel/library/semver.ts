@@ -47,7 +47,8 @@ function normalized(text: string): string {
   const parts = text.replace(/^v/, '').split('.');
   if (parts.length < 3 && /[+-]/.test(parts.at(-1)!)) return '';
   const [major = '', minor = '0', ...rest] = parts;
-  const trimmed = (part: string): string => (part.length > 1 ? part.replace(/^0*(?=(\d?))/, (_, digit) => (digit ? '' : '0')) : part);
+  const trimmed = (part: string): string =>
+    part.length > 1 ? part.replace(/^0*(?=(\d?))/, (_, digit) => (digit ? '' : '0')) : part;
   return [major, minor, rest.length > 0 ? rest.join('.') : '0'].map(trimmed).join('.');
 }
 

@@ -23,5 +23,8 @@ export function formatProblem({ offset, args: [template, list] }: CheckedNode<'c
     if (odd) return { offset: odd.offset, message: refusalOf(part.clause, odd.type.name) };
   }
   if (used === list.items.length) return undefined;
-  return { offset, message: `too many arguments supplied to string.format (expected ${used}, got ${list.items.length})` };
+  return {
+    offset,
+    message: `too many arguments supplied to string.format (expected ${used}, got ${list.items.length})`,
+  };
 }

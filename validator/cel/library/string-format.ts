@@ -43,7 +43,9 @@ function enclosed(open: string, parts: (string | undefined)[], close: string): s
 function printItem(value: Result | undefined): string | undefined {
   if (value === undefined || value instanceof Failure) return undefined;
   if (typeof value === 'number') {
-    return Number.isFinite(value) ? signOf(value) + formatFixed(value, DEFAULT_PRECISION) : `"${formatNonFinite(value)}"`;
+    return Number.isFinite(value)
+      ? signOf(value) + formatFixed(value, DEFAULT_PRECISION)
+      : `"${formatNonFinite(value)}"`;
   }
   const text = printValue(value);
   if (text === undefined) return undefined;
@@ -72,7 +74,10 @@ function printValue(value: Value): string | undefined {
 }
 
 /** Doubles are printed for readers of US English: `1,234.50`, `1.234500×10⁰³`, `∞`. */
-function forReaders(printFinite: (value: number, precision: number) => string, minWidth: (precision: number) => number): Clause['print'] {
+function forReaders(
+  printFinite: (value: number, precision: number) => string,
+  minWidth: (precision: number) => number,
+): Clause['print'] {
   return (value, precision) => {
     if (typeof value === 'string' && !['NaN', 'Infinity', '-Infinity'].includes(value)) return undefined;
     allowSize(precision);
@@ -118,7 +123,11 @@ const CLAUSES: Record<string, Clause> = {
   },
   d: { accepts: INTEGERS, refusal: 'decimal clause can only be used on integers', print: inBase(10) },
   o: { accepts: INTEGERS, refusal: 'octal clause can only be used on integers', print: inBase(8) },
-  b: { accepts: [...INTEGERS, 'bool'], refusal: 'only integers and bools can be formatted as binary', print: inBase(2) },
+  b: {
+    accepts: [...INTEGERS, 'bool'],
+    refusal: 'only integers and bools can be formatted as binary',
+    print: inBase(2),
+  },
   x: HEX,
   X: { ...HEX, print: (value) => inBase(16)(value).toUpperCase() },
   f: {
@@ -150,7 +159,11 @@ export function* templateParts(template: string, argumentCount: number): Generat
     }
     const fault = argument >= argumentCount ? `index ${argument} out of range` : clauseFault(precision, letter);
     if (fault) return yield new Failure(fault);
-    yield { clause: CLAUSES[letter]!, precision: Number(precision?.slice(1) ?? DEFAULT_PRECISION), argument: argument++ };
+    yield {
+      clause: CLAUSES[letter]!,
+      precision: Number(precision?.slice(1) ?? DEFAULT_PRECISION),
+      argument: argument++,
+    };
   }
 }
 

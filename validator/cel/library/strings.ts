@@ -75,7 +75,9 @@ function replace(text: string, old: string, replacement: string, limit = -1n): s
 
 function join(list: List, separator = ''): Result {
   const items = list.toArray();
-  return items.every((item) => typeof item === 'string') ? joined(items, separator) : new Failure('join: invalid input');
+  return items.every((item) => typeof item === 'string')
+    ? joined(items, separator)
+    : new Failure('join: invalid input');
 }
 
 function withRegex(pattern: string, use: (regex: Regex) => Value): Result {

@@ -27,7 +27,12 @@ const DATE_TIME =
 export function parseRfc3339(text: string): Timestamp | undefined {
   const match = DATE_TIME.exec(text);
   if (!match) return undefined;
-  const [year, month, day, hour, minute, second] = match.slice(1, 7).map(Number) as [number, number, number, ...number[]];
+  const [year, month, day, hour, minute, second] = match.slice(1, 7).map(Number) as [
+    number,
+    number,
+    number,
+    ...number[],
+  ];
   const [fraction = '', sign, offsetHours = '0', offsetRest = '0'] = match.slice(7);
   const date = new Date(0);
   date.setUTCFullYear(year, month - 1, day);
@@ -51,7 +56,10 @@ export function wallClock(timestamp: Timestamp, offsetSeconds: number): Date {
 
 export function formatTimestamp(timestamp: Timestamp): string {
   const { offsetMinutes } = timestamp;
-  const clock = wallClock(timestamp, offsetMinutes * 60).toISOString().replace(/^\+0*/, '').slice(0, -5);
+  const clock = wallClock(timestamp, offsetMinutes * 60)
+    .toISOString()
+    .replace(/^\+0*/, '')
+    .slice(0, -5);
   const fraction = `.${String(nanosecondsOf(timestamp)).padStart(9, '0')}`.replace(/\.?0+$/, '');
   const twoDigits = (amount: number): string => String(Math.trunc(Math.abs(amount))).padStart(2, '0');
   const offset = `${offsetMinutes < 0 ? '-' : '+'}${twoDigits(offsetMinutes / 60)}:${twoDigits(offsetMinutes % 60)}`;

@@ -14,7 +14,18 @@ type Call = CheckedNode<'call'>;
 type Invoke = (...args: Value[]) => Result;
 
 /** Of a constant, these are computed once and cost nothing. */
-const CONVERSIONS = new Set(['bool', 'bytes', 'double', 'duration', 'dyn', 'int', 'string', 'timestamp', 'type', 'uint']);
+const CONVERSIONS = new Set([
+  'bool',
+  'bytes',
+  'double',
+  'duration',
+  'dyn',
+  'int',
+  'string',
+  'timestamp',
+  'type',
+  'uint',
+]);
 const REGEX_FUNCTIONS = new Set(['matches', 'find', 'findAll']);
 
 export function planCall(call: Call, args: Step[]): Step {

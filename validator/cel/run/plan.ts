@@ -144,11 +144,9 @@ function planLoop(node: CheckedNode<'loop'>, scope: readonly Variable[]): Run {
   const hasTwoVariables = node.variables.length === 2;
   const runRange = planNode(node.range, scope).run;
   const start = startingValue(node.initial);
-  const [condition, step, result] = [node.condition, node.step, node.result].map((part) => planNode(part, inner).run) as [
-    Run,
-    Run,
-    Run,
-  ];
+  const [condition, step, result] = [node.condition, node.step, node.result].map(
+    (part) => planNode(part, inner).run,
+  ) as [Run, Run, Run];
 
   return (frame) => {
     const range = runRange(frame);

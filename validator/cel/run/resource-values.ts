@@ -159,7 +159,9 @@ function reread(value: Result, node: TypedSchema): Result {
   if (value instanceof ResourceObject) return toValue(value.json, node);
   if (value instanceof ResourceList && node.shape === 'list') return resourceList(value.items, node);
   const isScalar = typeof value !== 'object' && (typeof value !== 'number' || node.shape === 'number');
-  return isScalar ? toValue(value, node) : new Failure(`invalid data, expected ${node.shape}, got ${typeNameOf(value)}`);
+  return isScalar
+    ? toValue(value, node)
+    : new Failure(`invalid data, expected ${node.shape}, got ${typeNameOf(value)}`);
 }
 
 class ResourceList extends List {

@@ -26,19 +26,29 @@ export interface Loop<E> {
   result: E;
 }
 
-/** The nodes that look the same before and after type checking. */
-export type CommonNode<E> =
-  | { kind: 'literal'; value: Value }
-  | { kind: 'name'; name: string }
-  | { kind: 'select'; operand: E; field: string; mode: SelectMode }
-  | { kind: 'logic'; operator: '&&' | '||'; terms: E[] }
-  | { kind: 'list'; items: ListItem<E>[] }
-  | { kind: 'map'; entries: MapEntry<E>[] }
-  | Loop<E>;
+export interface Select<E> {
+  kind: 'select';
+  operand: E;
+  field: string;
+  mode: SelectMode;
+}
+
+export interface Logic<E> {
+  kind: 'logic';
+  operator: '&&' | '||';
+  terms: E[];
+}
+
+export type Leaf = { kind: 'literal'; value: Value } | { kind: 'name'; name: string };
 
 /** `offset` is where errors point, in UTF-16 units. Operators are calls named like `_+_`. */
 export type Expr = { offset: number } & (
-  | CommonNode<Expr>
+  | Leaf
+  | Select<Expr>
+  | Logic<Expr>
+  | Loop<Expr>
+  | { kind: 'list'; items: ListItem<Expr>[] }
+  | { kind: 'map'; entries: MapEntry<Expr>[] }
   | { kind: 'call'; name: string; target: Expr | undefined; args: Expr[] }
   | { kind: 'message'; name: string }
 );

@@ -27,7 +27,7 @@ const CHARACTER_HINTS: Record<string, string> = {
   '=': 'Compare with ==.',
   '&': 'Write && for "and".',
   '|': 'Write || for "or".',
-  '`': 'Quote text with \' or ". In a field\'s name, write - as __dash__, . as __dot__ and / as __slash__.',
+  '`': "Quote text with ' or \". In a field's name, write - as __dash__, . as __dot__ and / as __slash__.",
 };
 
 function matchAt(pattern: RegExp, source: string, offset: number): RegExpExecArray | null {
@@ -104,6 +104,7 @@ function escapeAt(source: string, offset: number, isBytes: boolean): { code: num
   if (text.length === 2) return { code: CONTROL_ESCAPES[letter] ?? letter.charCodeAt(0), length: 2 };
   if (isBytes && /u/i.test(letter)) throw new FatalProblem(offset, 'Syntax error: bytes take no Unicode escape');
   const code = /\d/.test(letter) ? parseInt(text.slice(1), 8) : parseInt(text.slice(2), 16);
-  if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)) throw new FatalProblem(offset, 'invalid unicode code point');
+  if (code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+    throw new FatalProblem(offset, 'invalid unicode code point');
   return { code, length: text.length };
 }

@@ -108,7 +108,8 @@ export function expandCall(offset: number, name: string, args: Expr[], target?: 
 
   const [variableCount, expand] = macro;
   const variables = args.slice(0, variableCount).map(variableName);
-  if (variables[0] === variables[1]) throw new FatalProblem(args[1]!.offset, `duplicate variable name: ${variables[0]}`);
+  if (variables[0] === variables[1])
+    throw new FatalProblem(args[1]!.offset, `duplicate variable name: ${variables[0]}`);
   const body = expand(build, args.at(-1)!, args.slice(variableCount, -1)[0], args[0]!);
   return { kind: 'loop', offset, range: target, variables, accumulator: ACCUMULATOR, ...body };
 }

@@ -75,7 +75,8 @@ class Parser {
 
   private above(children: Expr[], ownHeight: 0 | 1, expr: Expr): Expr {
     const height = ownHeight + children.reduce((most, child) => Math.max(most, this.heights.get(child) ?? 0), 0);
-    if (height > MAX_EXPRESSION_DEPTH) throw new FatalProblem(expr.offset, 'max recursion depth exceeded', TOO_DEEP_HINT);
+    if (height > MAX_EXPRESSION_DEPTH)
+      throw new FatalProblem(expr.offset, 'max recursion depth exceeded', TOO_DEEP_HINT);
     this.heights.set(expr, height);
     return expr;
   }
