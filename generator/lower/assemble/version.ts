@@ -1,0 +1,58 @@
+import type { CrdVersion } from '../../../validator/crd.js';
+import type { Config } from '../../config/config.js';
+import { hasErrors, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
+import type { ResourceSource } from '../../model/resource.js';
+import { sitesOf } from '../../model/walk.js';
+import { lowerSchema } from '../index.js';
+import { columnsOf, selectableFieldsOf, type Placed } from './columns.js';
+import { completeRoot } from './root.js';
+
+export interface AssembledVersion {
+  version: CrdVersion;
+  source: ResourceSource;
+  /** The place of each entry of the version's lists. */
+  listPlaces: Record<string, SourceLocation[]>;
+}
+
+export function versionNameOf({ header }: ResourceSource): string {
+  return header.apiVersion.slice(header.apiVersion.indexOf('/') + 1);
+}
+
+/** Undefined where lowering fails. */
+export function assembleVersion(
+  source: ResourceSource,
+  isStorage: boolean,
+  { maxDescriptionLength, kubernetesVersion }: Config,
+  diagnostics: Diagnostic[],
+): AssembledVersion | undefined {
+  const { served = true, deprecated, scale, statusSubresource } = source.header;
+  const lowered = lowerSchema(source.schema, { maxDescriptionLength, kubernetesVersion, statusSubresource });
+  diagnostics.push(...lowered.diagnostics);
+  if (hasErrors(lowered.diagnostics)) return undefined;
+
+  const root = completeRoot(lowered.schema, source.header, diagnostics);
+  const sites = sitesOf(root);
+  const [columns, selectable] = [columnsOf(source, sites), selectableFieldsOf(source, sites)];
+  const status = (statusSubresource ?? root.properties?.status !== undefined) ? {} : undefined;
+
+  const version: CrdVersion = {
+    name: versionNameOf(source),
+    served,
+    storage: isStorage,
+    deprecated: deprecated === undefined || deprecated === false ? undefined : true,
+    deprecationWarning: typeof deprecated === 'string' && deprecated !== '' ? deprecated : undefined,
+    subresources: (status ?? scale) && { status, scale },
+    additionalPrinterColumns: valuesIn(columns),
+    selectableFields: valuesIn(selectable),
+    schema: { openAPIV3Schema: root },
+  };
+  const listPlaces = {
+    additionalPrinterColumns: columns.map(({ at }) => at),
+    selectableFields: selectable.map(({ at }) => at),
+  };
+  return { version, source, listPlaces };
+}
+
+function valuesIn<T>(list: Placed<T>[]): T[] | undefined {
+  return list.length > 0 ? list.map(({ value }) => value) : undefined;
+}
