@@ -8,6 +8,7 @@ import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';
 import { clientModule, kindNames } from '../clients/names.js';
 import { camelCase, pascalCase, stringLiteral, valueLiteral } from '../identifiers.js';
 import { renderTemplate } from '../template.js';
+import { uniqueNames } from '../unique-names.js';
 import { stubPath, type PlannedWebhook } from './plan.js';
 
 export function stubFile(webhook: PlannedWebhook, config: Config): OutputFile {
@@ -36,13 +37,10 @@ function hasSchemaOf(storage: CrdVersion, crd: CustomResourceDefinition, version
 }
 
 export function wiringFile(plan: readonly PlannedWebhook[]): OutputFile {
-  const taken = new Set<string>();
+  const nameFor = uniqueNames();
   const entries = plan.map((webhook) => {
     const stem = camelCase(webhook.crd.spec.names.kind) + pascalCase(webhook.version) + pascalCase(webhook.type);
-    let name = stem;
-    for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
-    taken.add(name);
-
+    const name = nameFor(stem);
     const settings = valueLiteral(webhook.settings);
     const expression = settings === '{}' ? name : `{ ...${name}, settings: ${settings} }`;
     return { name, expression, optedIn: webhook.optedIn, module: stringLiteral(`../../${stubPath(webhook)}.js`) };

@@ -29,6 +29,11 @@ export function planWebhooks(apis: readonly Api[], config: Config): PlannedWebho
   ]);
 }
 
+export function deployedWebhooks(apis: readonly Api[], config: Config): PlannedWebhook[] {
+  const { webhooks, clients } = config.outputs;
+  return webhooks && clients ? planWebhooks(apis, config).filter(({ optedIn }) => optedIn) : [];
+}
+
 function planAdmission({ crd, ours }: Api, config: Config): PlannedWebhook[] {
   const served = crd.spec.versions.filter((version) => version.served);
   const planned = served.flatMap(({ name: version }): PlannedWebhook[] => {

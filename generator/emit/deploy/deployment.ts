@@ -1,0 +1,77 @@
+// The operator's Namespace and Deployment, at the restricted Pod Security level.
+import { DEFAULT_WEBHOOK_PORT } from '../../../runtime/webhook/configuration.js';
+import type { Config } from '../../config/config.js';
+import { operatorNames } from '../../config/operator.js';
+import { operatorLabels, operatorMetadata } from '../operator-objects.js';
+
+const METRICS_PORT = 8080;
+const PROBE_PORT = 8081;
+const CERTIFICATE_FOLDER = '/var/run/webhook-cert';
+/** The manager drains its work for up to 20 seconds, and then frees its lease. */
+const GRACE_SECONDS = 35;
+
+export interface Duties {
+  hasControllers: boolean;
+  hasWebhooks: boolean;
+}
+
+/** Undefined for one of Kubernetes' own namespaces, which is not ours to restrict or to delete. */
+export function namespace(config: Config): object | undefined {
+  const name = operatorNames(config.operator).namespace;
+  if (name === 'default' || name.startsWith('kube-')) return undefined;
+  const labels = { ...operatorLabels(config), 'pod-security.kubernetes.io/enforce': 'restricted' };
+  return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
+}
+
+export function deployment(duties: Duties, config: Config): object {
+  const { name, webhookCertificate } = operatorNames(config.operator);
+  const certificate = { name: 'webhook-cert', secret: { secretName: webhookCertificate } };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: operatorMetadata(name, config),
+    spec: {
+      replicas: config.operator.replicas ?? 1,
+      selector: { matchLabels: operatorLabels(config) },
+      template: {
+        metadata: { labels: operatorLabels(config) },
+        spec: {
+          serviceAccountName: name,
+          terminationGracePeriodSeconds: GRACE_SECONDS,
+          securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+          containers: [container(duties, config)],
+          volumes: duties.hasWebhooks ? [certificate] : undefined,
+        },
+      },
+    },
+  };
+}
+
+function container({ hasControllers, hasWebhooks }: Duties, config: Config): object {
+  const { name, image } = operatorNames(config.operator);
+  const ports = { metrics: METRICS_PORT, probes: PROBE_PORT, ...(hasWebhooks && { webhook: DEFAULT_WEBHOOK_PORT }) };
+  const { watchNamespaces } = config.operator;
+  const settings = {
+    CRDGEN_METRICS_PORT: METRICS_PORT,
+    CRDGEN_PROBE_PORT: PROBE_PORT,
+    ...(hasControllers && { CRDGEN_LEASE_NAME: name }),
+    ...(watchNamespaces && { CRDGEN_NAMESPACES: watchNamespaces.join(',') }),
+    ...(hasWebhooks && { CRDGEN_WEBHOOK_CERT_DIR: CERTIFICATE_FOLDER, CRDGEN_WEBHOOK_PORT: DEFAULT_WEBHOOK_PORT }),
+  };
+  return {
+    name: 'operator',
+    image,
+    env: Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
+    ports: Object.entries(ports).map(([name, containerPort]) => ({ name, containerPort })),
+    livenessProbe: {
+      httpGet: { path: '/healthz', port: 'probes' },
+      initialDelaySeconds: 15,
+      periodSeconds: 20,
+      timeoutSeconds: 5,
+    },
+    readinessProbe: { httpGet: { path: '/readyz', port: 'probes' }, periodSeconds: 5, timeoutSeconds: 5 },
+    resources: { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: '512Mi' } },
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ['ALL'] } },
+    volumeMounts: hasWebhooks ? [{ name: 'webhook-cert', mountPath: CERTIFICATE_FOLDER, readOnly: true }] : undefined,
+  };
+}

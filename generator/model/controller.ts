@@ -1,0 +1,15 @@
+// What a `defineController` call declares, as far as it can be read without running it.
+import type { Resource } from '../../runtime/resource.js';
+
+export type DeclaredResource = Pick<Resource, 'group' | 'plural' | 'scope'> & { hasStatus: boolean };
+
+export interface DeclaredController {
+  for: DeclaredResource;
+  owns: DeclaredResource[];
+  watches: DeclaredResource[];
+  uses: { resource: DeclaredResource; subresource: string | undefined; verbs: string[] }[];
+  hasFinalizer: boolean;
+  recordsEvents: boolean;
+  /** Where the wiring imports it from. Absent if it is made inside a function, which the entry point calls. */
+  exported?: { file: string; name: string };
+}
