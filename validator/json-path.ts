@@ -55,6 +55,8 @@ class PathParser {
     if (this.take(/\[\?\(/y)) return this.filter();
     if (this.take(/\.\./y)) return this.recursive();
     if (this.take(/\./y)) return this.field();
+    // The server wraps the path in braces, so one of the user's own ends it, and plain text follows.
+    if (this.take(/\}[^{]*\{?/y)) return void this.steps.push({ kind: 'literal' });
     if (next === '[') return this.brackets();
     if (next === '"' || next === "'") return this.quoted();
     if (/[+\-\d]/.test(next)) return this.number();

@@ -1,5 +1,5 @@
 // The server's budgets for the estimated cost of rules, and what to bound in order to meet them.
-import { maxCardinality, RULE_ESTIMATE_LIMIT, SCHEMA_ESTIMATE_LIMIT, type Program } from '../cel-pending.js';
+import { maxCardinality, RULE_ESTIMATE_LIMIT, SCHEMA_ESTIMATE_LIMIT, type Program } from '../cel/index.js';
 import { forbidden, type FieldError } from '../field-error.js';
 import type { JsonPath } from '../json.js';
 import { fieldName, isResource, lineage, type Place } from './places.js';

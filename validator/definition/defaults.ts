@@ -4,6 +4,7 @@ import { dottedPath, invalid, type FieldError } from '../field-error.js';
 import { cloneJson, type JsonValue } from '../json.js';
 import { Change } from '../schema/change.js';
 import { checkEmbedded, decodeEmbedded } from '../schema/embedded.js';
+import { knownFormat } from '../schema/formats.js';
 import { checkKeywords } from '../schema/keywords.js';
 import { nodeOf } from '../schema/node.js';
 import { prune } from '../schema/prune.js';
@@ -13,6 +14,29 @@ import { isResource, lineage, resourceFieldAround, type Place } from './places.j
 const BARE_RESOURCE: Schema = { type: 'object', 'x-kubernetes-embedded-resource': true };
 
 const notUnknown = ({ type }: FieldError): boolean => type !== 'UnknownField';
+
+const loosened = new WeakMap<Schema, Schema>();
+
+/**
+ * The schema that the server holds a default to. It does not know int-or-string there, and a format that it cannot
+ * check still takes part in the test of the type, just as `password` does.
+ */
+function forDefaults(schema: Schema): Schema {
+  let copy = loosened.get(schema);
+  if (copy) return copy;
+  const { properties, items, additionalProperties, not, format } = schema;
+  copy = { ...schema, 'x-kubernetes-int-or-string': false };
+  if (format && !knownFormat(format)) copy.format = 'password';
+  if (properties) {
+    copy.properties = Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, forDefaults(field)]));
+  }
+  if (items) copy.items = forDefaults(items);
+  if (typeof additionalProperties === 'object') copy.additionalProperties = forDefaults(additionalProperties);
+  if (not) copy.not = forDefaults(not);
+  for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] = schema[keyword]?.map(forDefaults);
+  loosened.set(schema, copy);
+  return copy;
+}
 
 function resourceErrors(schema: Schema, value: JsonValue): FieldError[] {
   const node = nodeOf(schema);
@@ -55,13 +79,13 @@ export function isDefaultChecked(place: Place): boolean {
 }
 
 export function checkDefault(place: Place): FieldError[] {
-  const { schema } = place;
+  const schema = place.role === 'root' ? { ...place.schema, ...BARE_RESOURCE } : place.schema;
   const value = schema.default!;
   const field = resourceFieldAround(place);
-  const isInMetadata = field !== undefined && field.parent!.role !== 'root';
+  const isInMetadata = field !== undefined;
   const stages = [
     () => (isInMetadata ? metadataErrors(place, field, value) : resourceErrors(schema, value)),
-    () => checkKeywords(schema, value),
+    () => checkKeywords(forDefaults(schema), value),
     () => (isInMetadata ? [] : prune(nodeOf(schema), value).unknown),
     () => ruleErrors(place, value),
   ];

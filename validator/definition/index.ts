@@ -78,5 +78,7 @@ export function validateDefinition(crd: unknown, options: DefinitionOptions = {}
   if (isUnreadable && Object.keys(decoded).length === 0) return errors;
   const typeErrors = [...checkTypeFields(decoded)];
   if (typeErrors.length > 0) return typeErrors;
-  return isUnreadable ? errors : errors.concat([...checkDecoded(decoded, options)]);
+  if (!isUnreadable) return errors.concat([...checkDecoded(decoded, options)]);
+  const shared = sharedParts(decoded.spec?.versions ?? []);
+  return errors.map((error) => (error.type === 'FieldValueForbidden' ? withServerSpelling(error, shared) : error));
 }

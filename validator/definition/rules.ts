@@ -1,5 +1,5 @@
 // The entries of `x-kubernetes-validations`.
-import { compileRule, hasCelType } from '../cel-pending.js';
+import { compileRule, hasCelType } from '../cel/index.js';
 import type { ValidationRule } from '../crd.js';
 import { invalid, notSupported, required, shown, type FieldError } from '../field-error.js';
 import type { JsonPath } from '../json.js';

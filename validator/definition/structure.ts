@@ -43,7 +43,8 @@ const NOT_AT_ROOT_WITH_STATUS = [
 
 /** The keywords that say something about a value or describe it, leaving out `example` and `externalDocs`. */
 function meaningfulKeywords(schema: Schema): string[] {
-  return Object.keys(schema).filter((keyword) => keyword !== 'example' && keyword !== 'externalDocs');
+  const present = Object.entries(schema).filter(([, value]) => !equalJson(value, []));
+  return present.map(([keyword]) => keyword).filter((keyword) => keyword !== 'example' && keyword !== 'externalDocs');
 }
 
 /** `anyOf: [{type: integer}, {type: string}]`, on a field itself or in the first arm of its `allOf`. */

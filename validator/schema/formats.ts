@@ -1,5 +1,4 @@
 // The string formats that the server checks. It ignores every other one, and each format of numbers.
-import { dnsLabelProblem, dnsSubdomainProblem } from '../names.js';
 import { isCidr, isDottedIp, isEmail, isHostname, isIpv6, isMac } from './addresses.js';
 import { parseDuration } from './duration.js';
 import { parseUrl } from './url.js';
@@ -86,8 +85,6 @@ const FORMATS = new Map<string, Format>(
     isbn: { test: (text) => isIsbn10(text) || isIsbn13(text), example: '978-0-306-40615-7' },
     isbn10: { test: isIsbn10, example: '0-306-40615-2' },
     isbn13: { test: isIsbn13, example: '978-0-306-40615-7' },
-    k8slongname: { test: (text) => !dnsSubdomainProblem(text), example: 'my-name.example.com' },
-    k8sshortname: { test: (text) => !dnsLabelProblem(text), example: 'my-name' },
     mac: { test: isMac, example: '00:00:5e:00:53:01' },
     password: { test: () => true, example: 'secret' },
     rgbcolor: { test: isRgbColor, example: 'rgb(51, 102, 153)' },

@@ -1,6 +1,6 @@
 // Runs a schema's CEL rules over a value, within the server's budget.
-import { compileRule, hasCelType, RESOURCE_COST_LIMIT, escapeFieldName } from '../cel-pending.js';
-import type { CompiledRule, Evaluation } from '../cel-pending.js';
+import { compileRule, hasCelType, RESOURCE_COST_LIMIT, escapeFieldName } from '../cel/index.js';
+import type { CompiledRule, Evaluation } from '../cel/index.js';
 import type { ValidationRule } from '../crd.js';
 import { fieldError, NO_PATH, type FieldError, type FieldErrorType } from '../field-error.js';
 import type { JsonValue } from '../json.js';
