@@ -37,10 +37,14 @@ export class SocketPool {
       throw new ConfigError(`The certificate authority of ${origin} is not in PEM format.`);
     }
     this.#fixedOptions = {
+      protocol: server.protocol,
       host: hostOf(server),
       port: server.port || (server.protocol === 'https:' ? 443 : 80),
       // Stated outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
       rejectUnauthorized: !skipsVerification,
+      // Through a proxy, Node would check a server that is known by its address against "localhost".
+      checkServerIdentity: (_host, certificate) =>
+        tls.checkServerIdentity(cluster['tls-server-name'] || hostOf(server), certificate),
       ...(cluster['tls-server-name'] && { servername: cluster['tls-server-name'] }),
     };
   }

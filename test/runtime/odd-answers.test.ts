@@ -1,0 +1,90 @@
+// Answers that a real API server cannot be made to give, though a proxy or a restore can bring them about.
+import { once } from 'node:events';
+import http from 'node:http';
+import * as assert from 'uvu/assert';
+import { connect, defineController, startManager } from '../../runtime/index.js';
+import { eventually } from '../../runtime/testing/index.js';
+import { suite } from '../support/suite.js';
+import { capturingLog, failureOf, QUICK_BACKOFF } from './support/harness.js';
+import { Widget } from './support/widget.js';
+
+const test = suite('odd answers');
+
+test.before.each(async (context) => {
+  context.requests = [];
+  context.server = http.createServer((request, response) => {
+    context.requests.push(request);
+    context.answer(response, request);
+  });
+  await once(context.server.listen(0, '127.0.0.1'), 'listening');
+  const kubeconfig = {
+    currentContext: 'c',
+    contexts: [{ name: 'c', cluster: 'c', user: 'u' }],
+    clusters: [{ name: 'c', server: `http://127.0.0.1:${context.server.address().port}/prefix` }],
+    users: [{ name: 'u', token: 'hunter2' }],
+  };
+  context.connection = await connect({ kubeconfig });
+  context.widgets = context.connection.client(Widget);
+});
+
+test.after.each(({ server, connection }) => {
+  connection.close();
+  server.close();
+  server.closeAllConnections();
+});
+
+test("a gateway's error page is an ApiError, a write is not repeated, and plain HTTP gets no token", async (context) => {
+  context.answer = (response) => response.writeHead(502).end('<h1>Bad gateway</h1>');
+  const error = await failureOf(context.widgets.delete('a'));
+  assert.equal([error.statusCode, error.message], [502, 'The API server answered 502: <h1>Bad gateway</h1>']);
+  assert.equal(
+    context.requests.map(({ url, headers }) => [url, headers.authorization]),
+    [['/prefix/apis/test.example.com/v1/namespaces/default/widgets/a', undefined]],
+  );
+});
+
+test('a body that is not JSON, breaks off or never ends is a ConnectionError', async (context) => {
+  for (const [answer, code] of [
+    [(response) => response.end('<html>'), 'EPROTO'],
+    [(response) => response.write('{', () => response.destroy()), 'ECONNRESET'],
+    [(response) => response.write('{'), 'ETIMEDOUT'],
+  ] as const) {
+    context.answer = answer;
+    const error = await failureOf(context.widgets.patch('a', {}, { timeoutMs: code === 'ETIMEDOUT' ? 100 : 60_000 }));
+    assert.equal([error.code, error.mayHaveHappened], [code, true]);
+  }
+});
+
+test('Retry-After is obeyed, and one beyond the deadline fails the call at once', async (context) => {
+  const times: number[] = [];
+  context.answer = (response) =>
+    times.push(performance.now()) === 1 ? response.writeHead(429, { 'retry-after': '1' }).end() : response.end('{}');
+  await context.widgets.patch('a', {});
+  assert.ok(times[1] - times[0] >= 1000);
+  context.answer = (response) => response.writeHead(429, { 'retry-after': '3600' }).end();
+  assert.is((await failureOf(context.widgets.get('a'))).reason, 'TooManyRequests');
+  assert.is(context.requests.length, 3);
+});
+
+test('the cache lists again when the server has gone back in time', async (context) => {
+  let [resourceVersion, note] = ['900', 'before'];
+  context.answer = (response, { url }) => {
+    if (url.includes('watch=true')) return response.flushHeaders();
+    const items = [{ metadata: { name: 'a', namespace: 'default', uid: '1', resourceVersion }, spec: { note } }];
+    response.end(JSON.stringify({ metadata: { resourceVersion }, items }));
+  };
+  const seen: string[] = [];
+  const controllers = [defineController({ for: Widget, reconcile: ({ spec }) => void seen.push(spec.note) })];
+  const { log } = await capturingLog();
+  const manager = await startManager({ connection: context.connection, controllers, log, watchBackoff: QUICK_BACKOFF });
+  try {
+    await eventually(() => seen.length === 1 && context.requests.length === 2);
+    [resourceVersion, note] = ['80', 'restored'];
+    context.server.closeAllConnections();
+    await eventually(() => assert.equal(seen, ['before', 'restored']));
+  } finally {
+    await manager.stop();
+  }
+});
+
+test.run();
