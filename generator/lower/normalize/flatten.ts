@@ -70,7 +70,7 @@ function mergeAllOf(node: SourceSchema, run: Run): SourceSchema {
   if (!node.allOf || areStructural(node, node.allOf, run)) return node;
   const own = without(node, 'allOf');
   const members = node.allOf.map((member) => flatten(member, run));
-  if (members.length > 1 || own.properties) warnOfRefusedFields([...members, own], run);
+  warnOfRefusedFields([...members, own], run);
   const merged = members.length > 0 ? members.reduce((all, member) => merge(all, member, run)) : {};
   return isNever(merged) ? { ...NEVER, [NOTES]: node[NOTES] } : merge(merged, own, run);
 }

@@ -1,0 +1,85 @@
+// Walks from a schema to all that it reaches, checking each and resolving each `$ref`. The result is a graph,
+// with cycles where the schema is recursive.
+import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
+import { error, type Diagnostic } from '../../model/diagnostic.js';
+import type { SourceSchema } from '../../model/schema.js';
+import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
+import { Keywords } from './keywords.js';
+import type { Library } from './library.js';
+import { loadKeywordCheck, type Check } from './meta-schema.js';
+import { inside, locate, type Place } from './place.js';
+import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from './vocabulary.js';
+
+export interface Linked {
+  place: Place;
+  /** Absent for `true` and `false`, and for a schema with a fault. */
+  keywords?: Keywords;
+  subschemas: { keyword: string; key?: string | number; schema: Linked }[];
+  target?: Linked;
+  builtIn?: SourceSchema;
+  diagnostics: Diagnostic[];
+}
+
+export class Linker {
+  private readonly known = new Map<JsonValue, Linked>();
+  private readonly unresolved: Linked[] = [];
+
+  constructor(private readonly library: Library) {}
+
+  async link(place: Place): Promise<Linked> {
+    const check = await loadKeywordCheck();
+    const root = this.visit(place, check);
+    for (let node = this.unresolved.pop(); node; node = this.unresolved.pop()) await this.resolve(node, check);
+    return root;
+  }
+
+  private visit(place: Place, check: Check): Linked {
+    const node: Linked = { place, subschemas: [], diagnostics: [] };
+    if (!isJsonObject(place.value)) return node;
+    const known = this.known.get(place.value);
+    if (known) return known;
+    this.known.set(place.value, node);
+
+    const keywords = new Keywords(place);
+    const shallow: JsonObject = { ...keywords.values };
+    const follow = (value: JsonValue, keyword: string, key?: string | number): JsonValue => {
+      if (!isJsonObject(value) && typeof value !== 'boolean') return value;
+      const steps: JsonPath = key === undefined ? keywords.origin(keyword) : keywords.origin(keyword, key);
+      node.subschemas.push({ keyword, key, schema: this.visit(inside(place, ...steps), check) });
+      return true;
+    };
+    for (const [keyword, value] of Object.entries(shallow)) {
+      if (ONE_SCHEMA.includes(keyword)) shallow[keyword] = follow(value, keyword);
+      else if (LIST_OF_SCHEMAS.includes(keyword) && Array.isArray(value)) {
+        shallow[keyword] = value.map((item, index) => follow(item, keyword, index));
+      } else if (MAP_OF_SCHEMAS.includes(keyword) && isJsonObject(value)) {
+        shallow[keyword] = Object.fromEntries(
+          Object.entries(value).map(([name, item]) => [name, follow(item, keyword, name)]),
+        );
+      }
+    }
+
+    const faults = check(shallow).map(({ path: [keyword, ...rest], message, hint }) =>
+      error('invalid-schema', locate(place, ...keywords.origin(String(keyword), ...rest)), message, hint),
+    );
+    node.diagnostics.push(...keywords.diagnostics, ...faults);
+    if (faults.length === 0) node.keywords = keywords;
+    if (typeof keywords.values.$ref === 'string') this.unresolved.push(node);
+    return node;
+  }
+
+  private async resolve(node: Linked, check: Check): Promise<void> {
+    const reference = (node.place.value as JsonObject).$ref as string;
+    const at = locate(node.place, '$ref');
+    if (isBuiltInReference(reference)) {
+      const found = await resolveBuiltIn(reference, at);
+      if (Array.isArray(found)) node.diagnostics.push(...found);
+      else node.builtIn = found;
+      return;
+    }
+    const { target, faults } = await this.library.resolve(node.place, reference);
+    if (!target) node.diagnostics.push(...faults);
+    else if (isJsonObject(target.value) || typeof target.value === 'boolean') node.target = this.visit(target, check);
+    else node.diagnostics.push(error('unresolved-ref', at, `$ref ${reference} names something that is not a schema`));
+  }
+}
