@@ -8,7 +8,7 @@ import type TypeScript from 'typescript';
 import { hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ReadResult } from '../../model/resource.js';
 import { withStorageVersions } from './kubenode.js';
-import { Project } from './project.js';
+import { Project, type Texts } from './project.js';
 import { readFile, type FileResult } from './resources.js';
 import { Evaluator } from './types/evaluate.js';
 
@@ -26,10 +26,10 @@ function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
 }
 
 /** Reads the resources that `files` declare. Throws a `UsageError` if a file cannot be read. */
-export function readTypeScript(files: string[], options: { cache?: TypeScriptCache } = {}): ReadResult {
-  const { cache = new TypeScriptCache() } = options;
+export function readTypeScript(files: string[], options: { cache?: TypeScriptCache; texts?: Texts } = {}): ReadResult {
+  const { cache = new TypeScriptCache(), texts = new Map() } = options;
   const roots = [...new Set(files.map((file) => path.resolve(file)))].sort();
-  const project = new Project(roots, cache.parsed);
+  const project = new Project(roots, cache.parsed, texts);
   let evaluator: Evaluator | undefined;
 
   const read = (file: TypeScript.SourceFile): FileResult => {

@@ -9,6 +9,9 @@ import { RESOLUTION, Resolver } from './resolver.js';
 
 type SourceFile = TypeScript.SourceFile;
 
+/** Files that are not on disk, by absolute path. */
+export type Texts = ReadonlyMap<string, string>;
+
 const LIBRARY_FILE = ownFileName('library');
 
 /** The little that the checker needs to type constants. TypeScript's own library takes longer to load than a build. */
@@ -47,7 +50,7 @@ function isAmbient(file: SourceFile): boolean {
 }
 
 export class Project {
-  readonly resolver = new Resolver();
+  readonly resolver: Resolver;
   /** About files that could not be parsed at all. */
   readonly diagnostics: Diagnostic[] = [];
   /** Files that use a name of another script, and so depend on more than their imports. */
@@ -59,7 +62,9 @@ export class Project {
   constructor(
     roots: string[],
     private readonly parsed: Map<string, SourceFile>,
+    private readonly texts: Texts,
   ) {
+    this.resolver = new Resolver((file) => texts.has(nativePath(file)) || ts.sys.fileExists(file));
     this.program = ts.createProgram([LIBRARY_FILE, ...roots], OPTIONS, this.host());
     this.ambientFiles = this.program.getSourceFiles().filter(isAmbient);
     for (const fileName of parsed.keys()) if (!this.program.getSourceFile(fileName)) parsed.delete(fileName);
@@ -125,7 +130,8 @@ export class Project {
   ): SourceFile | undefined {
     const known = this.parsed.get(fileName);
     if (known && isOwnFile(fileName)) return known;
-    const text = fileName === LIBRARY_FILE ? LIBRARY : (textOfOwnModule(fileName) ?? readText(nativePath(fileName)));
+    const given = fileName === LIBRARY_FILE ? LIBRARY : this.texts.get(nativePath(fileName));
+    const text = given ?? textOfOwnModule(fileName) ?? readText(nativePath(fileName));
     if (known?.text === text) return known;
     try {
       const file = ts.createSourceFile(fileName, text, options);

@@ -27,12 +27,14 @@ export class Resolver {
     useCaseSensitiveFileNames: true,
     fileExists: (file) => {
       if (!file.includes('/node_modules/')) this.probed.add(path.resolve(file));
-      return ts.sys.fileExists(file);
+      return this.exists(file);
     },
     readFile: (file) => (this.host.fileExists(file) ? readText(nativePath(file)) : undefined),
     realpath: ts.sys.realpath,
     readDirectory: () => [],
   };
+
+  constructor(private readonly exists: (file: string) => boolean = ts.sys.fileExists) {}
 
   resolve(specifier: string, importer: string): TypeScript.ResolvedModuleFull | undefined {
     const own = resolveOwnModule(specifier);

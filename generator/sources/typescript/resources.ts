@@ -5,7 +5,6 @@ import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
 import { docOf, strayTagsIn } from './comments.js';
 import { locate, ts } from './compiler.js';
 import { LimitExceeded } from './limits.js';
-import { withoutImpliedFields } from './root.js';
 import { Converter } from './schema/convert.js';
 import { sortsOf } from './schema/sorts.js';
 import type { Doc } from './tags/doc.js';
@@ -65,7 +64,7 @@ function readResource(
       diagnostics.push(error('invalid-resource', locate(name), `the resource ${name.text} is not an object`, hint));
     }
     const headerAt = { kind: locate(name), ...doc.headerAt };
-    return { header, at: locate(name), headerAt, schema: withoutImpliedFields(schema, header, diagnostics) };
+    return { header, at: locate(name), headerAt, schema };
   } catch (thrown) {
     diagnostics.push(diagnosticFor(thrown, name));
     return undefined;

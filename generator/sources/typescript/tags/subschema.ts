@@ -64,6 +64,10 @@ const READERS: Record<string, Reader> = {
   additionalProperties: (value, keyword, at) => (typeof value === 'boolean' ? value : schema(value, keyword, at)),
 };
 
+export function isKeyword(keyword: string): boolean {
+  return Object.hasOwn(READERS, keyword);
+}
+
 /** Checks the value of a JSON Schema keyword, and gives each schema in it a position. */
 export function readKeyword(keyword: string, value: JsonValue, at: SourceLocation): unknown {
   const read = getOwn(READERS, keyword);
