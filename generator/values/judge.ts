@@ -1,0 +1,19 @@
+// The validator's verdict on a part of a resource.
+import type { Schema } from '../../validator/crd.js';
+import type { FieldError } from '../../validator/field-error.js';
+import type { JsonValue } from '../../validator/json.js';
+import { validateValue } from '../../validator/schema/index.js';
+import { checkKeywords } from '../../validator/schema/keywords.js';
+
+export function problemsOf(schema: Schema, value: JsonValue, old?: JsonValue): FieldError[] {
+  return validateValue(schema, value, { old });
+}
+
+export function isValid(schema: Schema, value: JsonValue): boolean {
+  return problemsOf(schema, value).length === 0;
+}
+
+/** For keywords that describe no structure, such as a union's arm: nothing is pruned or defaulted first. */
+export function meetsKeywords(keywords: Schema, value: JsonValue): boolean {
+  return checkKeywords(keywords, value).length === 0;
+}

@@ -1,0 +1,111 @@
+// A valid value that shows a reader what a schema offers: the smallest one, with as much added as stays valid.
+import type { Schema } from '../../validator/crd.js';
+import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../validator/json.js';
+import { NOTES, type LoweredSchema } from '../model/schema.js';
+import { isValid } from './judge.js';
+import { firstKey, isUsable, smallestValue } from './make.js';
+import { listedValues } from './scalars.js';
+import { isComposite, relatesParts, requiredOf } from './schema-parts.js';
+
+/** Optional fields are shown down to the depth at which there would be more fields than this. */
+const MAX_FIELDS_SHOWN = 40;
+
+/** The schema of a list's items or a map's values. */
+function memberOf({ items, additionalProperties }: Schema): Schema | undefined {
+  return items ?? (typeof additionalProperties === 'object' ? additionalProperties : undefined);
+}
+
+function fieldsBelow(schema: Schema): Schema[] {
+  const member = memberOf(schema);
+  return member ? fieldsBelow(member) : Object.values(schema.properties ?? {});
+}
+
+/** How many levels of fields fit. */
+export function depthToShow(schema: Schema): number {
+  let [depth, count] = [0, 0];
+  for (let level = fieldsBelow(schema); level.length > 0; level = level.flatMap(fieldsBelow)) {
+    count += level.length;
+    if (count > MAX_FIELDS_SHOWN) break;
+    depth++;
+  }
+  return depth;
+}
+
+const examples = new WeakMap<Schema, boolean>();
+
+function hasExample(schema: Schema): boolean {
+  if (schema.example !== undefined) return true;
+  if (!isComposite(schema)) return false;
+  let found = examples.get(schema);
+  if (found === undefined) {
+    const member = memberOf(schema);
+    found = member ? hasExample(member) : Object.values(schema.properties ?? {}).some(hasExample);
+    examples.set(schema, found);
+  }
+  return found;
+}
+
+function isDeprecated(schema: LoweredSchema): boolean {
+  return schema[NOTES]?.deprecated === true || /(^|\n)\s*deprecated\b/i.test(schema.description ?? '');
+}
+
+/** `{}`, `[{}]` and the like, which tell a reader nothing. */
+function isEmpty(value: JsonValue): boolean {
+  return typeof value === 'object' && value !== null && Object.values(value).every(isEmpty);
+}
+
+/** `depth` is how many levels of optional fields to show. Those with an example or a default are shown anyway. */
+export function showcase(schema: Schema, name: string, depth: number): JsonValue | undefined {
+  if (isUsable(schema, schema.example)) return schema.example;
+  if (!isComposite(schema) || listedValues(schema)) return smallestValue(schema, name);
+  if (isUsable(schema, schema.default) && !isEmpty(schema.default) && !hasExample(schema)) return schema.default;
+  const smallest = smallestValue(schema, name);
+  const member = memberOf(schema);
+  if (smallest === undefined) return undefined;
+  if (!member) return isJsonObject(smallest) ? withFields(schema, smallest, depth) : smallest;
+
+  for (const shown of [showcase(member, name, depth), smallestValue(member, name)]) {
+    if (shown === undefined) continue;
+    const fuller = Array.isArray(smallest)
+      ? [shown, ...smallest.slice(1)]
+      : { ...(smallest as JsonObject), [Object.keys(smallest!)[0] ?? firstKey(schema, '')]: shown };
+    if (fits(schema, fuller)) return fuller;
+  }
+  return smallest;
+}
+
+/** Whether a value whose parts are valid is valid too. */
+function fits(schema: Schema, value: JsonValue): boolean {
+  const mayRefuse =
+    relatesParts(schema) || (schema.maxItems ?? schema.maxProperties) !== undefined || (schema.minItems ?? 0) > 1;
+  return !mayRefuse || isValid(schema, value);
+}
+
+function withFields(schema: Schema, smallest: JsonObject, depth: number): JsonObject {
+  const required = requiredOf(schema);
+  const additions: JsonObject = {};
+  for (const [key, field] of Object.entries(schema.properties ?? {})) {
+    const isWanted = hasExample(field) || ((depth > 0 || field.default !== undefined) && !isDeprecated(field));
+    if (!isWanted && !required.includes(key) && !Object.hasOwn(smallest, key)) continue;
+    const value = showcase(field, key, depth - 1);
+    if (value !== undefined && !(isEmpty(value) && fieldsBelow(field).length > 0)) setOwn(additions, key, value);
+  }
+  return inSchemaOrder(schema, extended(schema, smallest, additions));
+}
+
+/** `valid` with those of `additions` that leave it valid. */
+export function extended(schema: Schema, valid: JsonObject, additions: JsonObject): JsonObject {
+  const whole = { ...valid, ...additions };
+  if (fits(schema, whole)) return whole;
+  let object = valid;
+  for (const [key, value] of Object.entries(additions)) {
+    const fuller = { ...object, [key]: value };
+    if (getOwn(object, key) !== value && isValid(schema, fuller)) object = fuller;
+  }
+  return object;
+}
+
+export function inSchemaOrder(schema: Schema, object: JsonObject): JsonObject {
+  const declared = Object.keys(schema.properties ?? {}).filter((key) => Object.hasOwn(object, key));
+  return { ...Object.fromEntries(declared.map((key) => [key, null])), ...object };
+}
