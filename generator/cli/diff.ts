@@ -1,0 +1,108 @@
+// Prints the result of `crdgen diff`.
+import { stringifyJson } from '../../validator/json.js';
+import type { AffectedResource, Change } from '../diff/change.js';
+import { diff, type DiffOptions, type DiffResult } from '../diff/index.js';
+import {
+  acrossVersions,
+  captionOf,
+  EFFECT_TEXT,
+  entriesOf,
+  impactSummary,
+  resourceName,
+} from '../diff/report/entries.js';
+import { sectionOf, SECTIONS, summaryOf, witnessText, type Entry, type Section } from '../diff/report/entries.js';
+import { markdownReport } from '../diff/report/markdown.js';
+import { groupBy } from '../model/order.js';
+import type { ExitCode } from './command.js';
+import { diagnosticAsJson, githubAnnotation, placeText, printDiagnostics, type Format } from './report.js';
+import { displayPath, paint, printable, startProgress, type Style } from './terminal.js';
+
+const STYLES: Record<Section, Style> = { breaking: 'red', risky: 'yellow', accepted: 'cyan', safe: 'green' };
+const LEVELS = { breaking: 'error', risky: 'warning', accepted: 'notice' } as const;
+
+export async function runDiff(options: DiffOptions, format: Format | 'markdown'): Promise<ExitCode> {
+  const progress = startProgress();
+  const result = await diff({ ...options, onProgress: progress.update }).finally(progress.clear);
+  if (format !== 'json') printDiagnostics(result.diagnostics, format === 'github' ? format : 'text');
+  const reports = { text: textReport, json: jsonReport, github: githubReport, markdown: markdownReport };
+  process.stdout.write(reports[format](result));
+  return result.failed ? 1 : 0;
+}
+
+export function jsonReport({ changes, resources, diagnostics }: DiffResult): string {
+  const shown = <T extends { file?: string }>(item: T): T =>
+    item.file ? { ...item, file: displayPath(item.file) } : item;
+  const report = {
+    changes: changes.map(shown),
+    resources: resources && { ...resources, affected: resources.affected.map(shown) },
+    diagnostics: diagnostics.map(diagnosticAsJson),
+  };
+  // A witness may hold an integer that JSON.stringify cannot write.
+  return `${stringifyJson(report)}\n`;
+}
+
+function oneLine(text: string): string {
+  return printable(text).replaceAll('\n', '\\n');
+}
+
+function placeOf({ path, versions }: Entry): string {
+  return [path, versions.length > 0 && `(${versions.join(', ')})`].filter(Boolean).join(' ');
+}
+
+function resourceText(resource: AffectedResource): string {
+  const { crd, path, message, effect } = resource;
+  return `${crd} ${resourceName(resource)}: ${path && `${path}: `}${message} (${EFFECT_TEXT[effect]})`;
+}
+
+export function textReport({ changes, resources }: DiffResult): string {
+  const entries = entriesOf(changes);
+  const blocks = SECTIONS.flatMap((section) =>
+    [
+      ...groupBy(
+        entries.filter((entry) => sectionOf(entry) === section),
+        ({ crd }) => crd,
+      ),
+    ].map(([crd, own]) =>
+      [`${paint(STYLES[section], section)} ${paint('bold', oneLine(crd))}`, ...own.flatMap(entryLines)].join('\n'),
+    ),
+  );
+  if (resources?.affected.length) {
+    const lines = resources.affected.map(
+      (resource) => `  ${oneLine((resource.file ? `${placeText(resource)}: ` : '') + resourceText(resource))}`,
+    );
+    blocks.push([paint('bold', 'Resources that would be hit'), ...lines].join('\n'));
+  }
+  blocks.push(paint('bold', `${summaryOf(changes)}.${resources ? ` ${impactSummary(resources)}.` : ''}`));
+  return `${blocks.join('\n\n')}\n`;
+}
+
+function entryLines(entry: Entry): string[] {
+  const place = placeOf(entry);
+  const lines = [`  - ${oneLine(`${place && `${place}: `}${entry.message}`)} ${paint('dim', `[${entry.code}]`)}`];
+  for (const path of entry.alsoAt) lines.push(`    also ${oneLine(path)}`);
+  if (entry.accepted !== undefined) return [...lines, `    accepted: ${oneLine(entry.accepted)}`];
+  if (entry.severity === 'breaking' && entry.file) lines.push(paint('dim', `    at ${oneLine(placeText(entry))}`));
+  if (!entry.witness) return lines;
+  // The bar keeps a CI runner from reading a line of the witness as a command.
+  const yaml = printable(witnessText(entry)).trimEnd().split('\n');
+  return [...lines, `    ${captionOf(entry)}:`, ...yaml.map((line) => `    ${paint('dim', '|')} ${line}`)];
+}
+
+/** Safe changes get no annotation: GitHub shows only a few. */
+export function githubReport({ changes, resources }: DiffResult): string {
+  const annotations = acrossVersions(changes).flatMap((entry) => {
+    const section = sectionOf(entry);
+    if (section === 'safe') return [];
+    const lines = [`${[entry.crd, placeOf(entry)].filter(Boolean).join(' ')}: ${entry.message}`, ...detailsOf(entry)];
+    return [githubAnnotation(LEVELS[section], entry, `${entry.severity}: ${entry.code}`, lines.join('\n'))];
+  });
+  const hits = (resources?.affected ?? []).map((resource) =>
+    githubAnnotation('warning', resource, `resource ${resource.effect}`, resourceText(resource)),
+  );
+  return `${[...annotations, ...hits, `${summaryOf(changes)}.`].join('\n')}\n`;
+}
+
+function detailsOf(change: Change): string[] {
+  if (change.accepted !== undefined) return [`Accepted: ${change.accepted}`];
+  return change.witness ? [`${captionOf(change)}:`, witnessText(change).trimEnd()] : [];
+}

@@ -1,0 +1,169 @@
+// Changes to a CRD outside its versions' own contents. Each finding's `at` leads from the new CRD.
+import type { CrdVersion, CustomResourceDefinition } from '../../../validator/crd.js';
+import { validateDefinition } from '../../../validator/index.js';
+import { equalJson } from '../../../validator/json.js';
+import { singularOf, storageVersionOf } from '../../model/api.js';
+import type { Definition } from '../inputs/definitions.js';
+import { changeText, listText, type Finding } from './finding.js';
+import type { Pair } from './version.js';
+
+export type CrdFinding = Finding & { version?: string };
+
+/** What tools write on a CRD that they have applied. */
+const TOOL_KEYS = /^(kubectl\.kubernetes\.io|meta\.helm\.sh|argocd\.argoproj\.io|kustomize\.toolkit\.fluxcd\.io)\//;
+
+export function* compareCrd(definitions: Pair<Definition>): Generator<CrdFinding> {
+  const crds = { old: definitions.old.crd, new: definitions.new.crd };
+  yield* compareNames(crds);
+  if (crds.old.spec.scope !== crds.new.spec.scope) {
+    const message = `${changeText('scope', crds.old.spec.scope, crds.new.spec.scope, String)}, which the server refuses on an installed CRD`;
+    yield { at: ['spec', 'scope'], code: 'scope-changed', severity: 'breaking', message };
+  }
+  if (crds.old.spec.preserveUnknownFields && !crds.new.spec.preserveUnknownFields) {
+    yield {
+      at: ['spec'],
+      code: 'free-form-removed',
+      severity: 'breaking',
+      message: 'preserveUnknownFields turned off, so undeclared fields are lost',
+    };
+  }
+  yield* compareVersionLists(crds, definitions.old.storedVersions);
+  yield* compareConversion(crds);
+  for (const part of ['labels', 'annotations'] as const) {
+    const [before = {}, after = {}] = [crds.old.metadata[part], crds.new.metadata[part]];
+    const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
+      (key) => before[key] !== after[key] && !TOOL_KEYS.test(key),
+    );
+    if (keys.length > 0)
+      yield {
+        at: ['metadata', part],
+        code: 'metadata-changed',
+        severity: 'safe',
+        message: `${part} changed: ${listText(keys.sort())}`,
+      };
+  }
+}
+
+/** Faults of the new definition that the old one did not have. */
+export function* refusals(old: Definition | undefined, next: Definition): Generator<CrdFinding> {
+  const errors = next.storedVersions ? [] : validateDefinition(next.document.value);
+  if (errors.length === 0) return;
+  const known = new Set(old ? validateDefinition(old.document.value).map(({ message }) => message) : []);
+  for (const { path, segments, message } of errors.filter((found) => !known.has(found.message))) {
+    yield {
+      at: segments,
+      code: 'crd-refused',
+      severity: 'risky',
+      message: `the server would refuse the new CRD: ${path}: ${message}`,
+    };
+  }
+}
+
+function* compareNames({ old, new: next }: Pair<CustomResourceDefinition>): Generator<CrdFinding> {
+  const namesOf = (crd: CustomResourceDefinition): Record<string, string> => {
+    const { kind, plural, listKind = `${kind}List` } = crd.spec.names;
+    return { kind, plural, singular: singularOf(crd), listKind };
+  };
+  const [before, after] = [namesOf(old), namesOf(next)];
+  for (const name of Object.keys(before).filter((key) => before[key] !== after[key])) {
+    yield {
+      at: ['spec', 'names', name],
+      code: 'name-changed',
+      severity: 'breaking',
+      message: changeText(name, before[name], after[name], String),
+    };
+  }
+  for (const [list, noun] of [
+    ['shortNames', 'short name'],
+    ['categories', 'category'],
+  ] as const) {
+    const [had = [], has = []] = [old.spec.names[list], next.spec.names[list]];
+    const at = ['spec', 'names', list];
+    for (const name of had.filter((alias) => !has.includes(alias))) {
+      yield {
+        at,
+        code: 'alias-removed',
+        severity: 'risky',
+        message: `${noun} ${name} removed, which scripts may use with kubectl`,
+      };
+    }
+    for (const name of has.filter((alias) => !had.includes(alias)))
+      yield { at, code: 'alias-added', severity: 'safe', message: `${noun} ${name} added` };
+  }
+}
+
+/** `stored` is known only for a live CRD. */
+function* compareVersionLists(
+  { old, new: next }: Pair<CustomResourceDefinition>,
+  stored: string[] | undefined,
+): Generator<CrdFinding> {
+  const find = (crd: CustomResourceDefinition, version: string): CrdVersion | undefined =>
+    crd.spec.versions.find(({ name }) => name === version);
+  for (const { name, served, storage } of old.spec.versions) {
+    const kept = find(next, name);
+    const about = {
+      version: name,
+      at: ['spec', 'versions', ...(kept ? [next.spec.versions.indexOf(kept), 'served'] : [])],
+    };
+    if (served && !kept?.served) {
+      yield {
+        ...about,
+        code: 'version-removed',
+        severity: 'breaking',
+        message: kept ? 'version is no longer served' : 'served version removed',
+      };
+    }
+    if (kept) continue;
+    if (storage || stored?.includes(name)) {
+      const message =
+        'version removed while objects are stored in it, which the server refuses: migrate them, then take it out of status.storedVersions';
+      yield { ...about, code: 'stored-version-removed', severity: 'breaking', message };
+    } else if (!served) {
+      const message = stored
+        ? 'unserved version removed, in which nothing is stored'
+        : 'unserved version removed, which a cluster that still lists it in status.storedVersions refuses';
+      yield { ...about, code: 'version-removed', severity: stored ? 'safe' : 'risky', message };
+    }
+  }
+  for (const [index, { name, served }] of next.spec.versions.entries()) {
+    const before = find(old, name);
+    if (before && (before.served || !served)) continue;
+    yield {
+      version: name,
+      at: ['spec', 'versions', index],
+      code: 'version-added',
+      severity: 'safe',
+      message: before ? 'version is now served' : 'version added',
+    };
+  }
+  const [from, to] = [storageVersionOf(old), storageVersionOf(next)];
+  if (from?.name !== to?.name) {
+    const message = `${changeText('storage version', from?.name, to?.name, String)}; objects move only as they are written`;
+    yield {
+      at: ['spec', 'versions', to ? next.spec.versions.indexOf(to) : 0, 'storage'],
+      code: 'storage-version-changed',
+      severity: 'risky',
+      message,
+    };
+  }
+}
+
+function* compareConversion(crds: Pair<CustomResourceDefinition>): Generator<CrdFinding> {
+  // The certificate is injected at run time, and the server fills in the port.
+  const [before, after] = [crds.old, crds.new].map(({ spec: { conversion } }) => {
+    const { url, service } = conversion?.webhook?.clientConfig ?? {};
+    const reviewVersions = conversion?.webhook?.conversionReviewVersions?.toSorted();
+    return {
+      strategy: conversion?.strategy ?? 'None',
+      url,
+      service: service && { port: 443, ...service },
+      reviewVersions,
+    };
+  });
+  if (equalJson(before, after)) return;
+  const message =
+    before!.strategy === after!.strategy
+      ? 'conversion webhook changed'
+      : changeText('conversion', before!.strategy, after!.strategy, String);
+  yield { at: ['spec', 'conversion'], code: 'conversion-changed', severity: 'risky', message };
+}

@@ -1,0 +1,88 @@
+// Walks two schemas side by side.
+import type { Schema } from '../../../validator/crd.js';
+import { FREE_FORM, typesOf } from '../../values/schema-parts.js';
+import { differs, pick, type Keyword } from '../normalize.js';
+import { replacementProbe } from '../witness/probes.js';
+import { BEHAVIOUR_KEYWORDS, compareBehaviour } from './behaviour.js';
+import { compareFields } from './fields.js';
+import { ANY_MEMBER, below, changeText, findingAt, type Finding, type Place } from './finding.js';
+import { compareLimits, LIMIT_KEYWORDS } from './limits.js';
+import { compareRules } from './rules.js';
+
+const INT_OR_STRING = 'x-kubernetes-int-or-string';
+const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
+const DOCUMENTATION: Keyword[] = ['description', 'title', 'example', 'externalDocs'];
+const STRUCTURE: Keyword[] = [
+  'type',
+  INT_OR_STRING,
+  PRESERVE,
+  'properties',
+  'additionalProperties',
+  'required',
+  'items',
+];
+const UNDERSTOOD = new Set<string>([
+  ...DOCUMENTATION,
+  ...STRUCTURE,
+  ...LIMIT_KEYWORDS,
+  ...BEHAVIOUR_KEYWORDS,
+  'x-kubernetes-validations',
+]);
+
+export function* compareSchemas(place: Place): Generator<Finding> {
+  const { old, new: next } = place;
+  if (old === next) return;
+  if (typeText(old) !== typeText(next)) {
+    const isWider = typesOf(old).every((type) =>
+      typesOf(next).includes(type === 'integer' && next.type === 'number' ? 'number' : type),
+    );
+    yield typeChanged(place, isWider);
+    // What else differs between two unrelated types would only repeat this.
+    if (!isWider) return;
+  }
+  yield* compareLimits(place);
+  yield* compareBehaviour(place);
+  yield* compareRules(place);
+  const keywords = [...new Set([...Object.keys(old), ...Object.keys(next)])] as Keyword[];
+  for (const keyword of keywords.filter((name) => !UNDERSTOOD.has(name) && differs(old, next, name))) {
+    yield findingAt(place, keyword, {
+      code: 'unknown-change',
+      severity: 'risky',
+      message: changeText(keyword, old[keyword], next[keyword]),
+    });
+  }
+  const reworded = DOCUMENTATION.filter((keyword) => differs(old, next, keyword));
+  if (reworded.length > 0) {
+    yield findingAt(place, reworded[0], {
+      code: 'description-changed',
+      severity: 'safe',
+      message: `${reworded.join(' and ')} changed`,
+    });
+  }
+  if (typesOf(old).includes('object')) yield* compareFields(place, compareSchemas);
+  if (old.items ?? next.items) {
+    yield* compareSchemas(below(place, ANY_MEMBER, old.items ?? FREE_FORM, next.items ?? FREE_FORM, 'items'));
+  }
+}
+
+function typeText(schema: Schema): string {
+  return schema[INT_OR_STRING] ? 'int-or-string' : (schema.type ?? 'any');
+}
+
+function typeChanged(place: Place, isWider: boolean): Finding {
+  const message = changeText('type', typeText(place.old), typeText(place.new), String);
+  if (isWider) {
+    return findingAt(place, 'type', {
+      code: 'type-changed',
+      severity: 'risky',
+      message: `${message}, which takes more than clients may expect`,
+    });
+  }
+  const bare: Schema = { ...pick(place.new, ['type', INT_OR_STRING]), [PRESERVE]: true, nullable: true };
+  return findingAt(place, 'type', {
+    code: 'type-changed',
+    severity: 'breaking',
+    message,
+    probes: [replacementProbe(place, bare)],
+  });
+}
