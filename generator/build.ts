@@ -1,0 +1,27 @@
+import path from 'node:path';
+import type { Config } from './config/config.js';
+import { loadConfig } from './config/load.js';
+import { Builder, type BuildResult, type RunOptions } from './pipeline/builder.js';
+
+export interface BuildOptions extends RunOptions {
+  /** Where the config is, and what paths are relative to. The working folder by default. */
+  cwd?: string;
+  /** Files or folders, in place of the config's. */
+  sources?: readonly string[];
+  /** The output folder, in place of the config's. */
+  out?: string;
+}
+
+/** `crdgen build`. Faults of the sources are in the result; an unreadable input throws a `UsageError`. */
+export async function build(options: BuildOptions = {}): Promise<BuildResult> {
+  return new Builder().run(await configFor(options), options);
+}
+
+export async function configFor({ cwd = process.cwd(), sources = [], out }: BuildOptions): Promise<Config> {
+  const config = await loadConfig(cwd);
+  return {
+    ...config,
+    sources: sources.length > 0 ? sources.map((source) => path.resolve(cwd, source)) : config.sources,
+    out: out === undefined ? config.out : path.resolve(cwd, out),
+  };
+}
