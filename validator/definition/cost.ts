@@ -26,11 +26,14 @@ const COMFORTABLE_BOUND = 16;
 const BLAMED_RULES = 4;
 
 function containersAround(place: Place): Container[] {
-  const entries = lineage(place).filter(({ role }) => role === 'items' || role === 'values');
-  return entries.reverse().map(({ role, parent }) => {
-    const keyword = role === 'items' ? 'maxItems' : 'maxProperties';
-    const bound = parent!.schema[keyword];
-    return { name: fieldName(parent!), keyword, current: bound === undefined ? bound : Math.max(0, Number(bound)) };
+  // To the server, `additionalProperties: true` makes a map even of an object with declared fields.
+  const isContainer = ({ schema }: Place): boolean =>
+    schema.type === 'array' || (schema.type === 'object' && schema.additionalProperties !== undefined);
+  const containers = lineage(place).slice(1).filter(isContainer).reverse();
+  return containers.map((container) => {
+    const keyword = container.schema.type === 'array' ? 'maxItems' : 'maxProperties';
+    const bound = container.schema[keyword];
+    return { name: fieldName(container), keyword, current: bound === undefined ? bound : Math.max(0, Number(bound)) };
   });
 }
 

@@ -100,9 +100,9 @@ const schemaFields: Shape = struct({
   required: withHint(listOf(text), 'List the required fields by name, on the object that has them.'),
   properties: mapOf(schema),
   additionalProperties: schemaOrFlag,
-  patternProperties: mapOf(schema),
+  patternProperties: explicit(mapOf(schema)),
   dependencies: explicit(mapOf(anything)),
-  definitions: mapOf(schema),
+  definitions: explicit(mapOf(schema)),
   allOf: explicit(listOf(schema)),
   anyOf: explicit(listOf(schema)),
   oneOf: explicit(listOf(schema)),
@@ -111,7 +111,7 @@ const schemaFields: Shape = struct({
   'x-kubernetes-preserve-unknown-fields': explicit(flag),
   'x-kubernetes-embedded-resource': flag,
   'x-kubernetes-list-type': explicit(text),
-  'x-kubernetes-list-map-keys': listOf(text),
+  'x-kubernetes-list-map-keys': explicit(listOf(text)),
   'x-kubernetes-map-type': explicit(text),
   'x-kubernetes-validations': listOf(
     struct({

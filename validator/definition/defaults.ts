@@ -15,6 +15,13 @@ const BARE_RESOURCE: Schema = { type: 'object', 'x-kubernetes-embedded-resource'
 
 const notUnknown = ({ type }: FieldError): boolean => type !== 'UnknownField';
 
+const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+/** Formats that the server checks in a default, though not in a resource. */
+const NAME_FORMATS = new Map<string, Schema>([
+  ['k8s-short-name', { maxLength: 63, pattern: `^${LABEL}$` }],
+  ['k8s-long-name', { maxLength: 253, pattern: `^${LABEL}(\\.${LABEL})*$` }],
+]);
+
 const loosened = new WeakMap<Schema, Schema>();
 
 /**
@@ -34,6 +41,8 @@ function forDefaults(schema: Schema): Schema {
   if (typeof additionalProperties === 'object') copy.additionalProperties = forDefaults(additionalProperties);
   if (not) copy.not = forDefaults(not);
   for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] = schema[keyword]?.map(forDefaults);
+  const nameCheck = NAME_FORMATS.get(format ?? '');
+  if (nameCheck) copy.allOf = [...(copy.allOf ?? []), nameCheck];
   loosened.set(schema, copy);
   return copy;
 }

@@ -1,7 +1,7 @@
 // Keywords that a CRD cannot have, and those that must agree with their neighbours.
 import type { Schema } from '../crd.js';
 import { didYouMean, forbidden, invalid, notSupported, required, shown, type FieldError } from '../field-error.js';
-import { getOwn, type JsonPath } from '../json.js';
+import { equalJson, getOwn, type JsonPath } from '../json.js';
 import { lineage, resourceFieldAround, type Place } from './places.js';
 import { wrongType } from './structure.js';
 
@@ -63,7 +63,7 @@ function* checkSetItems(items: Schema, at: JsonPath): Generator<FieldError> {
 
 function* checkListType(schema: Schema, at: JsonPath): Generator<FieldError> {
   const { items, [LIST_TYPE]: listType } = schema;
-  if (schema[LIST_KEYS] && listType !== 'map') {
+  if (schema[LIST_KEYS]?.length && listType !== 'map') {
     yield (listType === undefined ? required : invalid)([...at, LIST_TYPE], `list keys need ${LIST_TYPE}: map`);
   }
   if (listType === undefined) return;
@@ -103,9 +103,10 @@ function* checkInsideResourceFields(place: Place): Generator<FieldError> {
 
 export function* checkSchemaKeywords(place: Place): Generator<FieldError> {
   const { schema, at } = place;
-  for (const keyword of Object.keys(schema)) {
+  for (const [keyword, value] of Object.entries(schema)) {
     const hint = getOwn(UNSUPPORTED, keyword);
-    if (hint) yield forbidden([...at, keyword], `a CRD cannot have ${keyword}`, hint);
+    const isVoid = keyword !== 'dependencies' && equalJson(value, {});
+    if (hint && !isVoid) yield forbidden([...at, keyword], `a CRD cannot have ${keyword}`, hint);
   }
   if (schema.type && !TYPES.includes(schema.type)) {
     const error = notSupported([...at, 'type'], schema.type, TYPES);

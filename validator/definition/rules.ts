@@ -1,12 +1,13 @@
 // The entries of `x-kubernetes-validations`.
 import { compileRule, hasCelType } from '../cel/index.js';
-import type { ValidationRule } from '../crd.js';
+import type { Schema, ValidationRule } from '../crd.js';
 import { invalid, notSupported, required, shown, type FieldError } from '../field-error.js';
-import type { JsonPath } from '../json.js';
+import { getOwn, type JsonPath } from '../json.js';
 import { resolveFieldPath } from '../schema/field-path.js';
+import { metadataView } from '../schema/metadata-view.js';
 import { RULE_REASONS } from '../schema/rules.js';
 import { runsOf, type Expression } from './cost.js';
-import { fieldName, isResource, lineage, type Place } from './places.js';
+import { fieldName, isResource, lineage, resourceFieldAround, type Place } from './places.js';
 
 const RULES = 'x-kubernetes-validations';
 
@@ -47,18 +48,34 @@ function* checkOldSelf(place: Place, at: JsonPath): Generator<FieldError> {
   yield invalid(at, message, 'Give the list the list type map and its keys, or put the rule on the list itself.');
 }
 
+/** The place and its ancestors up to the highest one with a rule, from which the server derives their CEL types. */
+function scopeOf(place: Place): Place[] {
+  const line = lineage(place);
+  return line.slice(0, line.findLastIndex(({ schema }) => schema[RULES]) + 1);
+}
+
+function schemaForRules(place: Place): Schema {
+  const field = resourceFieldAround(place);
+  if (field?.at.at(-1) !== 'metadata' || !scopeOf(place).includes(field.parent!)) return place.schema;
+  const view = metadataView(field.parent!.schema)!;
+  if (place === field) return view;
+  return (place.parent === field && getOwn(view.properties, String(place.at.at(-1)))) || place.schema;
+}
+
 /** Compiles the rules of a sound schema, and adds each expression that compiles to `expressions`. */
 export function* compileRules(
   place: Place,
   expressions: Expression[],
   kubernetesVersion: string | undefined,
 ): Generator<FieldError> {
-  const { schema } = place;
-  const isResourceRoot = isResource(place);
-  if (!hasCelType(schema, isResourceRoot)) {
+  const untyped = scopeOf(place).find((step) => !hasCelType(step.schema, isResource(step)));
+  if (untyped) {
+    const message = `there can be no rule on or inside ${fieldName(untyped)}, since CEL knows no type for it`;
     const hint = 'Give it a type, and its items or values too, or put the rule on its parent.';
-    return yield invalid([...place.at, RULES], 'CEL cannot see a value whose schema has no type', hint);
+    return yield invalid([...place.at, RULES], message, hint);
   }
+  const schema = schemaForRules(place);
+  const isResourceRoot = isResource(place);
   const runs = runsOf(place);
   for (const [i, rule] of schema[RULES]!.entries()) {
     const at = (field: keyof ValidationRule): JsonPath => [...place.at, RULES, i, field];

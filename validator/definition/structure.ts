@@ -23,28 +23,21 @@ const NOT_IN_ARMS = [
 ] as const;
 
 /** With the status subresource, the server must be able to check `status` by its own schema alone. */
-const NOT_AT_ROOT_WITH_STATUS = [
-  'default',
-  'enum',
-  'minProperties',
-  'maxProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  'not',
-  'nullable',
-  'additionalProperties',
-  'x-kubernetes-embedded-resource',
-  'x-kubernetes-int-or-string',
-  'x-kubernetes-list-type',
-  'x-kubernetes-list-map-keys',
-  'x-kubernetes-map-type',
-] as const;
+const AT_ROOT_WITH_STATUS = new Set([
+  ...['type', 'title', 'description', 'example', 'externalDocs', 'format', 'pattern', 'required', 'properties'],
+  ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf', 'minLength', 'maxLength'],
+  ...['items', 'minItems', 'maxItems', 'uniqueItems'],
+  ...['x-kubernetes-preserve-unknown-fields', 'x-kubernetes-validations'],
+]);
 
-/** The keywords that say something about a value or describe it, leaving out `example` and `externalDocs`. */
+const VOID_IF_EMPTY = ['enum', 'allOf', 'anyOf', 'oneOf', 'definitions', 'patternProperties'];
+
+/** The keywords that the server's structural form of a schema keeps. */
 function meaningfulKeywords(schema: Schema): string[] {
-  const present = Object.entries(schema).filter(([, value]) => !equalJson(value, []));
-  return present.map(([keyword]) => keyword).filter((keyword) => keyword !== 'example' && keyword !== 'externalDocs');
+  return Object.entries(schema)
+    .filter(([keyword, value]) => !VOID_IF_EMPTY.includes(keyword) || Object.keys(value as object).length > 0)
+    .map(([keyword]) => keyword)
+    .filter((keyword) => keyword !== 'example' && keyword !== 'externalDocs');
 }
 
 /** `anyOf: [{type: integer}, {type: string}]`, on a field itself or in the first arm of its `allOf`. */
@@ -62,7 +55,8 @@ function* checkNested(place: Place): Generator<FieldError> {
   const { schema, at } = place;
   if (isIntOrStringArm(place)) return;
   for (const keyword of NOT_IN_ARMS) {
-    if (!schema[keyword] && (keyword !== 'default' || schema.default === undefined)) continue;
+    const value = schema[keyword];
+    if (value === undefined || (keyword !== 'default' && (value === false || equalJson(value, [])))) continue;
     const message = `${keyword} cannot be used inside allOf, anyOf, oneOf or not`;
     yield forbidden(
       [...at, keyword],
@@ -167,8 +161,8 @@ export function* checkStructure(place: Place): Generator<FieldError> {
 export function* checkRoot({ schema, at }: Place, hasStatus: boolean): Generator<FieldError> {
   if (schema.nullable) yield forbidden([...at, 'nullable'], 'the root cannot be nullable');
   if (!hasStatus) return;
-  for (const keyword of NOT_AT_ROOT_WITH_STATUS) {
-    if (schema[keyword] === undefined) continue;
+  for (const keyword of Object.keys(schema)) {
+    if (AT_ROOT_WITH_STATUS.has(keyword)) continue;
     const message = `${keyword} cannot be used at the root of a version with the status subresource`;
     yield { ...invalid(at, message, 'Move it into spec, or write a CEL rule.'), segments: [...at, keyword] };
   }

@@ -7,7 +7,7 @@ const MAX_REPLICAS = 2 ** 31 - 1;
 
 const stepsOf = (path: string): string[] => path.replace(/^\./, '').split('.');
 
-export function replicasProblem(value: JsonValue): string | undefined {
+function replicasProblem(value: JsonValue): string | undefined {
   if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= MAX_REPLICAS) return undefined;
   return `must be a whole number of replicas from 0 to ${MAX_REPLICAS}, not ${described(value)}`;
 }
@@ -38,6 +38,14 @@ export function checkScaleStatus(object: JsonObject, scale: ScaleSubresource | u
     ...checkField(object, scale?.statusReplicasPath, replicasProblem),
     ...checkField(object, scale?.labelSelectorPath, selectorProblem),
   ];
+}
+
+/** The server reads the stored object as a Scale before it writes one, and fails where a type does not fit. */
+export function checkReadableAsScale(old: JsonObject, scale: ScaleSubresource): FieldError[] {
+  const isWhole = (value: JsonValue): boolean => typeof value === 'bigint' || Number.isSafeInteger(value);
+  const problemOf = (value: JsonValue): string | undefined =>
+    isWhole(value) ? undefined : `is stored as ${described(value)}, so the object cannot be scaled`;
+  return checkField(old, scale.specReplicasPath, problemOf);
 }
 
 /** A copy of `object` with that many replicas, or nothing if a value on the way to them is no object. */

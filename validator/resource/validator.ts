@@ -6,7 +6,8 @@ import { checkLimits } from '../limits.js';
 import { fillDefaults } from '../schema/defaults.js';
 import { decodeValue } from '../schema/index.js';
 import { nodeOf } from '../schema/node.js';
-import { replicasProblem, withReplicas } from './scale.js';
+import { prune } from '../schema/prune.js';
+import { checkReadableAsScale, withReplicas } from './scale.js';
 import { create, update, updateStatus, type Resource, type Target, type Write } from './write.js';
 
 export interface ValidateOptions {
@@ -32,7 +33,7 @@ export interface Validator {
   applyDefaults<T>(object: T): T;
 }
 
-/** Metadata that the server sets on a create, whatever the request says. */
+/** Metadata that the server keeps up itself, whatever a request says. */
 const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'selfLink', 'managedFields'];
 const DELETION_FIELDS = ['deletionTimestamp', 'deletionGracePeriodSeconds'];
 const ANY_OBJECT: Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
@@ -48,11 +49,15 @@ class CrdValidator implements Validator {
   private readonly isNamespaced: boolean;
   /** The served versions, by `apiVersion`. */
   private readonly targets = new Map<string, Target>();
+  /** Unknown where a webhook converts. */
+  private readonly storageSchema: Schema | undefined;
 
   constructor(crd: unknown) {
-    const { group, names, scope, versions = [] } = decodeDefinition(crd).crd.spec ?? {};
+    const { group, names, scope, conversion, versions = [] } = decodeDefinition(crd).crd.spec ?? {};
     this.kind = names?.kind;
     this.isNamespaced = scope !== 'Cluster';
+    const storage = conversion?.strategy === 'Webhook' ? undefined : versions.find((version) => version.storage);
+    this.storageSchema = storage?.schema?.openAPIV3Schema;
     for (const { name, served, schema, subresources = {} } of versions) {
       if (served) this.targets.set(`${group}/${name}`, { schema: schema?.openAPIV3Schema ?? ANY_OBJECT, subresources });
     }
@@ -80,7 +85,8 @@ class CrdValidator implements Validator {
     const { value, errors } = this.decode(given, target);
     const faults = errors.filter(({ type }) => fieldValidation === 'Strict' || type !== 'UnknownField');
     if (faults.some(({ type }) => type === 'Malformed')) return { valid: false, errors: faults };
-    if (!stored) dropMetadata(value, [...SERVER_FIELDS, ...DELETION_FIELDS]);
+    if (!stored) dropMetadata(value, DELETION_FIELDS);
+    else faults.push(...checkUid(given, before));
     const write = !stored ? create(value, target) : (subresource ? updateStatus : update)(value, stored, target);
     // The server stops at unknown fields. We go on, so that one run shows all that is wrong.
     return this.result({ ...write, errors: faults.concat(write.errors) }, target);
@@ -98,28 +104,42 @@ class CrdValidator implements Validator {
   private decode(given: JsonObject, { schema }: Target): { value: Resource; errors: FieldError[] } {
     const { value, errors } = decodeValue(schema, { ...given, metadata: given.metadata ?? {} }, true);
     if (!this.isNamespaced) dropMetadata(value as Resource, ['namespace']);
+    dropMetadata(value as Resource, SERVER_FIELDS);
     return { value: value as Resource, errors };
   }
 
   private scale({ spec }: JsonObject, old: Resource, target: Target): ValidationResult {
     const replicas = (isJsonObject(spec) ? spec.replicas : undefined) ?? 0;
-    const scaled = withReplicas(old, target.subresources.scale!, replicas);
-    const problem = scaled ? replicasProblem(replicas) : 'has no place in the stored object';
-    if (problem) return refused(invalid(['spec', 'replicas'], problem));
+    const scale = target.subresources.scale!;
+    const scaled = withReplicas(old, scale, replicas);
+    const errors = checkReadableAsScale(old, scale);
+    if (errors.length > 0) return { valid: false, errors };
+    if (!scaled) return refused(invalid(['spec', 'replicas'], 'has no place in the stored object'));
     return this.result(update(scaled as Resource, old, target), target);
   }
 
-  private result({ errors, object }: Write, target: Target): ValidationResult {
-    if (errors.length > 0) return { valid: false, errors };
-    dropMetadata(object, SERVER_FIELDS);
-    // Reading applies defaults again, which brings back a default status that the write took away.
-    return { valid: true, errors, stored: fillDefaults(nodeOf(target.schema), object) as JsonObject };
+  private result({ errors, object }: Write, { schema }: Target): ValidationResult {
+    return errors.length > 0
+      ? { valid: false, errors }
+      : { valid: true, errors, stored: this.readBack(object, schema) };
+  }
+
+  /** Reading prunes and defaults again, as the storage version. That brings back a default status, for one. */
+  private readBack(object: JsonObject, schema: Schema): JsonObject {
+    const storage = this.storageSchema ?? schema;
+    const { value } = decodeValue(storage, object, true);
+    return (storage === schema ? value : prune(nodeOf(schema), value, true).value) as JsonObject;
   }
 }
 
 function checkDocument(value: unknown): FieldError | undefined {
   if (isJsonObject(value)) return checkLimits(value);
   return fieldError('Malformed', [], `a resource must be an object, not ${described(value)}`);
+}
+
+function checkUid(given: JsonObject, old: JsonObject): FieldError[] {
+  const [uid, oldUid] = [given, old].map(({ metadata }) => isJsonObject(metadata) && metadata.uid);
+  return uid && oldUid && uid !== oldUid ? [invalid(['metadata', 'uid'], "differs from the stored object's")] : [];
 }
 
 function checkChoice(object: JsonObject, field: string, choices: unknown[]): FieldError[] {

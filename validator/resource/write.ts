@@ -1,6 +1,6 @@
 // What the server does with a decoded resource on each kind of write.
 import type { CrdVersion, Schema } from '../crd.js';
-import { forbidden, invalid, shown, type FieldError } from '../field-error.js';
+import { forbidden, invalid, NO_PATH, shown, type FieldError } from '../field-error.js';
 import { getOwn, type JsonObject } from '../json.js';
 import { checkMetadata, generatedName, missingName, pathNames, subdomainNames, type Metadata } from '../metadata.js';
 import { Change } from '../schema/change.js';
@@ -52,7 +52,7 @@ export function create(given: Resource, target: Target): Write {
 
 function* checkIdentity(metadata: Metadata, old: Metadata): Generator<FieldError> {
   if (!metadata.name) yield missingName();
-  for (const field of ['name', 'namespace', 'uid'] as const) {
+  for (const field of ['name', 'namespace'] as const) {
     if (metadata[field] && old[field] && metadata[field] !== old[field]) {
       yield invalid(['metadata', field], `cannot change from ${shown(old[field])} to ${shown(metadata[field])}`);
     }
@@ -74,6 +74,11 @@ export function update(given: Resource, old: Resource, target: Target): Write {
   return { object, errors: checkWhole(object, target, [...checkMetadataUpdate(object.metadata, old.metadata)], old) };
 }
 
+function insideStatus(error: FieldError): FieldError {
+  const path = error.path === NO_PATH ? 'status' : `status.${error.path}`;
+  return { ...error, path, segments: ['status', ...error.segments] };
+}
+
 /** Takes only the status from `given`. Keywords are checked there alone, but rules run on the whole object. */
 export function updateStatus(given: Resource, old: Resource, { schema, subresources }: Target): Write {
   const object = withStatusOf(given, old);
@@ -82,7 +87,7 @@ export function updateStatus(given: Resource, old: Resource, { schema, subresour
   const statusSchema = getOwn(schema.properties, 'status');
   const hasStatus = statusSchema !== undefined && object.status !== undefined;
   const errors = [...checkIdentity(given.metadata, old.metadata)].concat(
-    hasStatus ? checkKeywords(statusSchema, object.status!, change.child('status'), ['status']) : [],
+    hasStatus ? checkKeywords(statusSchema, object.status!, change.child('status')).map(insideStatus) : [],
     checkScaleStatus(object, subresources.scale),
   );
   return { object, errors: withExtensionErrors(errors, node, object, true, change) };

@@ -2,6 +2,11 @@ import { equalJson, getOwn, isJsonObject, type JsonObject, type JsonValue } from
 import { itemKey } from './list-types.js';
 import type { SchemaNode } from './node.js';
 
+/** At the top of what it checks, the server never spares these two, even where that is a `status`. */
+export function isTypeField(step: string | number): boolean {
+  return step === 'apiVersion' || step === 'kind';
+}
+
 /**
  * A value of an update beside the stored value that it replaces. Fields are paired by name and the items of a keyed
  * list by key; nothing inside another list has a partner.
@@ -56,7 +61,8 @@ export class Change {
         .reverse(),
     );
     const item = value[index];
-    if (!isJsonObject(item) || !node.listKeys.every((key) => Object.hasOwn(item, key))) return undefined;
+    if (!isJsonObject(item)) return undefined;
+    if (!node.listKeys.every((key) => typeof (getOwn(item, key) ?? null) !== 'object')) return undefined;
     const partner = this.oldItems.get(itemKey(node, item));
     return partner && new Change(node.items, item, partner);
   }

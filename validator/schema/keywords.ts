@@ -2,11 +2,11 @@
 import type { Schema } from '../crd.js';
 import { dottedPath, invalid, NO_PATH, shown, type FieldError } from '../field-error.js';
 import type { JsonObject, JsonPath, JsonValue } from '../json.js';
-import type { Change } from './change.js';
+import { isTypeField, type Change } from './change.js';
 import { enumCheck, numberCheck, requiredCheck, sizeCheck, stringCheck, typeCheck, type Walk } from './value-checks.js';
 
 /** Returns how many values it looked at: of a union's failed arms, the one that got furthest is reported. */
-type Check<T = JsonValue> = (value: T, walk: Walk, change: Change | undefined) => number;
+type Check<T = JsonValue> = (value: T, walk: Walk, change?: Change) => number;
 
 const checks = new WeakMap<Schema, Check>();
 
@@ -33,7 +33,7 @@ function compile(schema: Schema): Check {
     let reach = 1;
     type?.(value, walk);
     if (value !== null) {
-      for (const combinator of combinators) reach += combinator(value, walk, change);
+      for (const combinator of combinators) reach += combinator(value, walk);
       if (typeof value === 'string') string?.(value, walk);
       else if (Array.isArray(value)) reach += (list ??= listCheck(schema))(value, walk, change);
       else if (typeof value === 'object') reach += (object ??= objectCheck(schema))(value, walk, change);
@@ -46,8 +46,9 @@ function compile(schema: Schema): Check {
 }
 
 function descend(check: Check, value: JsonValue, step: string | number, walk: Walk, parent?: Change): number {
+  const change = walk.at.length === 0 && isTypeField(step) ? undefined : parent?.child(step);
   walk.at.push(step);
-  const reach = check(value, walk, parent?.child(step));
+  const reach = check(value, walk, change);
   walk.at.pop();
   return reach;
 }
@@ -90,9 +91,9 @@ interface Outcome {
   reach: number;
 }
 
-function tryArm(arm: Check, value: JsonValue, { at }: Walk, change: Change | undefined): Outcome {
+function tryArm(arm: Check, value: JsonValue, { at }: Walk): Outcome {
   const errors: FieldError[] = [];
-  return { errors, reach: arm(value, { at, errors }, change) };
+  return { errors, reach: arm(value, { at, errors }) };
 }
 
 /** The server names no field for these. */
@@ -112,10 +113,10 @@ function reportNoMatch(keyword: string, outcomes: Outcome[], { at, errors }: Wal
 }
 
 function anyOfCheck(arms: Check[]): Check {
-  return (value, walk, change) => {
+  return (value, walk) => {
     const outcomes: Outcome[] = [];
     for (const arm of arms) {
-      const outcome = tryArm(arm, value, walk, change);
+      const outcome = tryArm(arm, value, walk);
       if (outcome.errors.length === 0) return outcome.reach;
       outcomes.push(outcome);
     }
@@ -124,8 +125,8 @@ function anyOfCheck(arms: Check[]): Check {
 }
 
 function oneOfCheck(arms: Check[]): Check {
-  return (value, walk, change) => {
-    const outcomes = arms.map((arm) => tryArm(arm, value, walk, change));
+  return (value, walk) => {
+    const outcomes = arms.map((arm) => tryArm(arm, value, walk));
     const matches = outcomes.filter(({ errors }) => errors.length === 0);
     if (matches.length === 0) return reportNoMatch('oneOf', outcomes, walk);
     if (matches.length === 1) return matches[0]!.reach;
@@ -137,13 +138,14 @@ function oneOfCheck(arms: Check[]): Check {
 
 function notCheck(excluded: Schema): Check {
   const arm = checkOf(excluded);
-  return (value, walk, change) => {
-    if (tryArm(arm, value, walk, change).errors.length > 0) return 0;
+  return (value, walk) => {
+    if (tryArm(arm, value, walk).errors.length > 0) return 0;
     walk.errors.push(combinatorError(walk.at, `must not match ${shown(excluded)}`));
     return 0;
   };
 }
 
+/** These get no change: nothing inside them is spared, unless the whole value is. */
 function combinatorChecks({ anyOf = [], oneOf = [], allOf = [], not }: Schema): Check[] {
   return [
     ...(anyOf.length > 0 ? [anyOfCheck(anyOf.map(checkOf))] : []),
@@ -153,9 +155,9 @@ function combinatorChecks({ anyOf = [], oneOf = [], allOf = [], not }: Schema): 
   ];
 }
 
-/** With a `change`, errors in values that an update leaves as they were are dropped. `at` is the value's place. */
-export function checkKeywords(schema: Schema, value: JsonValue, change?: Change, at: JsonPath = []): FieldError[] {
-  const walk: Walk = { at: [...at], errors: [] };
+/** With a `change`, errors in values that an update leaves as they were are dropped. */
+export function checkKeywords(schema: Schema, value: JsonValue, change?: Change): FieldError[] {
+  const walk: Walk = { at: [], errors: [] };
   checkOf(schema)(value, walk, change);
   return walk.errors;
 }

@@ -4,9 +4,10 @@ import type { CompiledRule, Evaluation } from '../cel/index.js';
 import type { ValidationRule } from '../crd.js';
 import { fieldError, NO_PATH, type FieldError, type FieldErrorType } from '../field-error.js';
 import type { JsonValue } from '../json.js';
-import type { Change } from './change.js';
+import { isTypeField, type Change } from './change.js';
 import { resolveFieldPath } from './field-path.js';
-import type { SchemaNode } from './node.js';
+import { metadataView } from './metadata-view.js';
+import { nodeOf, type SchemaNode } from './node.js';
 
 export const RULE_REASONS: readonly FieldErrorType[] = [
   'FieldValueDuplicate',
@@ -50,9 +51,11 @@ function rulesOf(node: SchemaNode, isResourceRoot: boolean): NodeRules {
       hasCelType(child.schema, child.isEmbedded) &&
       (escapeFieldName(name) === undefined || hasCelType(schema, isResourceRoot));
     const rules = schema['x-kubernetes-validations'] ?? [];
+    const fields = new Map(node.properties);
+    if (isResourceRoot && fields.get('metadata')?.hasRules) fields.set('metadata', nodeOf(metadataView(schema)!));
     found = {
       rules: rules.map((rule) => [rule, compileRule(schema, rule, { isResourceRoot })]),
-      fields: new Map([...node.properties].filter(isVisible)),
+      fields: new Map([...fields].filter(isVisible)),
     };
     cache.set(node, found);
   }
@@ -101,8 +104,9 @@ class RuleWalk {
   private descend(node: SchemaNode, value: JsonValue, step: string | number, parent?: Change, nearest?: Change): void {
     if (this.budget < 0) return;
     const change = parent?.child(step);
+    const isSparable = this.at.length > 0 || !isTypeField(step);
     this.at.push(step);
-    this.visit(node, value, node.isEmbedded, change, change ?? nearest);
+    this.visit(node, value, node.isEmbedded, change, isSparable ? (change ?? nearest) : undefined);
     this.at.pop();
   }
 
