@@ -3,6 +3,7 @@ import type { Webhook } from 'crdgen/runtime';
 import boxV1Validating from '../../webhooks/boxes.example.com/v1/box.js';
 import boxV1alpha1Conversion from '../../webhooks/boxes.example.com/v1alpha1/box.conversion.js';
 import employeeV1Validating from '../../webhooks/example.com/v1/employee.js';
+import employeeV1Mutating from '../../webhooks/example.com/v1/employee.mutating.js';
 import indexV1Validating from '../../webhooks/database.example.com/v1/index.js';
 import nginxV1Validating from '../../webhooks/example.com/v1/nginx.js';
 import simpleMathV1Validating from '../../webhooks/math.io/v1/simplemath.js';
@@ -10,6 +11,8 @@ import simpleMathV1Validating from '../../webhooks/math.io/v1/simplemath.js';
 /** The webhooks that have opted in, which are the ones that are deployed. */
 export const webhooks: Webhook[] = [
   boxV1alpha1Conversion,
+  employeeV1Mutating,
+  simpleMathV1Validating,
 ];
 
 /** Those, and the validators that have not opted in. */
@@ -19,5 +22,4 @@ export const allWebhooks: Webhook[] = [
   employeeV1Validating,
   indexV1Validating,
   nginxV1Validating,
-  simpleMathV1Validating,
 ];

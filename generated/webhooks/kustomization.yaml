@@ -3,3 +3,5 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - service.yaml
+  - example.com_employees.mutating.yaml
+  - math.io_simplemaths.validating.yaml

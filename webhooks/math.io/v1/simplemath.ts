@@ -1,14 +1,12 @@
-// This file is yours: crdgen writes it once, and only if it is missing.
-import { defineValidatingWebhook } from 'crdgen/runtime';
-import { SimpleMath } from '../../../generated/clients/math.io/v1/simplemath.client.js';
+import { defineValidatingWebhook, type AdmissionRequest } from 'crdgen/runtime';
+import { SimpleMath, type SimpleMathSpec } from '../../../generated/clients/math.io/v1/simplemath.client.js';
 
-/**
- * Checks what the schema of SimpleMath cannot. Call `request.reject('spec.field', 'why')` for each fault, and
- * `request.warn('advice')` for what may pass. Handlers may be async.
- */
+function check({ operation, number2 }: SimpleMathSpec, request: AdmissionRequest): void {
+  if (operation === 'divide' && number2 === 0) request.reject('spec.number2', 'cannot divide by zero');
+}
+
 export default defineValidatingWebhook({
   for: SimpleMath,
-  create(_object, _request) {},
-  update(_object, _old, _request) {},
-  delete(_old, _request) {},
+  create: ({ spec }, request) => check(spec, request),
+  update: ({ spec }, _old, request) => check(spec, request),
 });
