@@ -1,5 +1,5 @@
 // What the server would refuse, at the source's line.
-import type { FieldError } from '../../validator/field-error.js';
+import { dottedPath, type FieldError } from '../../validator/field-error.js';
 import { validateDefinition } from '../../validator/index.js';
 import { isJsonObject, type JsonPath } from '../../validator/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
@@ -17,32 +17,16 @@ export function serverRefusals(
   );
 }
 
-function described({ segments, path, message, hint }: FieldError, crd: unknown, at: SourceLocation): Diagnostic {
+function described({ segments, message, hint }: FieldError, crd: unknown, at: SourceLocation): Diagnostic {
   const root = segments[4] === 'openAPIV3Schema' ? valueAt(crd, segments.slice(0, 5)) : undefined;
-  if (!isJsonObject(root)) return error('invalid-crd', at, `the server refuses ${path}: ${message}`, hint);
+  if (!isJsonObject(root)) return error('invalid-crd', at, `${dottedPath(segments)}: ${message}`, hint);
 
   const { site, rest } = siteAt(root as LoweredSchema, segments.slice(5));
-  const field = fieldPathOf(site);
-  switch (rest[0]) {
-    case 'x-kubernetes-validations':
-      return error('invalid-rule', at, `the server refuses a rule on ${field}: ${message}`, hint);
-    case 'default':
-      return error(
-        'invalid-default',
-        at,
-        `the server refuses the default of ${[field, ...rest.slice(1)].join('.')}: ${message}`,
-        hint,
-      );
-    case 'pattern':
-      return error('invalid-pattern', at, `the server refuses the pattern of ${field}: ${message}`, hint);
-    default:
-      return error(
-        'invalid-crd',
-        at,
-        `the server refuses ${rest.join('.') || 'the schema'} of ${field}: ${message}`,
-        hint,
-      );
-  }
+  const cause = `${fieldPathOf(site)}: ${message}`;
+  if (rest[0] === 'x-kubernetes-validations') return error('invalid-rule', at, cause, hint);
+  if (rest[0] === 'pattern') return error('invalid-pattern', at, cause, hint);
+  if (rest[0] !== 'default') return error('invalid-crd', at, cause, hint);
+  return error('invalid-default', at, rest.length > 1 ? `${cause} (at ${dottedPath(rest.slice(1))})` : cause, hint);
 }
 
 function valueAt(value: unknown, path: JsonPath): unknown {

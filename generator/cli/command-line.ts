@@ -44,7 +44,6 @@ export async function runCommandLine(args: string[]): Promise<ExitCode> {
       },
     );
   }
-  parser.completion('completion', 'Print a completion script for bash or zsh');
 
   try {
     await parser.parseAsync();

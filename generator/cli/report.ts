@@ -37,8 +37,9 @@ export function diagnosticAsText(
 ): string {
   const place = found.file === undefined ? '' : `${paint('bold', printable(placeText(found)), stream)}: `;
   const severity = paint(found.severity === 'error' ? 'red' : 'yellow', found.severity, stream);
-  const message = printable(found.message).replaceAll('\n', '\n  | ');
+  const [message, ...details] = printable(found.message).split('\n');
   const lines = [`${place}${severity}: ${message} ${paint('dim', `[${found.code}]`, stream)}`];
+  lines.push(...details.map((detail) => `  | ${detail.replace(/^ \| /, '')}`));
   if (sourceLine !== undefined) lines.push(excerpt(sourceLine, found.line ?? 1, found.column ?? 1));
   if (found.hint) lines.push(`  ${paint('cyan', 'fix:', stream)} ${printable(found.hint).replaceAll('\n', '\n  | ')}`);
   return `${lines.join('\n')}\n`;

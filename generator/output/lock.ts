@@ -31,7 +31,7 @@ export async function withExclusiveOutput<T>(out: string, work: (scratch: string
 }
 
 /** What running or killed builds have put in `out`. */
-export function scratchFoldersIn(out: string): string[] {
+function scratchFoldersIn(out: string): string[] {
   return readdirSync(out)
     .filter((name) => SCRATCH_FOLDER.test(name))
     .map((name) => path.join(out, name));

@@ -1,43 +1,26 @@
 // Brings an output folder up to date, so that a failure or a kill at any point leaves every file whole.
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { accessSync, constants, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { hasErrors } from '../model/diagnostic.js';
 import type { OutputFile } from '../model/output.js';
-import { scratchFoldersIn, withExclusiveOutput } from './lock.js';
+import { withExclusiveOutput } from './lock.js';
 import { planOutput, type FileChange, type Plan } from './plan.js';
 import { RECORD_FILE, recordText } from './record.js';
 import { writing } from './unwritable.js';
 
 /** Files that are already right are not touched. Nothing is written if the plan has errors. */
 export async function writeOutput(out: string, files: readonly OutputFile[]): Promise<Plan> {
-  // A read-only folder that is current needs no lock.
-  if (existsSync(out) && !isWritable(out)) {
-    const plan = planOutput(out, files);
-    if (plan.changes.length === 0 && scratchFoldersIn(out).length === 0) return plan;
-  }
-  return withExclusiveOutput(out, (scratch) => {
-    const plan = planOutput(out, files);
-    if (!hasErrors(plan.diagnostics) && plan.changes.length > 0) applyPlan(out, scratch, plan, files);
-    return plan;
-  });
-}
-
-function isWritable(folder: string): boolean {
   try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
+    return await withExclusiveOutput(out, (scratch) => {
+      const plan = planOutput(out, files);
+      if (!hasErrors(plan.diagnostics) && plan.changes.length > 0) applyPlan(out, scratch, plan, files);
+      return plan;
+    });
+  } catch (thrown) {
+    // A folder that cannot be written is no fault while it is current.
+    const plan = planOutput(out, files);
+    if (plan.changes.length > 0) throw thrown;
+    return plan;
   }
 }
 

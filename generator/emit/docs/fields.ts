@@ -27,7 +27,10 @@ interface Section {
 export function fieldSections(root: LoweredSchema, prefix: string): string[] {
   const anchors = new Set<string>();
   const anchorFor = (path: string): string => {
-    let anchor = `${prefix}-${path}`.toLowerCase().replace(/[^a-z\d]+/g, '-');
+    let anchor = `${prefix}-${path}`
+      .toLowerCase()
+      .replace(/\[\]/g, '')
+      .replace(/[^a-z\d]+/g, '-');
     while (anchors.has(anchor)) anchor += '-';
     anchors.add(anchor);
     return anchor;
@@ -76,8 +79,7 @@ function typeText(schema: LoweredSchema, path: string, link: (child: LoweredSche
     return `map of ${typeText(schema.additionalProperties, `${path}.*`, link)}${orNull}`;
   }
   if (Object.keys(schema.properties ?? {}).length > 0) return link(schema, path) + orNull;
-  if (schema['x-kubernetes-preserve-unknown-fields'])
-    return (schema.type ? `any ${schema.type}` : 'any value') + orNull;
+  if (schema['x-kubernetes-preserve-unknown-fields']) return schema.type ? `any ${schema.type}${orNull}` : 'any value';
   return `${schema.type}${schema.format ? ` (${markdownText(schema.format)})` : ''}${orNull}`;
 }
 
