@@ -9,6 +9,7 @@ import { stringLiteral, valueLiteral } from '../../../emit/identifiers.js';
 import { readText } from '../../../files/read.js';
 import type { Api } from '../../../model/api.js';
 import { ts } from '../compiler.js';
+import { RESOLUTION, Resolver } from '../resolver.js';
 
 /** Stands for `crdgen/runtime`, so that `defineController` is recognised under any name. */
 export const RUNTIME_MODULE = path.resolve('/crdgen-runtime.ts');
@@ -25,19 +26,18 @@ export function createProgram(files: string[], apis: readonly Api[], config: Con
   inMemory.set(RUNTIME_MODULE, 'export declare function defineController(declaration: unknown): unknown;');
   const builtIn = new Set<string>();
   const options: TypeScript.CompilerOptions = {
-    ...pathOptions(config.root),
+    ...RESOLUTION,
     allowJs: true,
     noLib: true,
     types: [],
-    module: ts.ModuleKind.ESNext,
-    moduleResolution: ts.ModuleResolutionKind.Bundler,
   };
 
   const isOutput = (file: string): boolean => path.resolve(file).startsWith(config.out + path.sep);
   const host = ts.createCompilerHost(options, true);
   // The output on disk may be stale or not there yet, and must not decide what this build writes.
-  host.fileExists = (file) => inMemory.has(path.resolve(file)) || (!isOutput(file) && ts.sys.fileExists(file));
-  host.directoryExists = undefined;
+  const exists = (file: string): boolean =>
+    inMemory.has(path.resolve(file)) || (!isOutput(file) && ts.sys.fileExists(file));
+  const resolver = new Resolver(exists);
   host.getSourceFile = (file, version) =>
     ts.createSourceFile(file, inMemory.get(path.resolve(file)) ?? readText(file), version, true);
 
@@ -49,9 +49,8 @@ export function createProgram(files: string[], apis: readonly Api[], config: Con
       return builtInFile;
     }
     if (builtIn.has(path.resolve(importer))) return undefined;
-    const resolved = ts.resolveModuleName(specifier, importer, options, host).resolvedModule;
-    const isPackage = resolved?.isExternalLibraryImport || /^crdgen($|\/)/.test(specifier);
-    return resolved && !isPackage && /\.[mc]?[jt]s$/.test(resolved.resolvedFileName)
+    const resolved = /^crdgen($|\/)/.test(specifier) ? undefined : resolver.resolve(specifier, importer);
+    return resolved && !resolved.isExternalLibraryImport && /\.[mc]?[jt]s$/.test(resolved.resolvedFileName)
       ? resolved.resolvedFileName
       : undefined;
   };
@@ -93,12 +92,4 @@ function descriptorModules(apis: readonly Api[], config: Config): Map<string, st
     }
   }
   return modules;
-}
-
-function pathOptions(root: string): TypeScript.CompilerOptions {
-  const file = ts.findConfigFile(root, ts.sys.fileExists);
-  const host = { ...ts.sys, readDirectory: () => [], onUnRecoverableConfigFileDiagnostic: () => {} };
-  const { paths, baseUrl, pathsBasePath } =
-    (file && ts.getParsedCommandLineOfConfigFile(file, {}, host)?.options) || {};
-  return { paths, baseUrl, pathsBasePath };
 }
