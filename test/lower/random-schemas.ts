@@ -1,0 +1,189 @@
+// Random JSON Schemas over few names and values, and values that nearly fit them.
+import type { Random } from '../support/random.js';
+
+const NAMES = ['a', 'b', 'c-d', 'in', 'metadata'];
+const STRINGS = ['', 'a', 'b', 'A', 'ab', 'abc', 'a b', 'a\u00a0b', 'a\r', "'\\", '12', 'é😀'];
+const NUMBERS = [-2, -1.5, -1, -0.5, 0, 0.25, 0.5, 1, 1.5, 2, 3, 6, 65, 97];
+const PATTERNS = ['^a', 'b$', '^\\S+$', '^.$', '^\\u0041', '^[a-c]*$', '\\d', '\\s', '^[^\\s]{2}'];
+const SCALARS = ['string', 'integer', 'number', 'boolean'];
+
+export class RandomSchemas {
+  constructor(private readonly random: Random) {}
+
+  schema(depth: number): any {
+    const { random } = this;
+    const kinds = depth > 0 ? ['scalar', 'object', 'object', 'map', 'list', 'tuple', 'union', 'union', 'merge'] : ['scalar'];
+    const schema = this[random.pick(kinds)](depth - 1);
+    if (random.chance(0.9)) return schema;
+    if (typeof schema.type === 'string' && random.chance(0.5)) return { ...schema, type: [schema.type, 'null'] };
+    return { anyOf: [schema, { type: 'null' }] };
+  }
+
+  scalar(): any {
+    const { random } = this;
+    if (random.chance(0.04)) return {};
+    if (random.chance(0.08)) return { const: this.scalarValue() };
+    if (random.chance(0.08)) return { enum: this.distinct(() => (random.chance(0.1) ? null : this.scalarValue())) };
+    const type = random.chance(0.15) ? this.distinct(() => random.pick(SCALARS)) : random.pick(SCALARS);
+    return this.withChecks({ type }, 1);
+  }
+
+  object(depth: number, closed = this.random.chance(0.85)): any {
+    const properties = Object.fromEntries(this.names().map((name) => [name, this.schema(depth)]));
+    return this.withChecks({ type: 'object', properties, additionalProperties: !closed }, 1);
+  }
+
+  map(depth: number): any {
+    const { random } = this;
+    const values = this.schema(depth);
+    const variant = () => (random.chance(0.3) ? values : this.withChecks({ ...values }, 0));
+    const map: any = { type: 'object', maxProperties: 4, additionalProperties: values };
+    if (random.chance(0.3)) map.patternProperties = { [random.pick(PATTERNS)]: variant() };
+    if (random.chance(0.3)) map.properties = { [random.pick(NAMES)]: variant() };
+    if (map.patternProperties && random.chance(0.5)) map.additionalProperties = false;
+    return this.withChecks(map, 1);
+  }
+
+  list(depth: number): any {
+    return this.withChecks({ type: 'array', maxItems: 4, items: this.schema(depth) }, 1);
+  }
+
+  tuple(depth: number): any {
+    const { random } = this;
+    const base = this.schema(Math.min(depth, 1));
+    const item = () => (random.chance(0.15) ? this.scalar() : this.withChecks({ ...base }, 0));
+    return { type: 'array', maxItems: 4, prefixItems: random.list(1, 2, item), items: random.chance(0.5) && item() };
+  }
+
+  union(depth: number): any {
+    const { random } = this;
+    const style = random.pick(['tagged', 'objects', 'any']);
+    const shared = this.schema(depth);
+    const arms = random.list(2, 3, (index) => {
+      if (style === 'any') return this.schema(depth);
+      const arm = this.object(depth, true);
+      if (random.chance(0.5)) arm.properties.shared = this.withChecks({ ...shared }, 0);
+      if (style === 'objects') return arm;
+      arm.properties.tag = { const: STRINGS[index + 1] };
+      return { ...arm, required: [...(arm.required ?? []), 'tag'] };
+    });
+    return { [random.pick(['anyOf', 'oneOf'])]: arms };
+  }
+
+  merge(depth: number): any {
+    const base = this.schema(depth + 1);
+    return { allOf: this.random.shuffled([base, this.check(base, 1), this.check(base, 0)]) };
+  }
+
+  private withChecks(schema: any, depth: number): any {
+    const check = this.check(schema, depth);
+    for (const owned of ['properties', 'items', 'type']) delete check[owned];
+    return { ...check, ...schema };
+  }
+
+  /** Keywords that only constrain, and name no field that `of` lacks. */
+  private check(of: any, depth: number): any {
+    const { random } = this;
+    const check: any = {};
+    const sometimes = (chance: number, keyword: string, make: () => unknown) => {
+      if (random.chance(chance)) check[keyword] = make();
+    };
+    const types = [of.type ?? []].flat();
+    const small = () => random.integer(0, 3);
+    if (types.includes('string')) {
+      sometimes(0.2, 'minLength', small);
+      sometimes(0.6, 'maxLength', () => random.integer(1, 3));
+      sometimes(0.2, 'pattern', () => random.pick(PATTERNS));
+      sometimes(0.1, 'enum', () => this.distinct(() => random.pick(STRINGS)));
+    } else if (types.includes('integer') || types.includes('number')) {
+      sometimes(0.3, random.pick(['minimum', 'exclusiveMinimum']), () => random.pick(NUMBERS.slice(0, 9)));
+      sometimes(0.3, random.pick(['maximum', 'exclusiveMaximum']), () => random.pick(NUMBERS));
+      sometimes(0.1, 'multipleOf', () => random.pick(types.includes('number') ? [1, 2] : [0.5, 1.5, 2]));
+      sometimes(0.1, 'enum', () => this.distinct(() => random.pick(types.includes('number') ? NUMBERS : [0, 1, 2])));
+    } else if (types.includes('array')) {
+      sometimes(0.2, 'minItems', () => random.integer(0, 2));
+      sometimes(0.2, 'uniqueItems', () => true);
+      sometimes(0.2, 'contains', () => this.check(of.items || {}, 0));
+      sometimes(check.contains ? 0.4 : 0, random.pick(['minContains', 'maxContains']), () => random.integer(1, 2));
+      sometimes(of.prefixItems ? 0 : 0.3, 'items', () => this.check(of.items, 0));
+    } else if (types.includes('object')) {
+      const names = of.additionalProperties === false && !of.patternProperties ? Object.keys(of.properties) : NAMES;
+      const name = () => random.pick(names);
+      const declared = Object.keys(of.properties ?? {});
+      sometimes(0.5, 'required', () => this.distinct(name));
+      sometimes(0.1, random.pick(['minProperties', 'maxProperties']), () => random.integer(1, 2));
+      sometimes(0.1, 'dependentRequired', () => ({ [name()]: [name()] }));
+      sometimes(depth * 0.1, 'dependentSchemas', () => ({ [name()]: this.check(of, 0) }));
+      sometimes(of.additionalProperties === true ? 0 : 0.1, 'propertyNames', () => this.check({ type: 'string' }, depth));
+      sometimes(declared.length > 0 ? 0.6 : 0, 'properties', () => {
+        const picked = random.pick(declared);
+        return { [picked]: this.check(of.properties[picked], 0) };
+      });
+    }
+    if (types.length > 1) sometimes(0.3, 'type', () => random.pick(types));
+    if (depth === 0) return check;
+    const inner = () => this.check(of, depth - 1);
+    sometimes(0.07, 'not', inner);
+    sometimes(0.1, random.pick(['anyOf', 'oneOf', 'allOf']), () => random.list(1, 3, inner));
+    sometimes(0.1, 'if', inner);
+    for (const branch of ['then', 'else']) sometimes(check.if ? 0.7 : 0, branch, inner);
+    return check;
+  }
+
+  value(schema: any): unknown {
+    const { random } = this;
+    if (typeof schema !== 'object' || random.chance(0.04)) return this.anyValue();
+    if (schema.const !== undefined) return schema.const;
+    if (schema.enum && random.chance(0.7)) return random.pick(schema.enum);
+    const members = schema.anyOf ?? schema.oneOf ?? schema.allOf;
+    if (!schema.type && members) {
+      const typed = members.filter((member) => !schema.allOf || (member.type ?? member.anyOf ?? member.oneOf ?? member.allOf));
+      const [first, second] = [this.value(random.pick(typed)), this.value(random.pick(typed))] as any[];
+      return first?.constructor === Object && second?.constructor === Object && random.chance(0.2) ? { ...first, ...second } : first;
+    }
+    switch (random.pick([schema.type].flat())) {
+      case 'null':
+        return null;
+      case 'string':
+        return random.pick(STRINGS);
+      case 'integer':
+        return random.pick(NUMBERS.filter(Number.isInteger));
+      case 'number':
+        return random.pick(NUMBERS);
+      case 'boolean':
+        return random.chance(0.5);
+      case 'array':
+        return random.list(0, 3, (index) => this.value(schema.prefixItems?.[index] ?? schema.items));
+      case 'object':
+        return this.objectValue(schema);
+      default:
+        return this.anyValue();
+    }
+  }
+
+  private objectValue({ properties = {}, required = [], additionalProperties, patternProperties = {} }: any): unknown {
+    const { random } = this;
+    const others = additionalProperties || Object.values(patternProperties)[0];
+    const declared = Object.keys(properties).filter(() => random.chance(0.6));
+    const extra = others || random.chance(0.05) ? random.list(0, 2, () => random.pick([...NAMES, ...STRINGS])) : [];
+    const names = [...required.filter(() => random.chance(0.9)), ...declared, ...extra];
+    return Object.fromEntries(names.map((name) => [name, this.value(properties[name] ?? others)]));
+  }
+
+  private anyValue(): unknown {
+    const scalar = this.scalarValue();
+    return this.random.pick([scalar, scalar, scalar, null, [], [scalar], {}, { a: scalar }]);
+  }
+
+  private scalarValue(): unknown {
+    return this.random.pick(this.random.pick<unknown[]>([STRINGS, NUMBERS, [true, false]]));
+  }
+
+  private names(): string[] {
+    return this.distinct(() => this.random.pick(NAMES));
+  }
+
+  private distinct<T>(make: () => T): T[] {
+    return [...new Set(this.random.list(1, 3, make))];
+  }
+}

@@ -1,0 +1,38 @@
+// From a JSON Schema for one field to the CRD around it.
+import { parseDocuments } from '../../generator/files/documents.js';
+import { lowerSchema, type LowerOptions } from '../../generator/lower/index.js';
+import { readJsonSchemas } from '../../generator/sources/json-schema/index.js';
+import { stringifyJson } from '../../validator/json.js';
+
+export const HEADER = { apiVersion: 'example.com/v1', kind: 'Thing' };
+
+/** Reads and lowers a whole source, given as text. */
+export async function lowerText(text: string, file = '/schemas/thing.yaml', options?: LowerOptions) {
+  const read = await readJsonSchemas(parseDocuments(text, file));
+  const lowered = read.resources[0] && lowerSchema(read.resources[0].schema, options);
+  return { schema: lowered?.schema, diagnostics: [...read.diagnostics, ...(lowered?.diagnostics ?? [])] };
+}
+
+export function lowerSpec(spec: unknown, rest = {}) {
+  const source = { 'x-crd': HEADER, type: 'object', required: ['spec'], properties: { spec }, ...rest };
+  return lowerText(stringifyJson(source), '/schemas/thing.json');
+}
+
+export function crdOf(schema: unknown, group = 'example.com'): any {
+  const subresources = (schema as any).properties?.status && { subresources: { status: {} } };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `things.${group}` },
+    spec: {
+      group,
+      scope: 'Cluster',
+      names: { kind: 'Thing', plural: 'things' },
+      versions: [{ name: 'v1', served: true, storage: true, ...subresources, schema: { openAPIV3Schema: schema } }],
+    },
+  };
+}
+
+export function thing(spec: unknown, group = 'example.com', name = 'a'): any {
+  return { apiVersion: `${group}/v1`, kind: 'Thing', metadata: { name }, spec };
+}
