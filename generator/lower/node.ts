@@ -1,29 +1,24 @@
 // Lowers one node, by running each family of rewrites on it.
-import { error } from '../model/diagnostic.js';
-import { locationOf, NOTES, type SourceSchema } from '../model/schema.js';
 import { setOwn } from '../../validator/json.js';
-import { isOfType } from './conditions/condition.js';
-import { enforce } from './conditions/enforce.js';
-import { Draft } from './draft.js';
+import { locationOf, type SourceSchema } from '../model/schema.js';
+import { Draft, JUNCTORS } from './draft.js';
+import { noteArms } from './keywords/arms.js';
 import { lowerDefault } from './keywords/defaults.js';
 import { trimDescription } from './keywords/descriptions.js';
 import { lowerImmutable } from './keywords/immutable.js';
 import { lowerList } from './keywords/lists.js';
-import { copyStructuralJunctors, lowerLogic, noteArms } from './keywords/logic.js';
+import { copyStructuralJunctors, lowerLogic } from './keywords/logic.js';
 import { lowerObject } from './keywords/objects.js';
 import { lowerRelations } from './keywords/relations.js';
 import { lowerEnum, lowerNumber, lowerPattern } from './keywords/scalars.js';
+import { lowerType, restrictTypes, warnOfUnusedKeywords } from './keywords/type.js';
 import { flatten } from './normalize/flatten.js';
 import { hasLogic, lift, liftingIn } from './normalize/lift.js';
 import { without } from './normalize/parts.js';
-import { asWritten, INT_OR_STRING } from './normalize/plain-check.js';
-import { ANY, INTEGER, isNullable, OBJECT, storedTypes, STRING, typeNames } from './normalize/types.js';
+import { asWritten } from './normalize/plain-check.js';
 import { KEYWORDS_OF_REWRITE } from './rewrites.js';
 import { LimitExceeded, MAX_DEPTH, MAX_NODES, type Scope } from './scope.js';
 import { emptyShape, type Shape } from './shape.js';
-
-const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
-const INT_OR_STRING_FLAG = 'x-kubernetes-int-or-string';
 
 /** The server reads these as the source means them. */
 const COPIED = [
@@ -87,8 +82,8 @@ function lowerAnew(source: SourceSchema, outer: Scope): Shape {
   lowerImmutable(draft);
   lowerDefault(draft);
   noteArms(draft, written, lowerNode);
-  if (flat !== source && hasLogic(source) && (flat !== written || !written.allOf !== !source.allOf))
-    draft.rewrite('logic');
+  if (flat === source) warnOfUnusedKeywords(draft);
+  else if (flat !== written || JUNCTORS.some((junctor) => flat[junctor] !== source[junctor])) draft.rewrite('logic');
   if (scope.allow.length > 0) Object.assign(draft.schema, asWritten(withheld, scope.run));
   layOver(draft);
   return shape;
@@ -123,49 +118,6 @@ function lowerAnnotations(draft: Draft): void {
   if (flat.deprecated) notes.deprecated = true;
   if (flat['x-print-column']) notes.printColumn = flat['x-print-column'];
   if (flat['x-selectable']) notes.selectable = true;
-}
-
-function lowerType(draft: Draft): void {
-  const { flat, schema, shape, scope } = draft;
-  const stored = storedTypes(flat);
-  shape.types = stored === ANY && (scope.role !== undefined || shape.isResource) ? OBJECT : stored;
-  shape.nullable = scope.role === undefined && isNullable(shape.source, flat);
-  if (flat[PRESERVE]) schema[PRESERVE] = true;
-  if (flat[INT_OR_STRING_FLAG]) schema[INT_OR_STRING_FLAG] = true;
-
-  const names = typeNames(shape.types);
-  if (names.length === 1) schema.type = names[0];
-  else if (shape.types === (INTEGER | STRING) && !flat[PRESERVE]) schema[INT_OR_STRING_FLAG] = true;
-  else if (!flat[PRESERVE] && draft.rewrite('free-form')) schema[PRESERVE] = true;
-  if (shape.nullable) schema.nullable = true;
-
-  if (shape.types === 0 ? !shape.nullable : flat.enum?.length === 0) {
-    const message = 'No value fits this schema: its parts have no type or value in common';
-    draft.report(error('contradiction', draft.at(), message, 'Make the types and listed values of its parts agree.'));
-  }
-}
-
-/** What `type` would say, for the sets of types that it cannot name. */
-function restrictTypes(draft: Draft): void {
-  const { flat, schema, shape } = draft;
-  if (schema.type !== undefined || flat[INT_OR_STRING_FLAG]) return;
-  if (schema[INT_OR_STRING_FLAG]) {
-    // The server wants this check first, to know it from any other that holds a `type`.
-    if (schema.anyOf) schema.allOf = [{ anyOf: INT_OR_STRING }, ...(schema.allOf ?? [])];
-    else schema.anyOf = INT_OR_STRING;
-  } else if (!flat.enum || shape.types === 0) {
-    enforce(draft, isOfType(shape.types, ANY), 'type', 'has the wrong type');
-    if (shape.types !== ANY) draft.notes.arms = typeNames(shape.types).map((type) => armOfType(draft, type));
-  }
-}
-
-function armOfType(draft: Draft, type: SourceSchema['type']): Shape['schema'] {
-  const arm = {
-    ...without(draft.flat, 'anyOf', 'oneOf', 'nullable', 'default', 'description', 'x-schema'),
-    type,
-    [NOTES]: undefined,
-  };
-  return draft.scope.run.quietly(() => lowerNode(arm, draft.scope).schema);
 }
 
 /** `x-schema` has the last word. */

@@ -14,7 +14,7 @@ const FIRST_SEED = Number(process.env.SEED ?? 0);
 const VALUES_PER_SCHEMA = 25;
 
 /** What lowering may answer instead of a CRD. `null-item` says that the CRD is weaker. */
-const REFUSALS = ['not-enforceable', 'contradiction', 'null-item'];
+const REFUSALS = ['not-enforceable', 'contradiction', 'fractional-multiple', 'null-item'];
 
 const test = suite('lowering against ajv');
 
@@ -26,7 +26,8 @@ test('a value is stored whole exactly where the source takes it', async () => {
     const make = new RandomSchemas(new Random(seed));
     const source = make.schema(1 + (seed % 3));
     const { schema, diagnostics } = await lowerSpec(source);
-    const fault = (text: string) => faults.push(`seed ${seed}: ${text}\n  ${JSON.stringify(source)}\n  ${JSON.stringify(schema?.properties?.spec)}`);
+    const fault = (text: string) =>
+      faults.push(`seed ${seed}: ${text}\n  ${JSON.stringify(source)}\n  ${JSON.stringify(schema?.properties?.spec)}`);
     if (diagnostics.some(({ code }) => REFUSALS.includes(code))) {
       counts.refused++;
       continue;
@@ -55,7 +56,13 @@ test('a value is stored whole exactly where the source takes it', async () => {
   }
 
   if (process.env.SCHEMAS) console.log(counts, `${faults.length} faults`);
-  assert.is(faults.sort((a, b) => a.length - b.length).slice(0, 8).join('\n'), '');
+  assert.is(
+    faults
+      .sort((a, b) => a.length - b.length)
+      .slice(0, 8)
+      .join('\n'),
+    '',
+  );
   assert.ok(counts.lowered > SCHEMAS * 0.7, JSON.stringify(counts));
   assert.ok(Math.min(counts.accepted, counts.rejected) > counts.lowered * 5, JSON.stringify(counts));
 });

@@ -12,7 +12,8 @@ export class RandomSchemas {
 
   schema(depth: number): any {
     const { random } = this;
-    const kinds = depth > 0 ? ['scalar', 'object', 'object', 'map', 'list', 'tuple', 'union', 'union', 'merge'] : ['scalar'];
+    const kinds =
+      depth > 0 ? ['scalar', 'object', 'object', 'map', 'list', 'tuple', 'union', 'union', 'merge'] : ['scalar'];
     const schema = this[random.pick(kinds)](depth - 1);
     if (random.chance(0.9)) return schema;
     if (typeof schema.type === 'string' && random.chance(0.5)) return { ...schema, type: [schema.type, 'null'] };
@@ -103,7 +104,8 @@ export class RandomSchemas {
     } else if (types.includes('array')) {
       sometimes(0.2, 'minItems', () => random.integer(0, 2));
       sometimes(0.2, 'uniqueItems', () => true);
-      sometimes(0.2, 'contains', () => this.check(of.items || {}, 0));
+      // ajv lets an empty list pass `contains` where it stands beside `prefixItems`.
+      sometimes(of.prefixItems ? 0 : 0.2, 'contains', () => this.check(of.items || {}, 0));
       sometimes(check.contains ? 0.4 : 0, random.pick(['minContains', 'maxContains']), () => random.integer(1, 2));
       sometimes(of.prefixItems ? 0 : 0.3, 'items', () => this.check(of.items, 0));
     } else if (types.includes('object')) {
@@ -114,7 +116,9 @@ export class RandomSchemas {
       sometimes(0.1, random.pick(['minProperties', 'maxProperties']), () => random.integer(1, 2));
       sometimes(0.1, 'dependentRequired', () => ({ [name()]: [name()] }));
       sometimes(depth * 0.1, 'dependentSchemas', () => ({ [name()]: this.check(of, 0) }));
-      sometimes(of.additionalProperties === true ? 0 : 0.1, 'propertyNames', () => this.check({ type: 'string' }, depth));
+      sometimes(of.additionalProperties === true ? 0 : 0.1, 'propertyNames', () =>
+        this.check({ type: 'string' }, depth),
+      );
       sometimes(declared.length > 0 ? 0.6 : 0, 'properties', () => {
         const picked = random.pick(declared);
         return { [picked]: this.check(of.properties[picked], 0) };
@@ -123,7 +127,8 @@ export class RandomSchemas {
     if (types.length > 1) sometimes(0.3, 'type', () => random.pick(types));
     if (depth === 0) return check;
     const inner = () => this.check(of, depth - 1);
-    sometimes(0.07, 'not', inner);
+    const negated = inner();
+    sometimes(Object.keys(negated).length > 0 ? 0.1 : 0, 'not', () => negated);
     sometimes(0.1, random.pick(['anyOf', 'oneOf', 'allOf']), () => random.list(1, 3, inner));
     sometimes(0.1, 'if', inner);
     for (const branch of ['then', 'else']) sometimes(check.if ? 0.7 : 0, branch, inner);
@@ -137,9 +142,13 @@ export class RandomSchemas {
     if (schema.enum && random.chance(0.7)) return random.pick(schema.enum);
     const members = schema.anyOf ?? schema.oneOf ?? schema.allOf;
     if (!schema.type && members) {
-      const typed = members.filter((member) => !schema.allOf || (member.type ?? member.anyOf ?? member.oneOf ?? member.allOf));
+      const typed = members.filter(
+        (member) => !schema.allOf || (member.type ?? member.anyOf ?? member.oneOf ?? member.allOf),
+      );
       const [first, second] = [this.value(random.pick(typed)), this.value(random.pick(typed))] as any[];
-      return first?.constructor === Object && second?.constructor === Object && random.chance(0.2) ? { ...first, ...second } : first;
+      return first?.constructor === Object && second?.constructor === Object && random.chance(0.2)
+        ? { ...first, ...second }
+        : first;
     }
     switch (random.pick([schema.type].flat())) {
       case 'null':

@@ -53,6 +53,7 @@ export function logicCondition(flat: SourceSchema, shape: Shape, scope: Scope): 
   const choice = (arms: SourceSchema[], join: (members: Condition[]) => Condition): Condition => {
     const members = arms.map(of);
     const possible = members.filter((member) => member !== false);
+    if (coversEachTypeOnce(possible, shape.types)) return true;
     const joined = join(members);
     if (possible.length < 2 || possible.includes(true) || typeof joined === 'boolean') return joined;
     const guards = (): Condition[] | undefined =>
@@ -72,6 +73,15 @@ export function logicCondition(flat: SourceSchema, shape: Shape, scope: Scope): 
     test !== undefined && flat.then ? implies(test, of(flat.then)) : true,
     test !== undefined && flat.else ? implies(not(test), of(flat.else)) : true,
   ]);
+}
+
+/** Such as `string | string[]`, where the node's own test of the type says it all. */
+function coversEachTypeOnce(members: Condition[], types: is.Types): boolean {
+  const tested = members.flatMap((member) =>
+    typeof member === 'object' && member.kind === 'type' ? member.types : [],
+  );
+  const isAll = tested.length === members.length && tested.reduce((union, each) => union | each, 0) === types;
+  return isAll && tested.reduce((sum, each) => sum + each, 0) === types;
 }
 
 /** The server converts a value to the type of each enum value: 1.5 passes for 1, and 65 for "A". */

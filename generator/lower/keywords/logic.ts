@@ -1,13 +1,13 @@
 // Junctors and conditionals, once their types and fields have been lifted to the node.
-import { NOTES, type LoweredSchema, type SourceSchema } from '../../model/schema.js';
+import { getOwn } from '../../../validator/json.js';
+import type { SourceSchema } from '../../model/schema.js';
 import { enforce } from '../conditions/enforce.js';
 import { isLooseEnum, logicCondition } from '../conditions/from-schema.js';
-import { JUNCTORS, type Draft, type Lower } from '../draft.js';
-import { areStructural, flatten, UNIONS } from '../normalize/flatten.js';
-import { merge } from '../normalize/merge.js';
-import { without } from '../normalize/parts.js';
+import { JUNCTORS, type Draft } from '../draft.js';
+import { refuseDefault } from '../normalize/common.js';
+import { saysOnly } from '../normalize/parts.js';
 import { asWritten, isIntOrStringCheck, isPlainCheck, nestedChecks } from '../normalize/plain-check.js';
-import { acceptsNull, ARRAY, OBJECT, statedTypes } from '../normalize/types.js';
+import { acceptsNull, OBJECT } from '../normalize/types.js';
 import { fieldShape, UNDECLARED, type Shape } from '../shape.js';
 import { areDeclared } from './relations.js';
 
@@ -55,30 +55,18 @@ export function lowerLogic(draft: Draft, junctors: (typeof JUNCTORS)[number][]):
     enforce(draft, logicCondition(conditional, shape, scope), 'if', 'does not meet what its other values require');
   }
   if (!(shape.types & OBJECT)) return;
-  for (const branch of [flat.if, flat.then, flat.else, ...(flat.anyOf ?? []), ...(flat.oneOf ?? [])]) {
-    if (branch?.required && !scope.allow.includes('undeclared-field'))
-      areDeclared(draft, branch.required, 'required', branch);
+  const arms = junctors.flatMap((junctor) => (junctor === 'not' ? [] : flat[junctor]!));
+  for (const branch of [flat.if, flat.then, flat.else, ...Object.values(flat.dependentSchemas ?? {}), ...arms]) {
+    const foreign = branch?.required?.filter((name) => !getOwn(branch.properties, name));
+    if (foreign) areDeclared(draft, foreign, 'required', branch);
   }
+  for (const arm of flat.oneOf ?? []) refuseArmMadeTrueByDefaults(draft, arm);
 }
 
-/** Each arm of the node's union as a schema of its own, with what the node says of all of them. */
-export function noteArms(draft: Draft, written: SourceSchema, lower: Lower): void {
-  const { run } = draft.scope;
-  const union = UNIONS.find((keyword) => written[keyword] && !areStructural(written, written[keyword], run));
-  if (!union || draft.schema['x-kubernetes-int-or-string']) return;
-  if (draft.schema.type !== undefined && !(draft.shape.types & (OBJECT | ARRAY))) return;
-
-  const shared = without(written, union, 'description', 'title', 'default', 'nullable', 'x-schema', 'x-immutable');
-  const lowerArm = (arm: SourceSchema): LoweredSchema[] => {
-    const flat = flatten(arm, run);
-    const whole = { ...merge(shared, flat, run), [NOTES]: flat[NOTES] };
-    if (statedTypes(whole) === 0) return [];
-    const { nullable, ...schema } = lower(whole, draft.scope).schema;
-    return [schema];
-  };
-  const arms = run.quietly(() => written[union]!.flatMap(lowerArm));
-  const declaresStructure = written[union]!.some(
-    (arm) => (arm.type ?? arm.properties ?? arm.allOf ?? arm.anyOf ?? arm.oneOf) !== undefined,
-  );
-  if (arms.length > 1 && declaresStructure) draft.notes.arms = arms;
+/** An arm that only asks for fields with defaults always holds, so no other arm of its `oneOf` can. */
+function refuseArmMadeTrueByDefaults({ flat, shape, scope }: Draft, arm: SourceSchema): void {
+  const { required = [] } = arm;
+  const hasDefault = (name: string): boolean => shape.fields.get(name)?.schema.default !== undefined;
+  if (flat.oneOf!.length < 2 || !saysOnly(arm, 'required') || !required.every(hasDefault)) return;
+  for (const name of required) refuseDefault(shape.fields.get(name)!.flat, name, scope);
 }

@@ -57,11 +57,12 @@ export function areDeclared(draft: Draft, names: string[], keyword: string, wher
   const missing = names.filter(
     (name) => !fieldShape(draft.shape, name) && !Object.hasOwn(draft.flat.properties ?? {}, name),
   );
+  if (draft.scope.allow.includes('undeclared-required')) return true;
   for (const name of missing) {
     const closest = closestWord(name, draft.shape.fields.keys());
     const hint = closest ? `Did you mean ${closest}?` : `Declare ${name}, or take it out of ${keyword}.`;
     const at = locationOf(where, keyword) ?? draft.at();
-    draft.report(error('undeclared-field', at, `${keyword} names the field ${name}, which is not declared`, hint));
+    draft.report(error('undeclared-required', at, `${keyword} names the field ${name}, which is not declared`, hint));
   }
   return missing.length === 0;
 }

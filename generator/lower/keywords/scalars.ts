@@ -4,7 +4,7 @@ import { implies, isOfType } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import { exactEnum, isLooseEnum } from '../conditions/from-schema.js';
 import type { Draft } from '../draft.js';
-import { INTEGER, NUMBER, typeOfValue } from '../normalize/types.js';
+import { ANY, INTEGER, NUMBER, typeOfValue } from '../normalize/types.js';
 import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, wholeFactor } from './limits.js';
 import { serverPattern } from './patterns.js';
 
@@ -19,10 +19,11 @@ export function lowerEnum(draft: Draft): void {
     draft.notes.arms = [{ ...(schema.type && { type: schema.type }), enum: values }];
     draft.addCheck({ anyOf: [{ enum: values }] }, draft.at('enum'));
   }
-  if (!isLooseEnum(values, shape.types) || !draft.rewrite('loose-enum')) return;
-  const areWhole = shape.types === NUMBER && values.every((value) => typeOfValue(value) === INTEGER);
+  const among = (schema.type ?? schema['x-kubernetes-int-or-string']) ? shape.types : ANY;
+  if (!isLooseEnum(values, among) || !draft.rewrite('loose-enum')) return;
+  const areWhole = among === NUMBER && values.every((value) => typeOfValue(value) === INTEGER);
   if (areWhole && flat.multipleOf === undefined) schema.multipleOf = 1;
-  else enforce(draft, exactEnum(values, shape.types), 'enum', 'must be one of the listed values');
+  else enforce(draft, exactEnum(values, among), 'enum', 'must be one of the listed values');
 }
 
 export function lowerNumber(draft: Draft): void {

@@ -5,7 +5,7 @@ import { error } from '../../model/diagnostic.js';
 import { locationOf, NOTES, type Notes, type SourceSchema } from '../../model/schema.js';
 import type { Scope } from '../scope.js';
 import { LOWER_BOUNDS, ruleLocation, UPPER_BOUNDS } from './merge.js';
-import { distinctJson, fieldNames, includesJson, otherFields, saySame, type Keyword } from './parts.js';
+import { distinctJson, fieldNames, includesJson, otherFields, saySame, SUBJECTS, type Keyword } from './parts.js';
 import {
   ANY,
   ARRAY,
@@ -27,22 +27,6 @@ export interface Lifting {
 
 const RULES = 'x-kubernetes-validations';
 
-/** The values that each keyword speaks of: an arm of another type has no say in it. */
-const SUBJECTS: Partial<Record<Keyword, Types>> = {
-  minimum: NUMBER,
-  maximum: NUMBER,
-  exclusiveMinimum: NUMBER,
-  exclusiveMaximum: NUMBER,
-  multipleOf: NUMBER,
-  minLength: STRING,
-  maxLength: STRING,
-  pattern: STRING,
-  minItems: ARRAY,
-  maxItems: ARRAY,
-  minProperties: OBJECT,
-  maxProperties: OBJECT,
-};
-
 const KEPT_IF_EQUAL: Keyword[] = [
   'multipleOf',
   'pattern',
@@ -59,8 +43,16 @@ const KEPT_IF_EQUAL: Keyword[] = [
 
 const KEPT_FROM_ANY: Keyword[] = ['description', 'title', 'example', 'x-print-column', 'x-selectable'];
 
-/** For the declarations of one field, or of the items or values of one collection. */
-export function commonSchema(sources: SourceSchema[], lifting: Lifting, subject: string): SourceSchema | undefined {
+/**
+ * For the declarations of one field, or of the items or values of one collection. `picksArm` says that a default
+ * of just one of them is harmless.
+ */
+export function commonSchema(
+  sources: SourceSchema[],
+  lifting: Lifting,
+  subject: string,
+  picksArm = false,
+): SourceSchema | undefined {
   const { run } = lifting.scope;
   const possible = [...new Set(sources)].filter((source) => !isNever(source));
   if (possible.every((source) => saySame(source, possible[0]!, run))) return possible[0];
@@ -76,13 +68,8 @@ export function commonSchema(sources: SourceSchema[], lifting: Lifting, subject:
     );
 
   const defaulted = arms.find((arm) => arm.default !== undefined);
-  if (
-    defaulted &&
-    (arms.every((arm) => equalJson(arm.default, defaulted.default)) ||
-      !refuseDefault(defaulted, subject, lifting.scope))
-  ) {
-    adopt(common, 'default', defaulted);
-  }
+  const isShared = picksArm || arms.every((arm) => equalJson(arm.default, defaulted?.default));
+  if (defaulted && (isShared || !refuseDefault(defaulted, subject, lifting.scope))) adopt(common, 'default', defaulted);
   return common;
 }
 
@@ -97,6 +84,7 @@ export function commonOfArms(allArms: SourceSchema[], lifting: Lifting): SourceS
   if (arms.length === 0 || types === ANY) return common;
 
   const shared = (keyword: Keyword): SourceSchema[] => {
+    // An arm of another type has no say in it.
     const concerned = armsOf(SUBJECTS[keyword] ?? ANY);
     return concerned.every((arm) => arm[keyword] !== undefined) ? concerned : [];
   };
@@ -165,6 +153,7 @@ function addCommonFields(common: SourceSchema, arms: SourceSchema[], lifting: Li
       declarations.flatMap((own, index) => own ?? undeclared[index]!),
       lifting,
       name,
+      defaultPicksArm(name, arms, lifting),
     );
     if (!field) continue;
     if (declarations.some((own) => !own || isNever(own))) refuseDefault(lifting.normalize(field), name, lifting.scope);
@@ -175,6 +164,23 @@ function addCommonFields(common: SourceSchema, arms: SourceSchema[], lifting: Li
   if (values) common.additionalProperties = Object.keys(values).length === 0 ? true : values;
   const required = arms[0]!.required?.filter((name) => arms.every((arm) => arm.required?.includes(name)));
   if (required?.length) common.required = required;
+}
+
+/** A default for the tag of a union: every other arm requires the tag, and takes only other values for it. */
+function defaultPicksArm(name: string, arms: SourceSchema[], lifting: Lifting): boolean {
+  const tags = arms.map((arm) => getOwn(arm.properties, name));
+  if (!tags.every((tag) => tag !== undefined)) return false;
+  const normalized = tags.map(lifting.normalize);
+  const value = normalized.find((tag) => tag.default !== undefined)?.default;
+  const excludes = (tag: SourceSchema, arm: SourceSchema): boolean =>
+    tag.default === undefined &&
+    arm.required?.includes(name) === true &&
+    tag.enum !== undefined &&
+    !includesJson(tag.enum, value);
+  return (
+    value !== undefined &&
+    normalized.every((tag, index) => equalJson(tag.default, value) || excludes(tag, arms[index]!))
+  );
 }
 
 function addCommonItems(common: SourceSchema, arms: SourceSchema[], lifting: Lifting): void {

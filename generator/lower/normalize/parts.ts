@@ -4,7 +4,7 @@ import { compileRegex } from '../../../validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { translatePattern } from '../keywords/ecma-pattern.js';
 import type { Run } from '../scope.js';
-import { isNever, NEVER } from './types.js';
+import { ARRAY, isNever, NEVER, NUMBER, OBJECT, STRING, type Types } from './types.js';
 
 export type Keyword = keyof SourceSchema & string;
 
@@ -20,6 +20,27 @@ export const ANNOTATIONS: ReadonlySet<string> = new Set<Keyword>([
   'x-max-description-length',
   'x-allow',
 ]);
+
+/** The values that each keyword speaks of. */
+export const SUBJECTS: Partial<Record<Keyword, Types>> = {
+  minimum: NUMBER,
+  maximum: NUMBER,
+  exclusiveMinimum: NUMBER,
+  exclusiveMaximum: NUMBER,
+  multipleOf: NUMBER,
+  minLength: STRING,
+  maxLength: STRING,
+  pattern: STRING,
+  minItems: ARRAY,
+  maxItems: ARRAY,
+  items: ARRAY,
+  uniqueItems: ARRAY,
+  properties: OBJECT,
+  additionalProperties: OBJECT,
+  required: OBJECT,
+  minProperties: OBJECT,
+  maxProperties: OBJECT,
+};
 
 export function keywordsOf(schema: SourceSchema): Keyword[] {
   return (Object.keys(schema) as Keyword[]).filter((keyword) => schema[keyword] !== undefined);
