@@ -22,7 +22,7 @@ interface Arguments extends Omit<ValidateFilesOptions, 'files'> {
   format: Format;
 }
 
-async function readStandardInput(): Promise<ManifestText> {
+export async function readStandardInput(): Promise<ManifestText> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {

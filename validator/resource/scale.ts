@@ -7,7 +7,7 @@ const MAX_REPLICAS = 2 ** 31 - 1;
 
 const stepsOf = (path: string): string[] => path.replace(/^\./, '').split('.');
 
-function replicasProblem(value: JsonValue): string | undefined {
+export function replicasProblem(value: JsonValue): string | undefined {
   if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= MAX_REPLICAS) return undefined;
   return `must be a whole number of replicas from 0 to ${MAX_REPLICAS}, not ${described(value)}`;
 }
