@@ -52,7 +52,9 @@ function inBillionths(digits: bigint, exponent: number): Quantity {
   return { digits: (digits + divisor - 1n) / divisor, exponent: NANO, isCompact: false };
 }
 
-export const negateQuantity = (quantity: Quantity): Quantity => ({ ...quantity, digits: -quantity.digits });
+export function negateQuantity(quantity: Quantity): Quantity {
+  return { ...quantity, digits: quantity.isCompact ? BigInt.asIntN(64, -quantity.digits) : -quantity.digits };
+}
 
 /** -1, 0 or 1. */
 export function compareQuantities(a: Quantity, b: Quantity): number {

@@ -1,5 +1,6 @@
 // Regular expressions with the syntax, errors and linear time of Go's, which the API server uses.
 import { RE2JS, RE2JSException } from 're2js';
+import { toRe2jsSyntax } from './regex-syntax.js';
 
 export interface Regex {
   /** Whether the pattern matches anywhere in `text`. */
@@ -26,8 +27,11 @@ export function compileRegex(pattern: string): CompiledRegex {
 }
 
 function compile(pattern: string): CompiledRegex {
+  const adapted = toRe2jsSyntax(pattern);
+  if ('unknownClass' in adapted)
+    return { error: `error parsing regexp: invalid character class range: \`${adapted.unknownClass}\`` };
   try {
-    const program = RE2JS.compile(pattern);
+    const program = RE2JS.compile(adapted.pattern);
     return { regex: { test: (text) => program.test(text), findAll: (text, limit) => findAll(program, text, limit) } };
   } catch (error) {
     if (error instanceof RE2JSException) return { error: error.message };

@@ -13,7 +13,7 @@ import { meter, resetMeter } from './run/meter.js';
 import { plan } from './run/plan.js';
 import { toValue } from './run/resource-values.js';
 import { type Frame, PlanningError, type Run } from './run/step.js';
-import { Abort, Failure, NO_OVERLOAD, Optional, type Result } from './run/values.js';
+import { Abort, Failure, NO_OVERLOAD, Optional } from './run/values.js';
 import type { Expr } from './syntax/ast.js';
 import { parse } from './syntax/parser.js';
 import { FatalProblem, printProblems, type Problem } from './syntax/problem.js';
@@ -86,7 +86,9 @@ export function compileRule(schema: Schema, rule: ValidationRule, options: RuleO
   };
   const compiled = compileExpression<boolean>(rule.rule, RULE, context);
   if (!compiled.program || !rule.messageExpression) return compiled;
-  const { program, error } = compileExpression<string>(rule.messageExpression, MESSAGE, context);
+  // The server checks a message with an optional oldSelf, and then runs it with a plain one.
+  const messageContext = { ...context, isOldSelfOptional: false };
+  const { program, error } = compileExpression<string>(rule.messageExpression, MESSAGE, messageContext);
   return program ? { ...compiled, messageProgram: program } : { ...compiled, messageError: error! };
 }
 
@@ -138,9 +140,8 @@ class CompiledProgram<T> implements Program<T> {
 
   evaluate(self: JsonValue, oldSelf?: JsonValue): Evaluation<T> {
     const { root, isOldSelfOptional } = this.context;
-    let old: Result | undefined = oldSelf === undefined ? undefined : toValue(oldSelf, root);
-    if (isOldSelfOptional && !(old instanceof Failure)) old = new Optional(old);
-    return evaluate(this.run, [toValue(self, root), old]);
+    const old = oldSelf === undefined ? undefined : toValue(oldSelf, root);
+    return evaluate(this.run, [toValue(self, root), isOldSelfOptional ? new Optional(old) : old]);
   }
 }
 

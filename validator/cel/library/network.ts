@@ -5,7 +5,7 @@ import { BOOL, INT, namedType, STRING } from '../check/types.js';
 import { scanCost } from '../cost/size.js';
 import { Failure, NO_OVERLOAD, type Result, sizeOf } from '../run/values.js';
 import { KubernetesValue } from './kubernetes-value.js';
-import { type ActualCost, type Costs, func, method, type Overload, PARSING } from './overload.js';
+import { type ActualCost, type Costs, func, method, type Overload, SCANNING_FIRST } from './overload.js';
 
 export const IP = namedType('opaque', 'net.IP');
 export const CIDR = namedType('opaque', 'net.CIDR');
@@ -160,14 +160,17 @@ const rangeCost = (size: number): number => addressCost(size) + scanCost(size) +
 const KINDS = { isUnspecified, isLoopback, isLinkLocalMulticast, isLinkLocalUnicast, isGlobalUnicast };
 
 export const network: Overload[] = [
-  func('ip', [STRING], IP, toAddress, PARSING),
-  func('isIP', [STRING], BOOL, (text: string) => toAddress(text) instanceof Address, PARSING),
-  func('ip.isCanonical', [STRING], BOOL, isCanonical, { actual: (text) => scanCost(2 * sizeOf(text)) }),
+  func('ip', [STRING], IP, toAddress, SCANNING_FIRST),
+  func('isIP', [STRING], BOOL, (text: string) => toAddress(text) instanceof Address, SCANNING_FIRST),
+  func('ip.isCanonical', [STRING], BOOL, isCanonical, {
+    estimate: (text) => ({ cost: scanCost(2 * text.max) }),
+    actual: (text) => scanCost(2 * sizeOf(text)),
+  }),
   method('family', [IP], INT, (ip: Address) => (ip.width === 32 ? 4n : 6n)),
   ...Object.entries(KINDS).map(([name, isKind]) => method(name, [IP], BOOL, isKind)),
 
-  func('cidr', [STRING], CIDR, toRange, PARSING),
-  func('isCIDR', [STRING], BOOL, (text: string) => toRange(text) instanceof Range, PARSING),
+  func('cidr', [STRING], CIDR, toRange, SCANNING_FIRST),
+  func('isCIDR', [STRING], BOOL, (text: string) => toRange(text) instanceof Range, SCANNING_FIRST),
   method('ip', [CIDR], IP, (range: Range) => range.address),
   method('prefixLength', [CIDR], INT, (range: Range) => BigInt(range.length)),
   method('masked', [CIDR], CIDR, (range: Range) => range.masked()),

@@ -39,13 +39,12 @@ export function scaledAndRounded(value: number, places: number): bigint {
 }
 
 /** No double has more decimal places. */
-const MAX_PLACES = 1100;
+export const MAX_PLACES = 1100;
 
 /** Without a sign. */
 export function formatFixed(value: number, places: number): string {
-  const exactPlaces = Math.min(places, MAX_PLACES);
-  const digits = String(scaledAndRounded(value, exactPlaces)).padStart(exactPlaces + 1, '0');
-  return places === 0 ? digits : `${digits.slice(0, -exactPlaces)}.${digits.slice(-exactPlaces).padEnd(places, '0')}`;
+  const digits = String(scaledAndRounded(value, places)).padStart(places + 1, '0');
+  return places === 0 ? digits : `${digits.slice(0, -places)}.${digits.slice(-places)}`;
 }
 
 const DECIMAL = /^(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;

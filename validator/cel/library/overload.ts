@@ -79,8 +79,7 @@ export function since(version: number, overloads: Overload[]): Overload[] {
 export const unitCost: ActualCost = () => 1;
 export const scanOfFirst: ActualCost = (text) => scanCost(sizeOf(text));
 
-/** The server charges for parsing text when it runs, but estimates 1. */
-export const PARSING: Costs = { actual: scanOfFirst };
+export const SCANNING_FIRST: Costs = { estimate: (text) => ({ cost: scanCost(text.max) }), actual: scanOfFirst };
 
 export const REGEX_SEARCH = {
   estimate: (text, pattern) => ({ cost: regexCost(text.max, pattern.max) }),

@@ -1,15 +1,23 @@
 import { addQuantities, compareQuantities, MAX_QUANTITY_DIGITS, negateQuantity } from '../../quantity.js';
 import { parseQuantity, type Quantity, quantityAsDouble, quantityAsInteger } from '../../quantity.js';
 import { BOOL, DOUBLE, INT, namedType, STRING } from '../check/types.js';
-import { Failure, orderOf, type Result } from '../run/values.js';
+import { Failure, NO_OVERLOAD, orderOf, type Result, type Value } from '../run/values.js';
 import { KubernetesValue, orderMethods } from './kubernetes-value.js';
-import { func, method, type Overload, PARSING } from './overload.js';
+import { func, method, type Overload, SCANNING_FIRST } from './overload.js';
 
 const QUANTITY = namedType('object', 'kubernetes.Quantity');
 
 class QuantityValue extends KubernetesValue {
-  constructor(readonly amount: Quantity) {
+  constructor(
+    readonly amount: Quantity,
+    private readonly isSum = false,
+  ) {
     super(QUANTITY);
+  }
+
+  /** The server does not recognise the result of `add` or `sub` on the right of `==`. */
+  override equals(other: Value): boolean | Failure {
+    return other instanceof QuantityValue && other.isSum ? NO_OVERLOAD : super.equals(other);
   }
 
   protected sameAs(other: this): boolean {
@@ -27,13 +35,13 @@ function sum(isSubtraction: boolean): (a: QuantityValue, b: QuantityValue | bigi
   return (a, b) => {
     const amount = typeof b === 'bigint' ? { digits: b, exponent: 0, isCompact: true } : b.amount;
     const total = addQuantities(a.amount, isSubtraction ? negateQuantity(amount) : amount);
-    return total ? new QuantityValue(total) : new Failure(`the sum has more than ${MAX_QUANTITY_DIGITS} digits`);
+    return total ? new QuantityValue(total, true) : new Failure(`the sum has more than ${MAX_QUANTITY_DIGITS} digits`);
   };
 }
 
 export const quantities: Overload[] = [
-  func('quantity', [STRING], QUANTITY, toQuantity, PARSING),
-  func('isQuantity', [STRING], BOOL, (text: string) => parseQuantity(text) !== undefined, PARSING),
+  func('quantity', [STRING], QUANTITY, toQuantity, SCANNING_FIRST),
+  func('isQuantity', [STRING], BOOL, (text: string) => parseQuantity(text) !== undefined, SCANNING_FIRST),
   func('sign', [QUANTITY], INT, ({ amount }: QuantityValue) => BigInt(orderOf(amount.digits, 0n))),
   method('isInteger', [QUANTITY], BOOL, ({ amount }: QuantityValue) => quantityAsInteger(amount) !== undefined),
   method('asInteger', [QUANTITY], INT, ({ amount }: QuantityValue) => {

@@ -1,7 +1,7 @@
 import { BOOL, INT, namedType, STRING } from '../check/types.js';
 import { Failure, orderOf, type Result } from '../run/values.js';
 import { KubernetesValue, orderMethods } from './kubernetes-value.js';
-import { func, method, type Overload, PARSING } from './overload.js';
+import { func, method, type Overload, SCANNING_FIRST } from './overload.js';
 
 const SEMVER = namedType('object', 'kubernetes.Semver');
 const SYNTAX = /^(\d+)\.(\d+)\.(\d+)(?:-([\da-z.-]+))?(?:\+([\da-z.-]+))?$/i;
@@ -66,8 +66,8 @@ const isVersion = (text: string, normalizes?: boolean): Result => toVersion(text
 
 export const semanticVersions: Overload[] = [
   ...[[STRING], [STRING, BOOL]].flatMap((parameters) => [
-    func('semver', parameters, SEMVER, toVersion, PARSING),
-    func('isSemver', parameters, BOOL, isVersion, PARSING),
+    func('semver', parameters, SEMVER, toVersion, SCANNING_FIRST),
+    func('isSemver', parameters, BOOL, isVersion, SCANNING_FIRST),
   ]),
   ...['major', 'minor', 'patch'].map((name, i) => {
     return method(name, [SEMVER], INT, ({ numbers }: Version) => BigInt.asIntN(64, numbers[i]!));

@@ -17,8 +17,6 @@ export const REWRITING: Costs = {
   actual: scanOfFirst,
 };
 
-export const FORMATTING: Costs = { estimate: (template) => ({ cost: scanCost(template.max) }), actual: scanOfFirst };
-
 export const QUOTING: Costs = {
   estimate: ({ min, max }) => ({ cost: scanCost(max), size: { min: min + 2, max: capped(2 * max + 2) } }),
   actual: scanOfFirst,

@@ -6,7 +6,7 @@ import { compareText } from '../run/text.js';
 import { Duration, Failure, numberIn, Timestamp, typeNameOf, TypeValue } from '../run/values.js';
 import type { Result, Value } from '../run/values.js';
 import { toText } from './conversions.js';
-import { formatFixed, formatNonFinite, scaledAndRounded, signOf } from './number-text.js';
+import { formatFixed, formatNonFinite, MAX_PLACES, scaledAndRounded, signOf } from './number-text.js';
 
 const DEFAULT_PRECISION = 6;
 
@@ -88,7 +88,10 @@ function forReaders(
 }
 
 function grouped(value: number, precision: number): string {
-  return formatFixed(value, precision).replace(/^\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','));
+  // The server counts in one byte how many places it pads to.
+  const [whole = '', fraction = ''] = formatFixed(value, Math.min(precision, MAX_PLACES)).split('.');
+  const places = fraction.replace(/0+$/, '').padEnd(precision % 256, '0');
+  return (places ? `${whole}.${places}` : whole).replace(/^\d+/, (whole) => whole.replace(/\B(?=(?:\d{3})+$)/g, ','));
 }
 
 function scientific(value: number): string {
@@ -96,7 +99,7 @@ function scientific(value: number): string {
   let digits = String(scaledAndRounded(value, DEFAULT_PRECISION - exponent)).padEnd(DEFAULT_PRECISION + 1, '0');
   if (digits.length > DEFAULT_PRECISION + 1) [digits, exponent] = [digits.slice(0, -1), exponent + 1];
   const raised = [...String(Math.abs(exponent)).padStart(2, '0')].map((digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)]);
-  return `${digits[0]}.${digits.slice(1)}\u202f×\u202f10${exponent < 0 ? '⁻' : ''}${raised.join('')}`;
+  return `${digits[0]}.${digits.slice(1)}×10${exponent < 0 ? '⁻' : ''}${raised.join('')}`;
 }
 
 function inBase(base: number): (value: Value) => string {

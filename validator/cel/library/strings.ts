@@ -7,7 +7,7 @@ import { allowSize } from '../run/meter.js';
 import { codePointLength, unitIndex } from '../run/text.js';
 import { Failure, NO_OVERLOAD, type Result, type Value } from '../run/values.js';
 import { TRAVERSING } from './lists.js';
-import { func, method, operator, operatorMethod, type Overload, REGEX_SEARCH } from './overload.js';
+import { func, method, operator, operatorMethod, type Overload, REGEX_SEARCH, SCANNING_FIRST } from './overload.js';
 import * as costs from './string-costs.js';
 import { format, quoteForCel } from './string-format.js';
 
@@ -114,7 +114,7 @@ export const strings: Overload[] = [
   method('lowerAscii', [STRING], STRING, lowerAscii, costs.REWRITING),
   method('upperAscii', [STRING], STRING, upperAscii, costs.REWRITING),
   method('trim', [STRING], STRING, trim, costs.REWRITING),
-  method('format', [STRING, listOf(DYN)], STRING, format, costs.FORMATTING),
+  method('format', [STRING, listOf(DYN)], STRING, format, SCANNING_FIRST),
   func('strings.quote', [STRING], STRING, quoteForCel, costs.QUOTING),
   method('join', [STRINGS], STRING, join, costs.JOINING),
   method('join', [STRINGS, STRING], STRING, join, costs.JOINING),

@@ -89,6 +89,10 @@ export const time: Overload[] = [
     return [method(name, [TIMESTAMP], INT, invoke), method(name, [TIMESTAMP, STRING], INT, invoke)];
   }),
   ...Object.entries(DURATION_UNITS).map(([name, unit]) => {
-    return method(name, [DURATION], INT, ({ nanoseconds }: Duration) => nanoseconds / unit);
+    // Through a double, as on the server, where the last nanosecond of a very long duration rounds up.
+    const whole = (amount: bigint): number => Number(amount / unit) + Number(amount % unit) / Number(unit);
+    const invoke = ({ nanoseconds }: Duration): bigint =>
+      name === 'getMilliseconds' ? nanoseconds / unit : BigInt(Math.trunc(whole(nanoseconds)));
+    return method(name, [DURATION], INT, invoke);
   }),
 ];

@@ -4,8 +4,9 @@ import { formatDouble } from '../library/number-text.js';
 import type { SelectMode } from '../syntax/ast.js';
 import { List, Mapping } from './collections.js';
 import { charge } from './meter.js';
-import { ResourceObject } from './resource-values.js';
+import { ResourceList, ResourceObject } from './resource-values.js';
 import { type Access, type Frame, PlanningError, type Run, type Step } from './step.js';
+import { withoutSchema } from './untyped-values.js';
 import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from './values.js';
 
 export function accessStep(access: Access): Step {
@@ -19,7 +20,9 @@ export function accessStep(access: Access): Step {
   return { run, access };
 }
 
-const accessTo = (step: Step): Access => step.access ?? { resolve: step.run, cost: 1 };
+function accessTo({ access, run }: Step): Access {
+  return access ?? { resolve: (frame) => withoutSchema(run(frame)), cost: 1 };
+}
 
 export function planConditional(condition: Step, whenTrue: Step, whenFalse: Step): Step {
   const [test, resolveTrue, resolveFalse] = [condition.run, accessTo(whenTrue).resolve, accessTo(whenFalse).resolve];
@@ -45,7 +48,7 @@ function selection(operand: Step, isOptional: boolean, lookUp: Lookup): Access {
       return lookUp(owner, frame, false) as Result;
     }
     const inner = owner instanceof Optional ? owner.value : owner;
-    const found = inner === undefined ? undefined : lookUp(inner, frame, true);
+    const found = inner === undefined || inner instanceof Failure ? undefined : lookUp(inner, frame, true);
     if (found === undefined) return Optional.NONE;
     if (found instanceof Failure) return found;
     charge(1);
@@ -98,7 +101,10 @@ function member(owner: Value, key: Value, mayBeAbsent: boolean): Result | undefi
     const index = Number(number);
     const isInt = Number.isInteger(index) && (typeof key === 'bigint' || Math.abs(index) < 2 ** 63);
     if (!isInt) return new Failure(`unsupported index value ${printKey(key)} in list`);
-    if (index >= 0 && index < owner.size) return owner.at(index);
+    if (index >= 0 && index < owner.size) {
+      const isUsable = typeof key === 'bigint' || !(owner instanceof ResourceList);
+      return isUsable ? owner.at(index) : new Failure(`unsupported index: ${index}`);
+    }
     return mayBeAbsent ? undefined : new Failure(`index out of bounds: ${printKey(key)}`);
   }
   const found = owner instanceof Mapping ? owner.find(key) : undefined;

@@ -67,7 +67,10 @@ function planConstantMembership(call: Call, candidate: Step, collection: Step): 
   const items = list.toArray() as Value[];
   if (!items.every((item) => typeof item !== 'object' || numberIn(item) !== undefined)) return undefined;
   const members = new BuiltMap();
-  for (const item of items) if (!Number.isNaN(item)) members.set(item, true);
+  for (const item of items) {
+    if (!Number.isNaN(item)) members.set(item, true);
+    if (Number.isInteger(item)) members.set(BigInt(item as number), true);
+  }
   const run: Run = (frame) => {
     const value = candidate.run(frame);
     return value instanceof Failure ? value : members.find(value) === true;

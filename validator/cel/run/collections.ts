@@ -1,6 +1,6 @@
 // Lists and maps, and the kinds of them that a rule builds itself.
 import { allowSize, countVisits } from './meter.js';
-import { Composite, Duration, equal, equalAsLeft, Failure, numberIn, Timestamp, TypeValue } from './values.js';
+import { Composite, Duration, equal, equalAsLeft, Failure, numberIn, Timestamp, TypeValue, Uint } from './values.js';
 import { type Result, unhashable, type Value } from './values.js';
 
 export abstract class List extends Composite {
@@ -64,7 +64,7 @@ export class GrowingList extends ArrayList {
 }
 
 /** `+` costs 1 whatever the sizes, so it must not copy. */
-class JoinedList extends List {
+export class JoinedList extends List {
   private readonly length: number;
 
   constructor(
@@ -102,18 +102,24 @@ export abstract class Mapping extends Composite {
 
   /** Undefined where the key is absent. */
   abstract find(key: Value): Result | undefined;
+
+  equals(other: Value): boolean | Failure {
+    if (!(other instanceof Mapping) || other.size !== this.size) return false;
+    return this.keys().every((key) => {
+      const theirs = other.find(key);
+      return theirs !== undefined && !differs(this.find(key) as Result, theirs);
+    });
+  }
 }
 
-/** Equal keys give the same result, also across numeric types. Lists and maps are keys by identity. */
+/** Lists and maps are keys by identity. */
 function hashKey(key: Value): unknown {
   if (typeof key === 'string') return key;
   if (key instanceof Uint8Array) throw unhashable('types.Bytes');
   // No text holds a lone surrogate, so these cannot clash with a string.
   if (key instanceof Duration || key instanceof Timestamp) return `\ud800${key.typeName}${key.nanoseconds}`;
   if (key instanceof TypeValue) return `\ud800${key.name}`;
-  const number = numberIn(key);
-  if (number === undefined) return key;
-  return typeof number === 'number' && !Number.isInteger(number) ? number : BigInt(number);
+  return key instanceof Uint ? `\ud800uint${key.value}` : key;
 }
 
 export class BuiltMap extends Mapping {
@@ -129,7 +135,12 @@ export class BuiltMap extends Mapping {
   }
 
   find(key: Value): Result | undefined {
-    return this.size === 0 ? undefined : this.entries.get(hashKey(key))?.[1];
+    if (this.size === 0) return undefined;
+    const entry = this.entries.get(hashKey(key));
+    const number = entry ? undefined : numberIn(key);
+    if (number === undefined || !Number.isInteger(Number(number))) return entry?.[1];
+    // Any whole number finds an int or a uint, but only a double finds a double.
+    return (this.entries.get(BigInt(number)) ?? this.entries.get(hashKey(new Uint(BigInt(number)))))?.[1];
   }
 
   set(key: Value, value: Result): void {
@@ -138,13 +149,5 @@ export class BuiltMap extends Mapping {
 
   delete(key: Value): void {
     this.entries.delete(hashKey(key));
-  }
-
-  equals(other: Value): boolean {
-    if (!(other instanceof Mapping) || other.size !== this.size) return false;
-    return this.keys().every((key) => {
-      const theirs = other.find(key);
-      return theirs !== undefined && !differs(this.find(key) as Result, theirs);
-    });
   }
 }

@@ -5,6 +5,7 @@ import { planCall } from './calls.js';
 import { ArrayList, BuiltMap, GrowingList, List, Mapping } from './collections.js';
 import { charge, resetMeter } from './meter.js';
 import { constantStep, type Run, type Step } from './step.js';
+import { withoutSchema } from './untyped-values.js';
 import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, type Value } from './values.js';
 
 export const LIST_COST = 10;
@@ -52,7 +53,7 @@ function planVariable(name: string, scope: readonly Variable[]): Step {
   const resolve: Run = (frame) => {
     const value = frame[slot];
     // The initial value has variables of its own, which must not overwrite the slots in use here.
-    return value !== undefined ? value : (frame[slot] = initial!(frame.slice(0, slot)));
+    return withoutSchema(value !== undefined ? value : (frame[slot] = initial!(frame.slice(0, slot))));
   };
   return accessStep({ resolve, cost: 1 });
 }

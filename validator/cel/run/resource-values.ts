@@ -5,13 +5,13 @@ import { parseDuration } from '../../schema/duration.js';
 import { escapeFieldName, unescapeFieldName } from '../field-names.js';
 import { parseDate, parseDateTime } from '../library/timestamp-text.js';
 import type { TypedSchema } from '../typed-schema.js';
-import { List, Mapping } from './collections.js';
+import { ArrayList, List, Mapping } from './collections.js';
 import { allowSize, countVisits } from './meter.js';
-import { Composite, Duration, equalAsLeft, Failure, NO_OVERLOAD, typeNameOf, unhashable } from './values.js';
+import { Composite, Duration, Failure, NO_OVERLOAD, sameResult, typeNameOf, unhashable } from './values.js';
 import type { Result, Value } from './values.js';
 
 /** A value that `+` put into a resource's list. The server reads it again by that list's schema. */
-class Appended {
+export class Appended {
   constructor(readonly value: Result) {}
 }
 
@@ -19,7 +19,7 @@ type Item = JsonValue | Appended;
 
 const URL_SAFE_BASE64 = /^[\w-]*={0,2}$/;
 
-function integerIn(json: JsonValue): bigint | undefined {
+export function integerIn(json: JsonValue): bigint | undefined {
   if (typeof json === 'bigint') return json;
   return typeof json === 'number' && Number.isInteger(json) && Math.abs(json) < 2 ** 63 ? BigInt(json) : undefined;
 }
@@ -83,21 +83,26 @@ class FreeForm extends Composite {
   }
 }
 
-function sameResult(a: Result, b: Result): boolean | Failure {
-  if (a instanceof Failure) return a;
-  return b instanceof Failure ? false : equalAsLeft(a, b);
-}
-
-export class ResourceObject extends Mapping {
-  constructor(
-    readonly json: JsonObject,
-    private readonly node: TypedSchema,
-  ) {
+/** An object of a resource, with or without its schema. */
+export abstract class JsonMapping extends Mapping {
+  constructor(readonly json: JsonObject) {
     super();
   }
 
   get size(): number {
     return Object.keys(this.json).length;
+  }
+}
+
+/** A list of a resource that has lost its schema. */
+export class UntypedList extends ArrayList {}
+
+export class ResourceObject extends JsonMapping {
+  constructor(
+    json: JsonObject,
+    private readonly node: TypedSchema,
+  ) {
+    super(json);
   }
 
   keys(): string[] {
@@ -124,7 +129,7 @@ export class ResourceObject extends Mapping {
     return child && toValue(value, child);
   }
 
-  equals(other: Value): boolean | Failure {
+  override equals(other: Value): boolean | Failure {
     if (!(other instanceof Mapping)) return NO_OVERLOAD;
     const keys = Object.keys(this.json);
     if (keys.length !== other.size) return false;
@@ -137,14 +142,13 @@ export class ResourceObject extends Mapping {
   }
 
   private sameEntry(key: string, other: Mapping): boolean | Failure {
-    const mine = this.json[key]!;
-    const child = this.node.element ?? this.node.property(key);
-    if (child) {
-      const theirs = other.find(key);
-      return theirs !== undefined && sameResult(toValue(mine, child), theirs);
+    if (this.node.element ?? this.node.property(key)) {
+      const [mine, theirs] = [this.find(key), other.find(key)];
+      return mine === undefined || theirs === undefined ? mine === theirs : sameResult(mine, theirs);
     }
+    // An undeclared field is compared only where both sides have it.
     if (!(other instanceof ResourceObject)) return NO_OVERLOAD;
-    return !Object.hasOwn(other.json, key) || equalJson(mine, other.json[key]);
+    return !Object.hasOwn(other.json, key) || equalJson(this.json[key], other.json[key]);
   }
 }
 
@@ -156,7 +160,12 @@ function resourceList(items: readonly Item[], node: TypedSchema): List {
 
 function reread(value: Result, node: TypedSchema): Result {
   if (value instanceof Failure) return value;
-  if (value instanceof ResourceObject) return toValue(value.json, node);
+  if (value instanceof JsonMapping) return toValue(value.json, node);
+  if (value instanceof UntypedList && node.shape === 'list')
+    return resourceList(
+      value.items.map((item) => new Appended(item)),
+      node,
+    );
   if (value instanceof ResourceList && node.shape === 'list') return resourceList(value.items, node);
   const isScalar = typeof value !== 'object' && (typeof value !== 'number' || node.shape === 'number');
   return isScalar
@@ -164,7 +173,7 @@ function reread(value: Result, node: TypedSchema): Result {
     : new Failure(`invalid data, expected ${node.shape}, got ${typeNameOf(value)}`);
 }
 
-class ResourceList extends List {
+export class ResourceList extends List {
   constructor(
     readonly items: readonly Item[],
     protected readonly node: TypedSchema,
@@ -251,7 +260,7 @@ class SetList extends ResourceList {
 class KeyedList extends ResourceList {
   /** The server looks keys up by their escaped names, so a key such as `namespace` tells no items apart. */
   private keyOf(item: Item): unknown {
-    const json = item instanceof Appended ? item.value instanceof ResourceObject && item.value.json : item;
+    const json = item instanceof Appended ? item.value instanceof JsonMapping && item.value.json : item;
     if (!isJsonObject(json)) return item;
     const names = this.node.schema['x-kubernetes-list-map-keys'] ?? [];
     const values = names.map((name) => getOwn(json, escapeFieldName(name) ?? name) ?? null);

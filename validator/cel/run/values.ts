@@ -68,7 +68,8 @@ export class TypeValue extends Composite {
 export class Optional extends Composite {
   static readonly NONE = new Optional(undefined);
 
-  constructor(readonly value: Value | undefined) {
+  /** It holds a failure where a resource's value does not fit its schema. */
+  constructor(readonly value: Result | undefined) {
     super();
   }
 
@@ -83,7 +84,7 @@ export class Optional extends Composite {
   equals(other: Value): boolean | Failure {
     if (!(other instanceof Optional)) return false;
     if (this.value === undefined || other.value === undefined) return this.value === other.value;
-    return equalAsLeft(this.value, other.value);
+    return sameResult(this.value, other.value);
   }
 }
 
@@ -170,4 +171,9 @@ export function equalAsLeft(a: Value, b: Value): boolean | Failure {
   }
   if (a instanceof Composite) return a.equals(b);
   return b instanceof Uint8Array && a.length === b.length && a.every((byte, i) => byte === b[i]);
+}
+
+export function sameResult(a: Result, b: Result): boolean | Failure {
+  if (a instanceof Failure) return a;
+  return b instanceof Failure ? false : equalAsLeft(a, b);
 }
