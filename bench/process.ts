@@ -35,6 +35,9 @@ const DEADLINE_MS = 60 * 60_000;
 /** The shell outlives a SIGTERM to its group, and then reports the CPU time of its children. */
 const TIMED = 'trap : TERM; "$@" >"$BENCH_RECORD/stdout" 2>"$BENCH_RECORD/stderr"; status=$?; times; exit $status';
 
+/** These would add the same start-up cost to every Node process, which flatters a ratio. */
+const inherited = { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined };
+
 const groups = new Set<number>();
 process.on('exit', () => groups.forEach((group) => signalGroup(group, 'SIGKILL')));
 
@@ -54,7 +57,7 @@ export function start(command: string[], { cwd, env }: RunOptions = {}): Running
   const shell = spawn('bash', ['-c', TIMED, 'bench', ...command], {
     cwd: cwd ?? record,
     // No program may find a cluster by itself.
-    env: { ...process.env, KUBECONFIG: path.join(record, 'none'), LC_ALL: 'C', ...env, BENCH_RECORD: record },
+    env: { ...inherited, KUBECONFIG: path.join(record, 'none'), LC_ALL: 'C', ...env, BENCH_RECORD: record },
     stdio: ['ignore', 'pipe', 'ignore'],
     detached: true,
   });

@@ -1,6 +1,6 @@
 // json-schema-to-typescript, entered at its parser. Its `compile` first clones, dereferences and normalizes a schema,
 // and changes names; ours are flat, normal and named already. A test holds the two to the same result.
-import { createRequire } from 'node:module';
+import { createRequire, Module } from 'node:module';
 import type { JSONSchema, Options } from 'json-schema-to-typescript';
 import type * as Typing from 'json-schema-to-typescript/dist/src/applySchemaTyping.js';
 import type * as Generator from 'json-schema-to-typescript/dist/src/generator.js';
@@ -34,9 +34,19 @@ let stages: Stages | undefined;
 function loadStages(): Stages {
   const require = createRequire(import.meta.url);
   const load = (name: string): object => require(`json-schema-to-typescript/dist/src/${name}.js`) as object;
-  const loaded = { ...load('applySchemaTyping'), ...load('parser'), ...load('generator') } as Stages;
-  for (const schema of Object.values<FlatSchema>(PRIMITIVES)) loaded.applySchemaTyping(schema as NormalizedJSONSchema);
-  return loaded;
+  // The generator imports the main module, and with it Prettier and a `$ref` resolver, only for default options that
+  // we never use. That is half of the library's loading time, so an empty module stands in while it loads.
+  const main = require.resolve('json-schema-to-typescript');
+  const standIn = Object.assign(new Module(main), { loaded: true });
+  require.cache[main] ??= standIn;
+  try {
+    const loaded = { ...load('applySchemaTyping'), ...load('parser'), ...load('generator') } as Stages;
+    for (const schema of Object.values<FlatSchema>(PRIMITIVES))
+      loaded.applySchemaTyping(schema as NormalizedJSONSchema);
+    return loaded;
+  } finally {
+    if (require.cache[main] === standIn) delete require.cache[main];
+  }
 }
 
 function applyTyping(schema: FlatSchema, apply: Stages['applySchemaTyping']): void {
