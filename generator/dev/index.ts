@@ -9,6 +9,7 @@ import { ChangeWatcher } from '../files/change-watcher.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { Builder } from '../pipeline/builder.js';
 import { operatorConfigIn, readProject } from '../scaffold/project.js';
+import { controllerPaths } from '../sources/typescript/controllers/index.js';
 import { install } from './install.js';
 import { OperatorProcess } from './operator-process.js';
 
@@ -60,7 +61,7 @@ export async function dev({ cwd, entry = 'src/main.ts', signal, onEvent }: DevOp
       if (signal.aborted) break;
       watcher.follow({
         files: [path.join(root, CONFIG_FILE), entryFile, ...builder.inputs],
-        trees: [...config.sources, ...builder.inputFolders, ...codeFolders(entryFile, root, config.out)],
+        trees: [...config.sources, ...controllerPaths(config), ...codeFolders(entryFile, root, config.out)],
         ignored: config.out,
         since,
       });

@@ -47,7 +47,7 @@ async function checkDevMode({ dev, folder, inTerminal }) {
   const original = fs.readFileSync(path.join(folder, conversion), 'utf8');
 
   writeFiles(folder, { 'schemas/broken.ts': '/** @crd */ interface {' });
-  await eventually(() => assert.match(dev.output, /broken\.ts[^]*Failed\. Waiting for a change/), SLOW);
+  await eventually(() => assert.match(dev.output, /broken\.ts[^]*Failed\. Waiting for a change/, dev.output), SLOW);
   writeFiles(folder, {
     [conversion]: original.replace('=> stored', "=> ({ ...stored, spec: { message: 'converted' } })"),
   });

@@ -11,6 +11,9 @@ import { repositoryRoot, temporaryFolder, writeFiles } from '../support/project.
 const LAST_SECTION = '## Deploy it';
 const SLOW = { timeoutMs: 180_000 };
 
+const jobs = [];
+process.on('exit', () => jobs.forEach((job) => job.signal('SIGKILL')));
+
 /** A user's environment: none of what `npm test` has set for this checkout, and no cluster. */
 export function userEnvironment(more = {}) {
   const isOurs = (entry) => entry.startsWith(repositoryRoot);
@@ -33,7 +36,7 @@ export function start(command, options) {
     },
   };
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (job.output += chunk));
-  process.on('exit', () => job.signal('SIGKILL'));
+  jobs.push(job);
   return job;
 }
 
@@ -84,7 +87,7 @@ export async function followTutorial(tarball) {
         options.cwd = path.join(options.cwd, command.slice(3));
       } else if (command === 'npm run dev') {
         dev = start(command, options);
-        await eventually(() => assert.match(dev.output, 'Serving webhooks'), SLOW);
+        await eventually(() => assert.match(dev.output, 'Serving webhooks', dev.output), SLOW);
         exports = /export KUBECONFIG=.*\n/.exec(dev.output)[0];
       } else if (expected && command === commands.at(-1)) {
         assert.is((await run(`${exports}${command} || true`, options)).trim(), expected);
