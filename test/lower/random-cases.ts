@@ -1,0 +1,38 @@
+// A random source, its lowered schema, and values with the verdict of ajv on the source.
+import { isDeepStrictEqual } from 'node:util';
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { validateDefinition } from '../../validator/index.js';
+import { Random } from '../support/random.js';
+import { RandomSchemas } from './random-schemas.js';
+import { crdOf, lowerSpec } from './support.js';
+
+/** What lowering may answer instead of a CRD. `null-item` says that the CRD is weaker. */
+const REFUSALS = ['not-enforceable', 'contradiction', 'fractional-multiple', 'null-item'];
+
+const ajv = new Ajv2020({ strict: false, meta: false, validateSchema: false });
+
+/** Undefined where the build refuses the source, and says why. */
+export async function randomCase(seed: number, valueCount: number) {
+  const make = new RandomSchemas(new Random(seed));
+  const source = make.schema(1 + (seed % 3));
+  const { schema, diagnostics } = await lowerSpec(source);
+  if (diagnostics.some(({ code }) => REFUSALS.includes(code))) return undefined;
+  const unexpected = diagnostics.find(({ severity }) => severity === 'error');
+  const [invalid] = unexpected ? [unexpected] : validateDefinition(crdOf(schema));
+  if (invalid && /budget/.test(invalid.message)) return undefined;
+
+  const shown = `seed ${seed}: ${JSON.stringify(source)} became ${JSON.stringify(schema?.properties?.spec)}`;
+  if (invalid) throw new Error(`${invalid.message}; ${shown}`);
+  const takes = ajv.compile(source);
+  return {
+    schema: schema!,
+    values: Array.from({ length: valueCount }, () => make.value(source)),
+    /** `stored` is undefined for a refusal. The server drops a null that it does not take, and what is left must fit. */
+    disagreement(value: unknown, stored: unknown) {
+      const agrees = isDeepStrictEqual(stored, value) === takes(value) && (stored === undefined || takes(stored));
+      return agrees
+        ? undefined
+        : `${JSON.stringify(value)} is ${stored === undefined ? 'refused' : 'accepted'}; ${shown}`;
+    },
+  };
+}
