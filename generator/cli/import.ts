@@ -1,0 +1,44 @@
+// Runs `crdgen import`.
+import { importCrds, type ImportOptions } from '../import/index.js';
+import { hasErrors } from '../model/diagnostic.js';
+import type { ExitCode } from './command.js';
+import { printDiagnostics } from './report.js';
+import { displayPath, plural, printable, startProgress } from './terminal.js';
+
+interface Arguments extends Pick<ImportOptions, 'to' | 'force'> {
+  crds?: string[];
+  out: string;
+  cluster?: boolean;
+  kubeconfig?: string;
+  context?: string;
+}
+
+export async function runImport({
+  crds = [],
+  to,
+  out,
+  force,
+  cluster,
+  kubeconfig,
+  context,
+}: Arguments): Promise<ExitCode> {
+  const piped = !cluster && crds.includes('-') ? [await (await import('./validate.js')).readStandardInput()] : [];
+  const progress = startProgress();
+  const { files, diagnostics } = await importCrds({
+    crds: [...crds.filter((input) => input !== '-'), ...piped],
+    to,
+    out,
+    force,
+    cluster: cluster ? { kubeconfig, context } : undefined,
+    onProgress: (status) => progress.update(status),
+  }).finally(() => progress.clear());
+
+  printDiagnostics(diagnostics, 'text');
+  if (hasErrors(diagnostics)) {
+    console.error('Nothing was written.');
+    return 1;
+  }
+  for (const file of files) console.log(printable(displayPath(file)));
+  console.log(`Imported ${plural(files.length, 'version')}. Next: crdgen build${out === 'schemas' ? '' : ` ${out}`}`);
+  return 0;
+}

@@ -1,0 +1,10 @@
+import { readTypeScript } from '../../sources/typescript/index.js';
+import type { Format } from '../format.js';
+import { printTypeScript } from './print.js';
+
+export const format: Format = {
+  extension: '.ts',
+  namesTaggedItems: true,
+  print: printTypeScript,
+  read: (texts) => readTypeScript([...texts.keys()], { texts }),
+};
