@@ -31,5 +31,5 @@ export function findingOf({ path, segments, type, message, hint }: FieldError, d
   const named = segments.length === 0 ? message : `${dottedPath(segments)}: ${message}`;
   if (isUnknown) return { ...error('unknown-field', at, named, fix), path };
   if (!isCrd(document.value)) return { ...error('invalid-resource', at, named, fix), path };
-  return { ...error('invalid-definition', at, /^must /.test(message) ? named : message, fix), path };
+  return { ...error('invalid-definition', at, message, fix), path };
 }

@@ -1,6 +1,6 @@
 // A default must be valid as it is written: the defaults of its own fields are not filled in first.
 import type { Schema } from '../crd.js';
-import { dottedPath, invalid, type FieldError } from '../field-error.js';
+import { dottedPath, invalid, shown, type FieldError } from '../field-error.js';
 import { cloneJson, type JsonValue } from '../json.js';
 import { Change } from '../schema/change.js';
 import { checkEmbedded, decodeEmbedded } from '../schema/embedded.js';
@@ -74,8 +74,8 @@ function ruleErrors(place: Place, value: JsonValue): FieldError[] {
 }
 
 function asDefaultError(error: FieldError, { at }: Place): FieldError {
-  const subject = error.segments.length === 0 ? 'the default' : `the default's ${dottedPath(error.segments)}`;
-  const isMissing = error.type === 'FieldValueRequired' && error.message === 'is required';
+  const subject = error.segments.length === 0 ? 'the default' : `${shown(dottedPath(error.segments))} in the default`;
+  const isMissing = error.type === 'FieldValueRequired' && error.message.startsWith('is required');
   const hint = isMissing ? 'Write it into the default, even if it has a default of its own.' : error.hint;
   const message = `${subject} is refused: ${error.message}`;
   const located = invalid([...at, 'default', ...error.segments], isMissing ? `${subject} is required` : message, hint);

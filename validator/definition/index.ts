@@ -71,8 +71,7 @@ function* checkDecoded(crd: DecodedCrd, options: DefinitionOptions): Generator<F
   if (options.old !== undefined) yield* checkUpdate(crd, decodeDefinition(options.old).crd);
 }
 
-/** Why the server would refuse `crd`, under kubectl's strict field validation. It takes any value. */
-export function validateDefinition(crd: unknown, options: DefinitionOptions = {}): FieldError[] {
+function errorsOf(crd: unknown, options: DefinitionOptions): FieldError[] {
   const { crd: decoded, errors } = decodeDefinition(crd);
   const isUnreadable = errors.some(({ type }) => type !== 'UnknownField');
   if (isUnreadable && Object.keys(decoded).length === 0) return errors;
@@ -81,4 +80,16 @@ export function validateDefinition(crd: unknown, options: DefinitionOptions = {}
   if (!isUnreadable) return errors.concat([...checkDecoded(decoded, options)]);
   const shared = sharedParts(decoded.spec?.versions ?? []);
   return errors.map((error) => (error.type === 'FieldValueForbidden' ? withServerSpelling(error, shared) : error));
+}
+
+/** A CRD's messages are shown without their long paths, so each must say what it is about. */
+function withSubject(error: FieldError): FieldError {
+  if (!/^(?:must|is|cannot) /.test(error.message)) return error;
+  const subject = error.segments.findLast((step) => typeof step === 'string') ?? 'a CRD';
+  return { ...error, message: `${subject} ${error.message}` };
+}
+
+/** Why the server would refuse `crd`, under kubectl's strict field validation. It takes any value. */
+export function validateDefinition(crd: unknown, options: DefinitionOptions = {}): FieldError[] {
+  return errorsOf(crd, options).map(withSubject);
 }

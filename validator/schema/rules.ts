@@ -50,7 +50,7 @@ function rulesOf(node: SchemaNode, isResourceRoot: boolean): NodeRules {
       child.hasRules &&
       hasCelType(child.schema, child.isEmbedded) &&
       (escapeFieldName(name) === undefined || hasCelType(schema, isResourceRoot));
-    const rules = schema['x-kubernetes-validations'] ?? [];
+    const rules = (schema['x-kubernetes-validations'] ?? []).filter(({ rule }) => rule);
     const fields = new Map(node.properties);
     if (isResourceRoot && fields.get('metadata')?.hasRules) fields.set('metadata', nodeOf(metadataView(schema)!));
     found = {
