@@ -13,7 +13,7 @@ export interface LowerOptions {
   maxDescriptionLength?: number;
   /** With it, the server takes no value checks at the root. On where the root has a `status` field. */
   statusSubresource?: boolean;
-  /** The CEL that lowering writes runs on every supported server, so this changes nothing today. */
+  /** Makes no difference: the CEL that lowering writes runs on every supported server. */
   kubernetesVersion?: string;
 }
 

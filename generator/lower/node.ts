@@ -1,6 +1,7 @@
 // Lowers one node, by running each family of rewrites on it.
 import { setOwn } from '../../validator/json.js';
-import { locationOf, type SourceSchema } from '../model/schema.js';
+import type { SourceSchema } from '../model/schema.js';
+import { withhold, within } from './allow.js';
 import { Draft, JUNCTORS } from './draft.js';
 import { noteArms } from './keywords/arms.js';
 import { lowerDefault } from './keywords/defaults.js';
@@ -14,9 +15,7 @@ import { lowerEnum, lowerNumber, lowerPattern } from './keywords/scalars.js';
 import { lowerType, restrictTypes, warnOfUnusedKeywords } from './keywords/type.js';
 import { flatten } from './normalize/flatten.js';
 import { hasLogic, lift, liftingIn } from './normalize/lift.js';
-import { without } from './normalize/parts.js';
 import { asWritten } from './normalize/plain-check.js';
-import { KEYWORDS_OF_REWRITE } from './rewrites.js';
 import { LimitExceeded, MAX_DEPTH, MAX_NODES, type Scope } from './scope.js';
 import { emptyShape, type Shape } from './shape.js';
 
@@ -46,10 +45,10 @@ export function lowerNode(source: SourceSchema, scope: Scope): Shape {
   const found = known.find((entry) => entry.place === place || (run.isQuiet && entry.place === `quiet ${place}`));
   if (found) return found.shape;
 
-  if (scope.depth > MAX_DEPTH) throw new LimitExceeded(`The schema nests deeper than the limit of ${MAX_DEPTH} levels`);
+  if (scope.depth > MAX_DEPTH) throw new LimitExceeded(`the schema nests deeper than the limit of ${MAX_DEPTH} levels`);
   run.step();
   const shape = lowerAnew(source, scope);
-  if (shape.size > MAX_NODES) throw new LimitExceeded(`The schema expands past the limit of ${MAX_NODES} fields`);
+  if (shape.size > MAX_NODES) throw new LimitExceeded(`the schema expands past the limit of ${MAX_NODES} fields`);
   run.lowered.set(source, [...known, { place: run.isQuiet ? `quiet ${place}` : place, shape }]);
   return shape;
 }
@@ -87,25 +86,6 @@ function lowerAnew(source: SourceSchema, outer: Scope): Shape {
   if (scope.allow.length > 0) Object.assign(draft.schema, asWritten(withheld, scope.run));
   layOver(draft);
   return shape;
-}
-
-function within(node: SourceSchema, scope: Scope): Scope {
-  const added = node['x-allow']?.filter((code) => !scope.allow.includes(code)) ?? [];
-  return {
-    ...scope,
-    at: locationOf(node) ?? scope.at,
-    allow: added.length > 0 ? [...scope.allow, ...new Set(added)] : scope.allow,
-  };
-}
-
-/** Moves the keywords whose rewrite is off from the node to `withheld`. */
-function withhold(node: SourceSchema, { allow }: Scope, withheld: SourceSchema): SourceSchema {
-  if (allow.length === 0) return node;
-  const keywords = Object.entries(KEYWORDS_OF_REWRITE)
-    .flatMap(([code, ofCode]) => (allow.includes(code) ? ofCode : []))
-    .filter((keyword) => node[keyword] !== undefined);
-  for (const keyword of keywords) Object.assign(withheld, { [keyword]: node[keyword] });
-  return keywords.length > 0 ? without(node, ...keywords) : node;
 }
 
 function lowerAnnotations(draft: Draft): void {

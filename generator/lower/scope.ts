@@ -49,7 +49,7 @@ export class Run {
   step(count = 1): void {
     this.steps += count;
     if (this.steps <= MAX_STEPS) return;
-    throw new LimitExceeded(`The schema's unions and merges expand past the limit of ${MAX_STEPS} steps`);
+    throw new LimitExceeded(`the schema's unions and merges expand past the limit of ${MAX_STEPS} steps`);
   }
 }
 

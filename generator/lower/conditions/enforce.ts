@@ -41,7 +41,7 @@ export function enforce(draft: Draft, condition: Condition, keyword: string, mes
         : keyword === 'prefixItems'
           ? 'this tuple'
           : keyword;
-      const cause = `The API server cannot enforce ${subject}: ${thrown.message}`;
+      const cause = `the API server cannot enforce ${subject}: ${thrown.message}`;
       draft.report(error('not-enforceable', thrown.at ?? at, cause, thrown.hint));
     }
   }

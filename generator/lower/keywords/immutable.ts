@@ -20,17 +20,17 @@ function freeze(draft: Draft): void {
   const refuse = (message: string, hint: string): void =>
     draft.report(error('not-enforceable', draft.at(KEYWORD), message, hint));
   if (scope.role === 'root') {
-    return refuse('A whole resource cannot be immutable: its status and metadata must change', 'Make spec immutable.');
+    return refuse('a whole resource cannot be immutable: its status and metadata must change', 'Make spec immutable.');
   }
   if (scope.uncorrelated) {
     return refuse(
-      'An immutable value cannot be inside a list without keys: the API server cannot tell which old item is which',
+      'an immutable value cannot be inside a list without keys: the API server cannot tell which old item is which',
       'Give the list keys with @listType map and @listMapKey, or make the whole list immutable.',
     );
   }
   if (!isVisibleToCel(shape)) {
     return refuse(
-      'A free-form value, or one of mixed types, cannot be immutable: CEL cannot see it',
+      'a free-form value, or one of mixed types, cannot be immutable: CEL cannot see it',
       'Give it a type (a free-form object will do), or make the object around it immutable.',
     );
   }
@@ -56,7 +56,7 @@ function blockRemoval(draft: Draft, name: string, field: Shape): void {
   const unreachable = paths.flat().find((step) => selection('self', step) === undefined);
   if (unreachable !== undefined || !isVisibleToCel(shape)) {
     const cause = unreachable === undefined ? 'see a value of mixed types' : `name the field "${unreachable}"`;
-    const message = `The API server cannot stop ${paths[0]!.join('.')} from being removed: CEL cannot ${cause}`;
+    const message = `the API server cannot stop ${paths[0]!.join('.')} from being removed: CEL cannot ${cause}`;
     return draft.report(error('not-enforceable', at, message, `Make ${name} required.`));
   }
   draft.rewrite('immutable-removal');

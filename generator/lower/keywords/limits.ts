@@ -68,7 +68,7 @@ export function wholeFactor(schema: SourceSchema, types: Types, scope: Scope): n
   const factor = Number(schema.multipleOf);
   if (Number.isInteger(factor) || scope.allow.includes('fractional-multiple')) return factor;
   if (types & FRACTION) {
-    const message = `The API server gets multipleOf ${factor} wrong: it refuses whole numbers and many true multiples`;
+    const message = `the API server gets multipleOf ${factor} wrong: it refuses whole numbers and many true multiples`;
     const hint = 'Use an integer in a smaller unit (cents for 0.01), a Quantity, or a string with a pattern.';
     scope.run.report(error('fractional-multiple', locationOf(schema, 'multipleOf') ?? scope.at, message, hint));
     return undefined;

@@ -1,5 +1,5 @@
 // Lists: tuples, `uniqueItems` and `contains`.
-import { warning } from '../../model/diagnostic.js';
+import { error, warning } from '../../model/diagnostic.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { implies, isOfType, type Condition } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
@@ -17,7 +17,8 @@ export function lowerList(draft: Draft): void {
   const onLists = (condition: Condition): Condition => implies(isOfType(ARRAY, shape.types), condition);
 
   if (schema.type === 'array' || flat.items || flat.prefixItems) lowerItems(draft);
-  if (flat.prefixItems) {
+  if (flat.prefixItems && !flat.items && (flat.maxItems ?? Infinity) > flat.prefixItems.length) refuseOpenTuple(draft);
+  else if (flat.prefixItems) {
     enforce(
       draft,
       onLists(positionCondition(flat, shape, scope)),
@@ -28,6 +29,12 @@ export function lowerList(draft: Draft): void {
   if (flat.contains) enforce(draft, onLists(containsCondition(flat, shape, scope)), 'contains', containsMessage(flat));
   if (flat.uniqueItems && !makeSet(draft))
     enforce(draft, onLists({ kind: 'unique' }), 'uniqueItems', 'must not repeat an item');
+}
+
+function refuseOpenTuple(draft: Draft): void {
+  const message = 'the API server cannot enforce a tuple whose further items may be anything';
+  const hint = 'End it with items: false (additionalItems before draft 2020-12), or give the further items a type.';
+  draft.report(error('not-enforceable', draft.at('prefixItems'), message, hint));
 }
 
 function lowerItems(draft: Draft): void {
@@ -47,7 +54,7 @@ function lowerItems(draft: Draft): void {
   const { nullable, types, schema: lowered } = shape.items;
   const isTyped = (lowered.type ?? lowered['x-kubernetes-int-or-string'] ?? lowered.enum) !== undefined;
   if (!nullable && !isTyped && types !== ANY && !scope.allow.includes('null-item')) {
-    const message = 'The API server cannot refuse null in a list whose items are of mixed types';
+    const message = 'the API server cannot refuse null in a list whose items are of mixed types';
     const hint = 'Add null to the type of the items, or make each item an object with a field for each alternative.';
     draft.report(warning('null-item', draft.at('items'), message, hint));
   }

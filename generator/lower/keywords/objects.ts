@@ -10,7 +10,7 @@ import type { Draft } from '../draft.js';
 import { commonSchema, refuseDefault } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
 import { liftingIn } from '../normalize/lift.js';
-import { fieldSchema, otherFields, saysOnly } from '../normalize/parts.js';
+import { fieldSchema, keywordsOf, otherFields, saysOnly } from '../normalize/parts.js';
 import { ANY, isNever, NEVER, OBJECT } from '../normalize/types.js';
 
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
@@ -23,9 +23,12 @@ export function lowerObject(draft: Draft): void {
   const hasFields = Object.keys(flat.properties ?? {}).length > 0;
   const hasValueSchema = typeof flat.additionalProperties === 'object' && !isNever(flat.additionalProperties);
 
+  // CEL cannot see a map of anything, not even whether it is there. It sees a free-form object, which holds the same.
+  const isMap = hasValueSchema && !hasFields && (keywordsOf(other!).length > 0 || scope.allow.includes('free-form'));
+
   shape.open = flat[PRESERVE] === true;
   if (Object.keys(flat.patternProperties ?? {}).length > 0) lowerMixedMap(draft);
-  else if (hasValueSchema && !hasFields) lowerMap(draft, other!);
+  else if (isMap) lowerMap(draft, other!);
   else if (hasValueSchema && !saysOnly(other!)) lowerMixedMap(draft);
   else lowerFields(draft);
 
@@ -57,7 +60,7 @@ function lowerMixedMap(draft: Draft): void {
   if (!values) return;
   const keyword = patterns.length > 0 ? 'patternProperties' : 'additionalProperties';
   if (saysOnly(other) && !saysOnly(Object.assign({}, ...Object.values(flat.patternProperties ?? {})))) {
-    const message = 'The API server cannot enforce patternProperties while other keys may hold anything';
+    const message = 'the API server cannot enforce patternProperties while other keys may hold anything';
     const hint = 'Add additionalProperties: false, or give additionalProperties the type of the other values.';
     return draft.report(error('not-enforceable', draft.at(keyword), message, hint));
   }
@@ -98,7 +101,7 @@ function lowerFields(draft: Draft): void {
 
   for (const name of refused) {
     if (flat.required?.includes(name)) {
-      const message = `The field ${name} is required, but no value is allowed for it`;
+      const message = `the field ${name} is required, but no value is allowed for it`;
       draft.report(
         error(
           'contradiction',
@@ -118,7 +121,7 @@ function closeUnpruned(draft: Draft): void {
   const check = toKeywords(closed, scope.run);
   if (check) return draft.addCheck(check, draft.at());
   const message =
-    'The API server keeps the unknown fields of an object that shares a union with other types, and crdgen ' +
+    'the API server keeps the unknown fields of an object that shares a union with other types, and crdgen ' +
     `can refuse them only up to ${MAX_OPTIONAL_FIELDS_UNPRUNED} optional fields`;
   const hint = 'Give each alternative a field of its own, or accept unknown fields with @preserveUnknownFields.';
   draft.report(error('not-enforceable', draft.at(), message, hint));

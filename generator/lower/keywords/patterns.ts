@@ -7,7 +7,7 @@ export function serverPattern(written: string, at: SourceLocation | undefined, s
   if (scope.allow.includes('ecma-pattern')) return written;
   const { pattern, refusal } = translatePattern(written, scope.run.ecmaPatterns);
   if (refusal) {
-    const message = `The pattern ${written} uses ${refusal.feature}, which the API server's RE2 patterns do not have`;
+    const message = `the pattern ${written} uses ${refusal.feature}, which the API server's RE2 patterns do not have`;
     scope.run.report(error('unsupported-pattern', at ?? scope.at, message, refusal.hint));
   }
   return pattern;

@@ -25,7 +25,7 @@ export function lowerType(draft: Draft): void {
   if (shape.nullable) schema.nullable = true;
 
   if (shape.types === 0 ? !shape.nullable : flat.enum?.length === 0) {
-    const message = 'No value fits this schema: its parts have no type or value in common';
+    const message = 'no value fits this schema: its parts have no type or value in common';
     draft.report(error('contradiction', draft.at(), message, 'Make the types and listed values of its parts agree.'));
   }
 }

@@ -197,7 +197,7 @@ export function itemSchemas({ prefixItems = [], items = {}, maxItems = Infinity 
 export function refuseDefault(field: SourceSchema, subject: string, scope: Scope): boolean {
   const isAllowed = [...scope.allow, ...(field['x-allow'] ?? [])].includes('union-default');
   if (field.default === undefined || field.default === null || isAllowed) return false;
-  const message = `The default of ${subject} holds for only one alternative, but the server would apply it to all`;
+  const message = `the default of ${subject} holds for only one alternative, but the server would apply it to all`;
   const hint =
     'Remove the default and apply it in the controller, or give every alternative the same field and default.';
   scope.run.report(error('union-default', locationOf(field, 'default') ?? scope.at, message, hint));

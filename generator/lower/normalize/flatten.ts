@@ -3,7 +3,7 @@
 import { warning } from '../../model/diagnostic.js';
 import { locationOf, NOTES, type SourceSchema } from '../../model/schema.js';
 import type { Run } from '../scope.js';
-import { merge } from './merge.js';
+import { LOWER_BOUNDS, merge, UPPER_BOUNDS } from './merge.js';
 import { distinctJson, fieldNames, fieldSchema, includesJson, saysOnly, without } from './parts.js';
 import { isIntOrStringCheck, isPlainCheck, mentionsOnlyFieldsOf } from './plain-check.js';
 import { ANY, isNever, NEVER, statedTypes, typeOfValue } from './types.js';
@@ -40,7 +40,7 @@ function constToEnum(source: SourceSchema): SourceSchema {
   return { ...without(source, 'const'), enum: values, [NOTES]: notes };
 }
 
-/** `{anyOf: [A, {type: 'null'}]}` to `{allOf: [A]}`, and a union of constants to an enum. */
+/** `{anyOf: [A, {type: 'null'}]}` to `A`, and a union of constants to an enum. */
 function simplifyUnion(node: SourceSchema, union: 'anyOf' | 'oneOf', run: Run): SourceSchema {
   const written = node[union];
   if (!written || areStructural(node, written, run)) return node;
@@ -51,7 +51,7 @@ function simplifyUnion(node: SourceSchema, union: 'anyOf' | 'oneOf', run: Run): 
   run.step(arms.length);
 
   const only = arms.length > 1 ? asEnum(arms, union) : (arms[0] ?? { type: 'null' });
-  if (only) return { ...without(node, union), allOf: [...(node.allOf ?? []), { allOf: [only] }] };
+  if (only) return merge(flatten(only, run), flatten(without(node, union), run), run);
   return { ...node, [union]: union === 'anyOf' ? [...new Set(arms)] : arms };
 }
 
@@ -67,12 +67,19 @@ function asEnum(arms: SourceSchema[], union: 'anyOf' | 'oneOf'): SourceSchema | 
 }
 
 function mergeAllOf(node: SourceSchema, run: Run): SourceSchema {
-  if (!node.allOf || areStructural(node, node.allOf, run)) return node;
+  if (!node.allOf || (areStructural(node, node.allOf, run) && !haveCrossedBounds([node, ...node.allOf]))) return node;
   const own = without(node, 'allOf');
   const members = node.allOf.map((member) => flatten(member, run));
   warnOfRefusedFields([...members, own], run);
   const merged = members.length > 0 ? members.reduce((all, member) => merge(all, member, run)) : {};
   return isNever(merged) ? { ...NEVER, [NOTES]: node[NOTES] } : merge(merged, own, run);
+}
+
+/** Only once merged are impossible bounds seen and reported. */
+function haveCrossedBounds(parts: SourceSchema[]): boolean {
+  return LOWER_BOUNDS.some((low, index) =>
+    parts.some((a) => parts.some((b) => (a[low] ?? -Infinity) > (b[UPPER_BOUNDS[index]!] ?? Infinity))),
+  );
 }
 
 /** The usual surprise of `allOf`: a member with `additionalProperties: false` refuses what the others add. */

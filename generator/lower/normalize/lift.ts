@@ -57,17 +57,19 @@ function liftUnion(node: SourceSchema, written: SourceSchema[], lifting: Lifting
   const defaults = arms.filter((arm) => arm.default !== undefined);
   if (defaults.length === 1) common.default = defaults[0]!.default;
 
-  const lifted = withNotesOf(node, merge(common, node, lifting.scope.run));
+  const lifted = withLifted(node, common, lifting);
   return addFields(lifted, nestedAdditions(node, arms, lifting), lifting);
 }
 
-/** Lifting changes how a type is spelled, and not which type it is. */
-function withNotesOf(node: SourceSchema, merged: SourceSchema): SourceSchema {
+/** The node stays the type that it was, and its own fields come first. */
+function withLifted(node: SourceSchema, lifted: SourceSchema, { scope }: Lifting): SourceSchema {
+  const merged = merge(lifted, node, scope.run);
+  if (merged.properties) merged.properties = { ...node.properties, ...merged.properties };
   return { ...merged, [NOTES]: { ...merged[NOTES], ...node[NOTES], keywordAt: merged[NOTES]?.keywordAt } };
 }
 
 function addFields(node: SourceSchema, additions: SourceSchema | undefined, lifting: Lifting): SourceSchema {
-  return additions ? withNotesOf(node, merge(additions, node, lifting.scope.run)) : node;
+  return additions ? withLifted(node, additions, lifting) : node;
 }
 
 /** Whether the node has `properties`, and drops any other field for want of a declaration. */

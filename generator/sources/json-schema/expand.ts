@@ -54,11 +54,11 @@ class Expansion {
     const [sizeBefore, cutsBefore] = [this.size, this.cuts];
     this.size += known?.size ?? 1;
     if (this.size > MAX_EXPANDED_SCHEMAS) {
-      throw new LimitExceeded(`The schema's references expand past the limit of ${MAX_EXPANDED_SCHEMAS} schemas`);
+      throw new LimitExceeded(`the schema's references expand past the limit of ${MAX_EXPANDED_SCHEMAS} schemas`);
     }
     if (known) return known.schema;
     if (outer.nesting > MAX_REF_NESTING) {
-      throw new LimitExceeded(`The schema's references nest deeper than the limit of ${MAX_REF_NESTING} levels`);
+      throw new LimitExceeded(`the schema's references nest deeper than the limit of ${MAX_REF_NESTING} levels`);
     }
 
     const context = entering(node, outer);
@@ -108,7 +108,7 @@ class Expansion {
     if (!isCycle && limit !== undefined && visit.count < limit) return this.expand(target, context);
 
     if (isCycle || limit === undefined) {
-      const name = typeNameOf(target) ?? 'This schema';
+      const name = typeNameOf(target) ?? 'this schema';
       const fault = isCycle
         ? error('ref-cycle', at, `${name} refers to itself with no field or item in between`, 'Remove the $ref.')
         : error(

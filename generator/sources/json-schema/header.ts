@@ -9,9 +9,11 @@ import {
 } from '../../../validator/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
+import { ArgumentError } from '../typescript/tags/arguments.js';
+import { resourceColumnOf } from '../typescript/tags/columns.js';
 import { compileCheck, type Check } from './meta-schema.js';
 import { locate, type Place } from './place.js';
-import { closed, COLUMN_OPTIONS, flag, text, words } from './vocabulary.js';
+import { asWords, closed, COLUMN_OPTIONS, flag, text, words } from './vocabulary.js';
 
 export const HEADER = 'x-crd';
 
@@ -60,8 +62,6 @@ const ALIASES: Record<string, keyof ResourceHeader> = {
 
 const SCALE_PATHS = ['specReplicasPath', 'statusReplicasPath', 'labelSelectorPath'];
 
-const asWords = (value: JsonValue): JsonValue => (typeof value === 'string' ? value.trim().split(/[\s,]+/) : value);
-
 /** From each short form to the long one. What fits none is left for the check to refuse. */
 const LONG_FORMS: Partial<Record<string, (value: JsonValue) => JsonValue>> = {
   shortNames: asWords,
@@ -86,11 +86,20 @@ function asPairs(value: JsonValue): JsonValue {
 }
 
 function asColumn(value: JsonValue): JsonValue {
-  const short = typeof value === 'string' ? /^(\S+)\s+(\.\S*)$/.exec(value.trim()) : null;
-  if (short) return { name: short[1]!, jsonPath: short[2]! };
+  if (typeof value === 'string') return columnFromText(value);
   if (!isJsonObject(value) || value.path === undefined) return value;
   const { path, ...column } = value;
   return { jsonPath: path, ...column };
+}
+
+/** As `@printColumn` takes it. */
+function columnFromText(written: string): JsonValue {
+  try {
+    return { ...resourceColumnOf(written) };
+  } catch (thrown) {
+    if (thrown instanceof ArgumentError) return written;
+    throw thrown;
+  }
 }
 
 let headerCheck: Promise<Check> | undefined;

@@ -42,5 +42,5 @@ export async function readJsonSchemas(documents: Document[]): Promise<ReadResult
 function misspelledHeader(root: Place, keys: string[]): Diagnostic[] {
   return keys
     .filter((key) => /^x/i.test(key) && closestWord(key.replace(/^x[-_]?/i, 'x-'), [HEADER]))
-    .map((key) => error('unknown-keyword', locate(root, key), `Unknown keyword ${key}`, `Did you mean ${HEADER}?`));
+    .map((key) => error('unknown-keyword', locate(root, key), `unknown keyword ${key}`, `Did you mean ${HEADER}?`));
 }

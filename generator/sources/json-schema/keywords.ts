@@ -9,7 +9,7 @@ import {
 } from '../../../validator/json.js';
 import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
 import { locate, type Place } from './place.js';
-import { ALIASES, IGNORED, KEYWORDS, suggestionFor } from './vocabulary.js';
+import { ALIASES, asWords, IGNORED, KEYWORDS, suggestionFor } from './vocabulary.js';
 
 const RULES = 'x-kubernetes-validations';
 const RULE_OPTIONS = {
@@ -139,7 +139,6 @@ function spellOutShortForms(node: Keywords): void {
   const [example] = Array.isArray(examples) ? examples : [];
   if (example !== undefined && values.example === undefined) node.put('example', example, 'examples');
 
-  const asWords = (value: JsonValue): JsonValue => (typeof value === 'string' ? value.trim().split(/[\s,]+/) : value);
   for (const keyword of ['x-allow', 'x-kubernetes-list-map-keys']) {
     if (values[keyword] !== undefined) values[keyword] = asWords(values[keyword]);
   }
@@ -184,7 +183,7 @@ function dropUnknown(node: Keywords, keyword: string): void {
     );
   }
   const at = locate(node.place, keyword);
-  const message = `Unknown keyword ${keyword}`;
+  const message = `unknown keyword ${keyword}`;
   const isField = isJsonObject(value) && (typeof value.type === 'string' || typeof value.$ref === 'string');
   const suggestion = suggestionFor(keyword);
   const isVendors = keyword.startsWith('x-');

@@ -9,6 +9,7 @@ import type { Library } from './library.js';
 import { loadKeywordCheck, type Check } from './meta-schema.js';
 import { inside, locate, type Place } from './place.js';
 import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from './vocabulary.js';
+import { collidingWords } from './yaml-words.js';
 
 export interface Linked {
   place: Place;
@@ -62,7 +63,7 @@ export class Linker {
     const faults = check(shallow).map(({ path: [keyword, ...rest], message, hint }) =>
       error('invalid-schema', locate(place, ...keywords.origin(String(keyword), ...rest)), message, hint),
     );
-    node.diagnostics.push(...keywords.diagnostics, ...faults);
+    node.diagnostics.push(...keywords.diagnostics, ...faults, ...collidingWords(place.document));
     if (faults.length === 0) node.keywords = keywords;
     if (typeof keywords.values.$ref === 'string') this.unresolved.push(node);
     return node;

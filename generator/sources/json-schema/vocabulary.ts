@@ -1,5 +1,5 @@
 // The keywords that a JSON Schema source may use.
-import { getOwn } from '../../../validator/json.js';
+import { getOwn, type JsonValue } from '../../../validator/json.js';
 import { closestWord } from '../../../validator/suggest.js';
 
 export const ONE_SCHEMA = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not', 'if', 'then', 'else'];
@@ -34,6 +34,11 @@ export const ALIASES: Record<string, string> = {
   'x-nullable': 'nullable',
   'x-example': 'example',
 };
+
+/** A list of names may be written as one string. */
+export function asWords(value: JsonValue): JsonValue {
+  return typeof value === 'string' ? value.trim().split(/[\s,]+/) : value;
+}
 
 export const text = { type: 'string' };
 export const flag = { type: 'boolean' };

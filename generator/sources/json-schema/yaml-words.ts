@@ -2,6 +2,7 @@
 // wherever a boolean makes no sense: as a field's name, in `required`, or among the values of a string.
 import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
 import type { Document } from '../../files/documents.js';
+import { error, type Diagnostic } from '../../model/diagnostic.js';
 
 const NAMES =
   /^(description|title|name|short[nN]ames?|categor(y|ies)|labels?|annotations?|dependentRequired|x-.*-(one-of|keys?))$/;
@@ -31,6 +32,14 @@ export function withWordsRestored(document: Document): Document {
   const value = restore(document.value, [], false);
   const asParsed = (path: JsonPath): JsonPath => path.map((step) => parsedKeys.get(String(step)) ?? step);
   return { ...document, value, locate: (path, part) => document.locate(asParsed(path), part) };
+}
+
+/** `y` and `on` in one map were both read as `true`, and one of them is lost. */
+export function collidingWords({ diagnostics }: Document): Diagnostic[] {
+  const message = 'YAML reads this key and an earlier one as the same boolean';
+  return diagnostics
+    .filter((found) => found.code === 'duplicate-key' && /\b(true|false)\b/.test(found.message))
+    .map((at) => error('invalid-schema', at, message, 'Quote keys such as y, n, on, off, yes and no.'));
 }
 
 function wantsText(key: string, schema: JsonObject): boolean {
