@@ -11,6 +11,8 @@ interface Tally {
 }
 
 const FILE_DEADLINE_MS = 8 * 60_000;
+/** These mostly wait, on installs or on timeouts, so they start first and overlap with the rest. */
+const LONG_RUNNING = /^test.(scaffold|runtime|examples)/;
 const TALLY_LINE = /^tally (\{.*\})\n/m;
 
 function testFiles(filters: string[]): string[] {
@@ -18,7 +20,8 @@ function testFiles(filters: string[]): string[] {
     .map((file) => path.join('test', file))
     .filter((file) => file.endsWith('.test.ts') && !file.split(path.sep).includes('fixtures'))
     .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
-    .sort();
+    .sort()
+    .sort((a, b) => Number(LONG_RUNNING.test(b)) - Number(LONG_RUNNING.test(a)));
 }
 
 async function runFile(file: string): Promise<Tally> {

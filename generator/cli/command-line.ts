@@ -1,15 +1,19 @@
 // Parses the arguments, runs one command, and turns whatever it throws into a message and an exit code.
-import { readdirSync } from 'node:fs';
 import yargs from 'yargs';
 import { error, UsageError } from '../model/diagnostic.js';
 import { packageVersion } from '../package.js';
 import type { Command, ExitCode } from './command.js';
+import { command as add } from './commands/add.js';
+import { command as build } from './commands/build.js';
+import { command as completion } from './commands/completion.js';
+import { command as dev } from './commands/dev.js';
+import { command as diff } from './commands/diff.js';
+import { command as importCrds } from './commands/import.js';
+import { command as init } from './commands/init.js';
+import { command as validate } from './commands/validate.js';
 import { printDiagnostics, type Format } from './report.js';
 
-async function loadCommands(): Promise<Command[]> {
-  const files = readdirSync(new URL('commands', import.meta.url)).filter((file) => file.endsWith('.js'));
-  return Promise.all(files.map(async (file) => ((await import(`./commands/${file}`)) as { command: Command }).command));
-}
+const COMMANDS = [build, validate, diff, importCrds, init, add, dev, completion] as Command[];
 
 export async function runCommandLine(args: string[]): Promise<ExitCode> {
   process.stdout.on('error', ignoreClosedPipe);
@@ -33,7 +37,7 @@ export async function runCommandLine(args: string[]): Promise<ExitCode> {
       throw new UsageError(error('usage', undefined, message ?? thrown.message, 'Add --help to see the usage.'));
     });
 
-  for (const command of await loadCommands()) {
+  for (const command of COMMANDS) {
     parser.command(
       command.usage,
       command.summary,

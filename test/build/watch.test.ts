@@ -1,0 +1,48 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import * as assert from 'uvu/assert';
+import { watch } from '../../generator/index.js';
+import { readFiles, temporaryFolder, writeFiles } from '../support/project.js';
+import { suite } from '../support/suite.js';
+import { buildFiles, kindSource, schemaSource } from './support.js';
+
+const test = suite('watch');
+
+test('follows edits, imports, references, new folders and the config, and outlives errors', async () => {
+  const files: Record<string, string> = {
+    'schemas/apple.ts': `import type { Size } from '../shared/size.js';\n${kindSource('Apple', '{ size: Size }')}`,
+    'schemas/thing.json': schemaSource({ $ref: '../shared/spec.json' }),
+    'shared/spec.json': '{"type": "object", "properties": {"a": {"type": "string"}}}',
+  };
+  const cwd = temporaryFolder(files);
+  const results = watch({ cwd, signal: AbortSignal.timeout(120_000) });
+
+  /** One save may cause several builds, so this waits for the one that `isWanted`. */
+  const until = async (isWanted) => {
+    for (let next = await results.next(); !next.done; next = await results.next()) if (isWanted(next.value)) return;
+    assert.unreachable('no build came');
+  };
+  const edit = async (changes) => {
+    writeFiles(cwd, changes);
+    const { output } = await buildFiles(Object.assign(files, changes));
+    await until(({ ok }) => ok && JSON.stringify(readFiles(path.join(cwd, 'generated'))) === JSON.stringify(output));
+  };
+
+  await until(({ diagnostics }) => /size\.js/.test(diagnostics[0]?.message));
+  await edit({ 'shared/size.ts': 'export type Size = number;' });
+  await edit({ 'shared/size.ts': 'export type Size = string;' });
+  await edit({ 'shared/spec.json': '{"type": "object", "properties": {"b": {"type": "string"}}}' });
+  await edit({ 'schemas/new/deep/berry.ts': kindSource('Berry') });
+
+  writeFiles(cwd, { 'crdgen.config.yaml': 'outputz: {}' });
+  await until(({ diagnostics }) => diagnostics[0]?.code === 'invalid-config');
+  await edit({ 'crdgen.config.yaml': 'outputs: {docs: false}' });
+
+  fs.rmSync(path.join(cwd, 'schemas'), { recursive: true });
+  await until(({ diagnostics }) => diagnostics[0]?.code === 'unreadable-input');
+  await edit(files);
+  await edit({ 'schemas/new/deep/berry.ts': kindSource('Cherry') });
+  await results.return(undefined);
+});
+
+test.run();
