@@ -10,7 +10,15 @@ import {
   impactSummary,
   resourceName,
 } from '../diff/report/entries.js';
-import { sectionOf, SECTIONS, summaryOf, witnessText, type Entry, type Section } from '../diff/report/entries.js';
+import {
+  sectionOf,
+  SECTIONS,
+  summaryOf,
+  talliesOf,
+  witnessText,
+  type Entry,
+  type Section,
+} from '../diff/report/entries.js';
 import { markdownReport } from '../diff/report/markdown.js';
 import { groupBy } from '../model/order.js';
 import type { ExitCode } from './command.js';
@@ -18,6 +26,8 @@ import { diagnosticAsJson, githubAnnotation, placeText, printDiagnostics, type F
 import { displayPath, paint, printable, startProgress, type Style } from './terminal.js';
 
 const STYLES: Record<Section, Style> = { breaking: 'red', risky: 'yellow', accepted: 'cyan', safe: 'green' };
+/** More safe entries than this are counted instead, so that they do not bury the others. */
+const MAX_SAFE_ENTRIES = 20;
 const LEVELS = { breaking: 'error', risky: 'warning', accepted: 'notice' } as const;
 
 export async function runDiff(options: DiffOptions, format: Format | 'markdown'): Promise<ExitCode> {
@@ -56,7 +66,8 @@ function resourceText(resource: AffectedResource): string {
 
 export function textReport({ changes, resources }: DiffResult): string {
   const entries = entriesOf(changes);
-  const blocks = SECTIONS.flatMap((section) =>
+  const countsSafe = entries.filter((entry) => sectionOf(entry) === 'safe').length > MAX_SAFE_ENTRIES;
+  const blocks = SECTIONS.filter((section) => section !== 'safe' || !countsSafe).flatMap((section) =>
     [
       ...groupBy(
         entries.filter((entry) => sectionOf(entry) === section),
@@ -66,6 +77,11 @@ export function textReport({ changes, resources }: DiffResult): string {
       [`${paint(STYLES[section], section)} ${paint('bold', oneLine(crd))}`, ...own.flatMap(entryLines)].join('\n'),
     ),
   );
+  if (countsSafe) {
+    const tallies = talliesOf(changes.filter((change) => sectionOf(change) === 'safe'));
+    const heading = `${paint(STYLES.safe, 'safe')} ${paint('dim', '(the markdown and json formats list each)')}`;
+    blocks.push([heading, ...tallies.map(([crd, tally]) => `  - ${oneLine(crd)}: ${tally}`)].join('\n'));
+  }
   if (resources?.affected.length) {
     const lines = resources.affected.map(
       (resource) => `  ${oneLine((resource.file ? `${placeText(resource)}: ` : '') + resourceText(resource))}`,

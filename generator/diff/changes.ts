@@ -51,7 +51,8 @@ function* judge(pair: Omit<Comparison, 'judged'>): Generator<Judged> {
     const { version = '', path = '', code, message, at = [], probes = [], tightens } = finding;
     const { evidence, isOutOfReach } = trial ? findWitness(probes, trial) : {};
     const severity = evidence || (tightens && isOutOfReach) ? 'breaking' : finding.severity;
-    const location = next?.document.locate?.([...from, ...at], 'key');
+    // Finding a line means parsing the file again, which a safe change is not worth.
+    const location = severity === 'safe' ? undefined : next?.document.locate?.([...from, ...at], 'key');
     return { change: { crd: nameOf(pair), version, path, severity, code, message, ...evidence, ...location }, probes };
   };
   if (!next)

@@ -10,6 +10,7 @@ import { childrenOf, sizeOf } from './tree.js';
 
 /** No larger value is made, in bytes: the server's storage refuses a resource of not much more. */
 export const MAX_VALUE_SIZE = 1_000_000;
+const TRIES_PER_ITEM = 200;
 const KEY: Schema = { type: 'string' };
 const EMBEDDED_HEADER: JsonObject = { apiVersion: 'v1', kind: 'ConfigMap' };
 
@@ -51,8 +52,13 @@ export const smallestValue = perField((schema, name): JsonValue | undefined => {
 
 /** A list or an object with `count` valid parts, or with those that it requires. The whole is not checked. */
 export function draftOf(schema: Schema, name: string, count: number): JsonValue | undefined {
-  return schema.type === 'array' ? listOf(schema, name, count) : objectOf(schema, count);
+  const drafts = draftsOf(schema, name);
+  if (!drafts.has(count))
+    drafts.set(count, schema.type === 'array' ? listOf(schema, name, count) : objectOf(schema, count));
+  return drafts.get(count);
 }
+
+const draftsOf = perField(() => new Map<number, JsonValue | undefined>());
 
 function listOf(schema: Schema, name: string, count: number): JsonValue[] | undefined {
   if (count === 0) return [];
@@ -154,7 +160,7 @@ export function* differentValues(schema: Schema, name: string, keys?: string[]):
     others.forEach((key, i) => setOwn(varied, key, supplies[i]!.next().value ?? first[key]));
     const keepsIdentity = (value: JsonValue): boolean =>
       identifying.every((key) => (value as JsonObject)[key] === plain[key]);
-    const item = isValid(schema, varied) ? varied : repair(schema, plain, keepsIdentity);
+    const item = isValid(schema, varied) ? varied : repair(schema, plain, keepsIdentity, TRIES_PER_ITEM);
     if (item === undefined) return;
     yield item;
   }

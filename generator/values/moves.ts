@@ -93,8 +93,9 @@ function objectMoves(schema: Schema, object: JsonObject, clues: Clues, path: Jso
     const isNeeded = required.includes(key) && child.default === undefined;
     return [...(isNeeded ? [] : [{ path: at, options: [undefined] }]), ...movesOf(child, present, childClues, at)];
   });
-  const entry = values && clues.each && smallestValue(values, '');
-  if (entry !== undefined) {
+  const entry = values && smallestValue(values, '');
+  if (entry !== undefined && (clues.each || clues.literals.length > 0)) {
+    moves.push({ path: [...path, firstKey(schema, '') + (entries.length + 1)], options: [entry] });
     const rest = entries[0] === undefined ? object : withValueAt(object, [entries[0]], undefined);
     moves.push({ path, options: keysFrom(schema, clues).map((key) => withValueAt(rest, [key], entry)) });
   }

@@ -14,6 +14,8 @@ const MAX_REPAIR_TRIES = 2500;
 const BYTES_PER_TRY = 400;
 /** The server runs no rules while such an error stands, so it may hide many. */
 const BLOCKING_ERROR_WEIGHT = 10;
+/** The first edit that helps often leads to a dead end, such as filling in the wrong arm of a union. */
+const NEIGHBOURS_AFTER_FIRST_GAIN = 80;
 const RANDOM_VALUES_PER_ROUND = 20;
 
 type Condition = (value: JsonValue) => boolean;
@@ -52,18 +54,17 @@ export function repair(
   let tries = 0;
   let wandered = false;
 
-  /** Moves to the first candidate whose errors weigh less than `limit`. */
-  const moveToOneOf = (candidates: Iterable<JsonValue | undefined>, limit: number): boolean => {
+  /** Moves to a candidate whose errors weigh less than `limit`: the first, or a better one among the next `patience`. */
+  const moveToOneOf = (candidates: Iterable<JsonValue | undefined>, limit: number, patience = 0): boolean => {
+    let [best, left] = [limit, patience];
     for (const candidate of candidates) {
       tries += 1 + sizeOf(candidate ?? null) / BYTES_PER_TRY;
-      if (tries > maxTries) break;
+      if (tries > maxTries || best === 0 || (best < limit && left-- === 0)) break;
       if (candidate === undefined || !keeps(candidate)) continue;
       const found = problemsOf(schema, candidate);
-      if (weightOf(found) >= limit) continue;
-      [value, errors] = [candidate, found];
-      return true;
+      if (weightOf(found) < best) [value, errors, best] = [candidate, found, weightOf(found)];
     }
-    return false;
+    return best < limit;
   };
   function* repeated(make: () => JsonValue | undefined): Generator<JsonValue | undefined> {
     for (let i = 0; i < RANDOM_VALUES_PER_ROUND; i++) yield make();
@@ -75,7 +76,7 @@ export function repair(
     const clues = cluesByPlaces.get(places) ?? cluesFor(schema, errors);
     cluesByPlaces.set(places, clues);
     const weight = weightOf(errors);
-    if (moveToOneOf(neighboursOf(schema, value, clues), weight)) continue;
+    if (moveToOneOf(neighboursOf(schema, value, clues), weight, NEIGHBOURS_AFTER_FIRST_GAIN)) continue;
     // No single edit helps, as when a rule wants two things at once.
     wandered = true;
     const fresh = repeated(() => randomValue(schema, clues, dice, dice.pick([0.3, 0.7, 1])!));

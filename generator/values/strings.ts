@@ -100,7 +100,11 @@ export function* stringsOfLength(schema: Schema, length: number): Generator<stri
   const limits = stringLimits(schema);
   const { text } = limits.match.length > 0 ? findString({ ...limits, minLength: length }) : {};
   if (text !== undefined) yield text;
-  if (length > 20) yield 'https://example.com/'.padEnd(length, 'a');
+  // Shapes that formats and rules ask for, and that can be drawn out to any length.
+  yield '1s'.padStart(length, '0');
+  yield 'https://example.com/'.padEnd(length, 'a');
+  yield `${'2030-01-01T00:00:00.0'.padEnd(length - 1, '0')}Z`;
+  yield `${'a.'.repeat(Math.ceil(length / 2))}io`;
 }
 
 export function* likelyStrings(schema: Schema, name: string): Generator<string> {

@@ -53,7 +53,7 @@ export function* losses(
   after?: JsonValue,
   path: JsonPath = [],
 ): Generator<JsonPath> {
-  if (before === undefined) return;
+  if (before === undefined || (given === null && before !== null)) return;
   if (after === undefined) return yield path;
   if (typeof given !== 'object' || given === null) {
     if (before === given && after !== given) yield path;

@@ -7,7 +7,15 @@ import { isValid } from '../../values/judge.js';
 import { armsOf } from '../../values/schema-parts.js';
 import { differs, pick, without, type Keyword } from '../normalize.js';
 import { created, listsWithRepeats, varietyOf, withMember } from '../witness/candidates.js';
-import { nameOf, nullProbe, replacementProbe, sideEffectProbes, watches } from '../witness/probes.js';
+import {
+  hasTransitionRules,
+  nameOf,
+  nullProbe,
+  replacementProbe,
+  sideEffectProbes,
+  watches,
+  withChild,
+} from '../witness/probes.js';
 import { ANY_MEMBER, changeText, findingAt, type Finding, type Place, type Probe, type Step } from './finding.js';
 
 const LIST_TYPE: Keyword[] = ['x-kubernetes-list-type', 'x-kubernetes-list-map-keys'];
@@ -42,8 +50,10 @@ function compareDefault(place: Place): Finding {
   const message = changeText('default', old.default, next.default);
   const wasFilledIn = next.default === undefined && typeof step === 'string' && parent!.old.required?.includes(step);
   // Where the field is required and has lost its default, `required-added` has the witness.
-  const probes = wasFilledIn ? [] : sideEffectProbes(place, withOnly(place, 'default'), []);
-  if (step === ANY_MEMBER && next.default === undefined && !old.nullable) probes.unshift(nullProbe(place));
+  const changed = parent && withChild(parent.old, step!, withOnly(place, 'default'));
+  const meetsOwnChecks = hasTransitionRules(old) || (next.default !== undefined && !isValid(next, next.default));
+  const probes = wasFilledIn || !changed ? [] : sideEffectProbes(parent, changed, [step!], meetsOwnChecks);
+  if (parent?.old.type === 'array' && next.default === undefined && !old.nullable) probes.unshift(nullProbe(place));
   return findingAt(place, 'default', { code: 'default-changed', severity: 'risky', message, probes });
 }
 

@@ -4,6 +4,7 @@ import type { Expr } from '../../../validator/cel/syntax/ast.js';
 import type { Schema, ValidationRule } from '../../../validator/crd.js';
 import { mentionsOldSelf, operandsOf, parseRule } from '../../values/rule-syntax.js';
 import { rulesOf } from '../../values/schema-parts.js';
+import { withoutNeedlessTests } from './needless-tests.js';
 import { expressionKey } from './rule-key.js';
 import { fieldOf, isComparable, itemOf, representatives, sizeOf, type Constant, type Term } from './terms.js';
 import { Budget, holdsInEveryWorld, type World } from './world.js';
@@ -127,7 +128,7 @@ class Reader {
 
   /** It may turn out to be an error when it is used. */
   private unknown(expr: Expr, scope: Scope): Term {
-    return { key: expressionKey(expr, scope) };
+    return { key: expressionKey(withoutNeedlessTests(expr, scope), scope) };
   }
 
   /** One term that is `deciding` settles it, even beside an error. */

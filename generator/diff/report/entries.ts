@@ -8,7 +8,7 @@ import { SEVERITIES, type AffectedResource, type Change } from '../change.js';
 /** The first of several equal changes, which has a witness if any has. */
 export interface Entry extends Change {
   versions: string[];
-  /** Other fields of the CRD with the same change in the same versions. */
+  /** Other fields of the CRD with the same change in the same versions. A field with a witness stands alone. */
   alsoAt: string[];
 }
 
@@ -36,12 +36,17 @@ export function entriesOf(changes: Change[]): Entry[] {
   const reworded = entries.filter(({ code }) => code === 'description-changed');
   const others = entries.filter(({ code }) => code !== 'description-changed');
   const groups = groupBy(others, (entry) =>
-    JSON.stringify([entry.crd, entry.versions, entry.code, entry.message, entry.severity, entry.accepted]),
+    JSON.stringify([
+      entry.crd,
+      entry.versions,
+      entry.code,
+      entry.message,
+      entry.severity,
+      entry.accepted,
+      entry.witness && entry.path,
+    ]),
   );
-  const merged = [...groups.values()].map((same) => {
-    const [first, ...rest] = same.toSorted((a, b) => Number(!a.witness) - Number(!b.witness));
-    return { ...first!, alsoAt: rest.map(({ path }) => path) };
-  });
+  const merged = [...groups.values()].map(([first, ...rest]) => ({ ...first!, alsoAt: rest.map(({ path }) => path) }));
   const summedUp = [...groupBy(reworded, ({ crd }) => crd).values()].map((all) => {
     const versions = [...new Set(all.flatMap((entry) => entry.versions))];
     return all.length === 1
@@ -63,6 +68,14 @@ export function summaryOf(changes: Change[]): string {
     .map(([count, section]) => `${count} ${section}`);
   const listed = parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : parts[0];
   return `${listed} ${entries.length === 1 ? 'change' : 'changes'} in ${counted(new Set(changes.map(({ crd }) => crd)).size, 'CRD')}`;
+}
+
+/** A line for each CRD, such as "3 field-added, 1 limit-loosened". */
+export function talliesOf(changes: Change[]): [crd: string, tally: string][] {
+  return [...groupBy(acrossVersions(changes), ({ crd }) => crd)].map(([crd, own]) => {
+    const byCode = [...groupBy(own, ({ code }) => code)].sort(([, a], [, b]) => b.length - a.length);
+    return [crd, byCode.map(([code, same]) => `${same.length} ${code}`).join(', ')];
+  });
 }
 
 /** What a witness shows, as the words before it. */

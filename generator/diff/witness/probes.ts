@@ -6,7 +6,8 @@ import { decodeValue } from '../../../validator/schema/index.js';
 import { Clues, cluesOf, readRule } from '../../values/clues.js';
 import { isValid, meetsKeywords, problemsOf } from '../../values/judge.js';
 import { smallestValue } from '../../values/make.js';
-import { losses } from '../../values/tree.js';
+import { rulesOf } from '../../values/schema-parts.js';
+import { losses, valueAt, withValueAt } from '../../values/tree.js';
 import { ANY_MEMBER, stepsTo, type Place, type Probe, type Step } from '../compare/finding.js';
 import { created, exploration, updates, valuesAgainst, varietyOf, withMember } from './candidates.js';
 
@@ -119,10 +120,31 @@ export function sideEffectProbes(place: Place, changed: Schema, steps: Step[], i
       const before = problemsOf(place.old, value, old).map(({ path, message }) => path + message);
       return problemsOf(changed, value, old).some(({ path, message }) => !before.includes(path + message));
     };
-    probes.push({ place, candidates: () => created(exploration(place.old, clues, nameOf(place))), breaks: isWorse });
+    const values = (): Iterable<JsonValue | undefined> =>
+      alsoWithNull(exploration(place.old, clues, nameOf(place)), steps);
+    probes.push({ place, candidates: () => created(values()), breaks: isWorse });
+    if (hasTransitionRules(place.old))
+      probes.push({ place, candidates: () => updates(place.old, clues, nameOf(place)), breaks: isWorse });
   }
   const { parent, step } = place;
   return parent
     ? [...probes, ...sideEffectProbes(parent, withChild(parent.old, step!, changed), [step!, ...steps])]
     : probes;
+}
+
+/** Each value, and the same with a null at `steps` wherever the object around that is present. */
+function* alsoWithNull(values: Iterable<JsonValue | undefined>, steps: Step[]): Generator<JsonValue | undefined> {
+  const path = steps.map((step) => (step === ANY_MEMBER ? 0 : step));
+  for (const value of values) {
+    yield value;
+    if (path.length > 0 && isJsonObject(valueAt(value, path.slice(0, -1)))) yield withValueAt(value, path, null);
+  }
+}
+
+export function hasTransitionRules(schema: Schema): boolean {
+  const children = [...Object.values(schema.properties ?? {}), schema.items, schema.additionalProperties];
+  return (
+    rulesOf(schema).some(({ rule }) => rule?.includes('oldSelf')) ||
+    children.some((child) => typeof child === 'object' && hasTransitionRules(child))
+  );
 }
