@@ -14,9 +14,11 @@ export class Impact {
   readonly affected: AffectedResource[] = [];
   /** How many resources were of a kind that the old side has. */
   checked = 0;
+  private readonly seen = new Set<string>();
 
   constructor(private readonly comparisons: Comparison[]) {}
 
+  /** `locate` is given for an object from a file. */
   check(object: JsonValue, locate?: Document['locate']): void {
     if (!isJsonObject(object) || typeof object.apiVersion !== 'string') return;
     const [group, version = ''] = object.apiVersion.split('/');
@@ -24,7 +26,13 @@ export class Impact {
       ({ old }) => old && old.crd.spec.group === group && old.crd.spec.names.kind === object.kind,
     );
     if (!comparison?.old!.crd.spec.versions.some(({ name, served }) => served && name === version)) return;
-    this.checked++;
+    // A cluster shows one object in each of its versions.
+    const uid = valueAt(object, ['metadata', 'uid']);
+    const isNew = (...parts: string[]): boolean => {
+      const key = JSON.stringify([uid, ...parts]);
+      return locate !== undefined || (!this.seen.has(key) && Boolean(this.seen.add(key)));
+    };
+    if (isNew()) this.checked++;
     const [namespace, name, generateName] = ['namespace', 'name', 'generateName'].map((key) =>
       valueAt(object, ['metadata', key]),
     );
@@ -34,8 +42,9 @@ export class Impact {
       ...(typeof namespace === 'string' && { namespace }),
       name: [name, generateName].find((text) => typeof text === 'string') ?? '',
     };
-    for (const { segments, ...hit } of hitsOn(object, version, comparison))
-      this.affected.push({ ...identity, ...hit, ...locate?.(segments) });
+    for (const { segments, ...hit } of hitsOn(object, version, comparison)) {
+      if (isNew(hit.path, hit.message)) this.affected.push({ ...identity, ...hit, ...locate?.(segments) });
+    }
   }
 }
 

@@ -26,7 +26,7 @@ export function makeSample(crd: CustomResourceDefinition, given: CrdVersion): Sa
   // Work is cached by a schema's identity, and versions often have equal ones.
   const { schema } = crd.spec.versions.find((other) => equalJson(other.schema, given.schema))!;
   const version = { ...given, schema };
-  const root = resourceSchema(crd, version, 'sample');
+  const root = withSpec(resourceSchema(crd, version, 'sample'));
   let cause: string | undefined;
   for (const candidate of candidates(root, version.schema.openAPIV3Schema.example)) {
     const object = inSchemaOrder(root, candidate);
@@ -35,6 +35,11 @@ export function makeSample(crd: CustomResourceDefinition, given: CrdVersion): Sa
     cause = `${problem.path}: ${problem.message}`;
   }
   return cause === undefined ? obstacleIn(root, []) : { path: [], cause };
+}
+
+/** A sample without its spec might be valid, and would be of no use. */
+function withSpec(root: Schema): Schema {
+  return root.properties!.spec ? { ...root, required: [...root.required!, 'spec'] } : root;
 }
 
 /** As `createValidator` would say, which works on a copy of the CRD and so would compile every rule again. */

@@ -4,11 +4,13 @@ import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '.
 import { NOTES, type LoweredSchema } from '../model/schema.js';
 import { isValid } from './judge.js';
 import { firstKey, isUsable, smallestValue } from './make.js';
+import { repair } from './repair.js';
 import { listedValues } from './scalars.js';
 import { isComposite, relatesParts, requiredOf } from './schema-parts.js';
 
 /** Optional fields are shown down to the depth at which there would be more fields than this. */
 const MAX_FIELDS_SHOWN = 40;
+const TRIES_FOR_EXAMPLES = 200;
 
 /** The schema of a list's items or a map's values. */
 function memberOf({ items, additionalProperties }: Schema): Schema | undefined {
@@ -66,6 +68,8 @@ export function showcase(schema: Schema, name: string, depth: number): JsonValue
 
   for (const shown of [showcase(member, name, depth), smallestValue(member, name)]) {
     if (shown === undefined) continue;
+    const alike = Array.isArray(smallest) && smallest.length > 1 ? smallest.map(() => shown) : undefined;
+    if (alike && fits(schema, alike)) return alike;
     const fuller = Array.isArray(smallest)
       ? [shown, ...smallest.slice(1)]
       : { ...(smallest as JsonObject), [Object.keys(smallest!)[0] ?? firstKey(schema, '')]: shown };
@@ -97,7 +101,14 @@ function withFields(schema: Schema, smallest: JsonObject, depth: number): JsonOb
 export function extended(schema: Schema, valid: JsonObject, additions: JsonObject): JsonObject {
   const whole = { ...valid, ...additions };
   if (fits(schema, whole)) return whole;
-  let object = valid;
+  // What has an example goes in first, so that it wins over the fields that it excludes.
+  const examples = Object.fromEntries(
+    Object.entries(additions).filter(([key]) => hasExample(getOwn(schema.properties, key) ?? {})),
+  );
+  const keepsExamples = (value: JsonValue): boolean =>
+    Object.keys(examples).every((key) => getOwn(value as JsonObject, key) === examples[key]);
+  let object =
+    (repair(schema, { ...valid, ...examples }, keepsExamples, TRIES_FOR_EXAMPLES) as JsonObject | undefined) ?? valid;
   for (const [key, value] of Object.entries(additions)) {
     const fuller = { ...object, [key]: value };
     if (getOwn(object, key) !== value && isValid(schema, fuller)) object = fuller;

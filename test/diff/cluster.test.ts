@@ -18,17 +18,17 @@ const SEEDS = Number(process.env.DIFF_SEEDS ?? 40);
 
 test('the server accepts each witness under the old CRD, and refuses or strips it under the new', async ({ plane }) => {
   const random = Array.from({ length: SEEDS }, (_, seed) => randomEdit(new Random(seed)));
-  const pairs = [
-    ...[...CASES.map(([, old, next]) => ({ old, new: next })), ...random].map((edit) => ({
-      old: crdWith(edit.old),
-      new: crdWith(edit.new),
-    })),
-    ...CRD_CASES.map(([, old, next]) => ({ old, new: next })),
-  ];
+  const edits = [...CASES.map(([, old, next]) => ({ old, new: next })), ...random];
+  // Installing a CRD is what takes time, so many edits share one.
+  const side = (some, name) =>
+    crdWith(object(Object.fromEntries(some.map((edit, i) => [`edit${i}`, object({ spec: edit[name] })]))));
+  const pairs = CRD_CASES.map(([, old, next]) => ({ old, new: next }));
+  for (let i = 0; i < edits.length; i += 50)
+    pairs.push({ old: side(edits.slice(i, i + 50), 'old'), new: side(edits.slice(i, i + 50), 'new') });
   const witnessed = pairs
     .map((pair) => ({ ...pair, evidence: changesBetween(pair.old, pair.new).filter(({ witness }) => witness) }))
     .filter(({ evidence }) => evidence.length > 0);
-  assert.ok(witnessed.length > 70);
+  assert.ok(witnessed.flatMap(({ evidence }) => evidence).length > 80);
   const faults = await inBatches(witnessed, 40, (pair) => faultsOf(plane, pair, pair.evidence));
   assert.equal(faults.flat(), []);
 });

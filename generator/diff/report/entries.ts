@@ -131,7 +131,7 @@ export function resourceName({ namespace, name }: AffectedResource): string {
 /** "2 of 40 resources would be hit". */
 export function impactSummary({ checked, affected }: { checked: number; affected: AffectedResource[] }): string {
   const hit = new Set(
-    affected.map((resource) => JSON.stringify([resource.crd, resource.version, resourceName(resource), resource.file])),
+    affected.map((resource) => JSON.stringify([resource.crd, resourceName(resource), resource.file])),
   );
   return `${hit.size} of ${counted(checked, 'resource')} would be hit`;
 }
