@@ -10,8 +10,9 @@ import { eventually } from './eventually.js';
 /** A manifest file, a folder of them, or a CRD itself. */
 export type CrdSource = string | URL | object;
 
+type CrdCondition = { type: string; status: string; message?: string };
 type InstalledCrd = CustomResourceDefinition & {
-  status?: { conditions?: { type: string; status: string; message?: string }[] | null };
+  status?: { conditions?: CrdCondition[] | null };
 };
 
 export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
@@ -46,7 +47,7 @@ function manifestFiles(source: string | URL): string[] {
 async function waitUntilServed(plane: ControlPlane, name: string): Promise<void> {
   const { crd, clash } = await eventually(async () => {
     const { body: crd } = await plane.request<InstalledCrd>('GET', `${CRDS_PATH}/${name}`);
-    const find = (wanted: string, state: string) =>
+    const find = (wanted: string, state: string): CrdCondition | undefined =>
       crd.status?.conditions?.find(({ type, status }) => type === wanted && status === state);
     const clash = find('NamesAccepted', 'False');
     if (!clash && !find('Established', 'True')) throw new Error(`The CRD ${name} did not become Established.`);

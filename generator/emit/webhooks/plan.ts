@@ -8,7 +8,7 @@ import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { webhookKey, type WebhookType } from '../../config/operator.js';
 import { singularOf, storageVersionOf, type Api } from '../../model/api.js';
-import { error, type Diagnostic } from '../../model/diagnostic.js';
+import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { sortedBy } from '../../model/order.js';
 
 export interface PlannedWebhook {
@@ -75,7 +75,7 @@ export function checkWebhookConfig(apis: readonly Api[], config: Config): Diagno
   );
 
   return Object.entries(config.operator.webhooks ?? {}).flatMap(([key, entry]) => {
-    const at = () => locateSetting(config, ['operator', 'webhooks', key]);
+    const at = (): SourceLocation => locateSetting(config, ['operator', 'webhooks', key]);
     const found = known.get(key);
     if (!found) {
       const guess = closestWord(key, [...known.keys()]);
