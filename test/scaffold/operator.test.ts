@@ -23,8 +23,8 @@ test('goes from an empty folder to reconciling with its own token, behind its ow
 
   await project.inTerminal('npx crdgen add api -g hello -v v1 -k Language --source json-schema --scope Cluster');
   await project.inTerminal('npx crdgen add webhook -g hello -v v1 -k Language --mutating');
-  assert.match(await project.inTerminal('npm test'), /pass 4\n/);
-  await project.inTerminal('npx crdgen build --check');
+  // The tutorial ran the other tests, and the image's build checks the types.
+  assert.match(await project.inTerminal('node --import tsx --test test/*_language.* test/*_v2_*'), /pass 2\n/);
 
   const certificate = await createCertificate(['greeter-webhook.greeter-system.svc']);
   await deploy(plane, project.folder, certificate);
