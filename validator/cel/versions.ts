@@ -5,6 +5,7 @@ export const LATEST_VERSION = 34;
 
 export const FIRST_VERSION = {
   network: 31,
+  optionalTypeName: 31,
   formats: 32,
   keywordFields: 32,
   authorizerSelectors: 32,

@@ -9,6 +9,7 @@ import {
   list,
   map,
   object,
+  outcomeOf,
   printingRule,
   REFUSED,
   ruleOf,
@@ -103,9 +104,25 @@ export function serverOutcomes(plane, expressions: string[]): Promise<string[]> 
   });
 }
 
+/** The server drops the connection on these, and with it the answer for the whole batch. */
+export function crashesServer(schema: Schema, rule: string): boolean {
+  return /server crashes|unhashable/.test(compile(schema, ruleOf(rule)).error?.message ?? '');
+}
+
 export function isAffordable(expression: string): boolean {
   const { program } = compile(probeSchema, printingRule(expression));
   return program !== undefined && program.estimatedCost <= AFFORDABLE;
+}
+
+export async function outcomeDisagreements(plane, expressions: string[]): Promise<string[]> {
+  const answerable = expressions.filter((text) => {
+    const isRefused = [REFUSED, TOO_DEAR].includes(outcomeOf(text));
+    return isRefused ? !crashesServer(probeSchema, printingRule(text).rule) : isAffordable(text);
+  });
+  const theirs = await serverOutcomes(plane, answerable);
+  return answerable.flatMap((text, i) => {
+    return outcomeOf(text) === theirs[i] ? [] : [`${text}: ours ${outcomeOf(text)}, the server's ${theirs[i]}`];
+  });
 }
 
 /** How the server words an estimate over the limit. */
@@ -120,7 +137,8 @@ function excess(cost: number): string | undefined {
  * allows by our estimate, and in another with one more.
  */
 export function estimateDisagreements(plane, cases: { schema: Schema; rule: string }[]): Promise<string[]> {
-  return inBatches(cases, 50, async (batch) => {
+  const answerable = cases.filter(({ schema, rule }) => !crashesServer(schema, rule));
+  return inBatches(answerable, 50, async (batch) => {
     const trials = batch.flatMap(({ schema, rule }) => {
       const cost = compile(schema, ruleOf(rule)).program?.estimatedCost;
       const most = Math.floor(RULE_ESTIMATE_LIMIT / (cost || Infinity));

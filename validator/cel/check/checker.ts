@@ -118,7 +118,8 @@ class Checker {
 
   private constant(name: string | undefined, offset: number): Checked | undefined {
     const constant = name === undefined ? undefined : CONSTANTS.get(name);
-    if (!constant || constant.since > this.version) return undefined;
+    if (!constant) return undefined;
+    if (constant.since > this.version) return this.undeclared(offset, name!, tooNewHint(name!, constant.since));
     return { kind: 'constant', offset, type: constant.type, name: name!, value: constant.value };
   }
 

@@ -25,7 +25,10 @@ export function literalProblems(root: Checked): Problem[] {
 }
 
 function mixedTypes(items: ListItem<Checked>[]): Problem | undefined {
-  const types = items.map(({ value: { type }, optional }): Type => (optional && type.parameters[0]) || type);
+  const untyped = items.find(({ value, optional }) => optional && value.type.kind === 'dyn');
+  if (untyped)
+    return { offset: untyped.value.offset, message: 'the API server crashes on an optional item of type dyn' };
+  const types = items.map(({ value: { type }, optional }): Type => (optional ? type.parameters[0]! : type));
   const odd = types.findIndex((type) => !sameType(type, types[0]!));
   if (odd < 0) return undefined;
   return {

@@ -48,7 +48,8 @@ function typeName(type: Type, firstVersion = 0): [string, Constant] {
 
 export const CONSTANTS: ReadonlyMap<string, Constant> = new Map([
   ...[BOOL, INT, UINT, DOUBLE, STRING, BYTES, NULL, TIMESTAMP, DURATION].map((type) => typeName(type)),
-  ...[listOf(DYN), mapOf(DYN, DYN), optionalOf(DYN), typeOf(DYN)].map((type) => typeName(type)),
+  ...[listOf(DYN), mapOf(DYN, DYN), typeOf(DYN)].map((type) => typeName(type)),
+  typeName(optionalOf(DYN), FIRST_VERSION.optionalTypeName),
   ...[IP, CIDR].map((type) => typeName(type, FIRST_VERSION.network)),
   ['google.protobuf.NullValue.NULL_VALUE', { type: INT, value: 0n, since: 0 }],
 ]);
