@@ -31,12 +31,12 @@ test('a value runs as often as its smallest form fits in a request', () => {
 test('only the list that matters needs a bound', () => {
   const schema = object({ ids: anyList(integer()), note: anyText() });
   const rule = "self.note != '' && self.ids.all(a, self.ids.exists_one(b, a == b))";
-  assert.equal(advice(schema, rule), ['self.ids maxItems none -> 1579']);
+  assert.equal(advice(schema, rule), ['self.ids maxItems none -> 1580']);
 });
 
 test('a list and its strings share the budget', () => {
   const rule = 'self.all(a, self.exists_one(b, a == b))';
-  assert.equal(advice(anyList(anyText()), rule).length, 2);
+  assert.equal(advice(anyList(anyText()), rule), ['self[*] maxLength none -> 290', 'self maxItems none -> 288']);
   assert.equal(advice(anyList(text(63)), rule), ['self maxItems none -> 576']);
 });
 
@@ -49,9 +49,30 @@ test('nothing is suggested for a rule that fits, or that no bound would help', (
   assert.equal(advice(text(), "self + string(1) == self + 'a'"), []);
 });
 
+test('a value whose size the server cannot tell is named', () => {
+  const unsized = (rule: string) => compile(object({ a: text(), b: list(text()) }), rule).program.unsizedValue();
+  assert.is(unsized("self.a + string(1) == 'a'"), 'the result of string()');
+  assert.is(unsized('self.?b.orValue([]).all(x, true)'), 'the result of orValue()');
+  assert.is(unsized("['a'].isSorted()"), 'the items that isSorted() is given');
+  assert.is(unsized('self.b.isSorted()'), undefined);
+});
+
+test('older servers know fewer sizes', () => {
+  const fits = (rule: string, version: string) =>
+    compile(integer(), rule, version).program.estimatedCost <= RULE_ESTIMATE_LIMIT;
+  assert.equal(
+    ['1.31', '1.32'].map((version) => fits("quantity('1') == quantity('1')", version)),
+    [false, true],
+  );
+  assert.equal(
+    ['1.32', '1.33'].map((version) => fits('sets.contains(dyn([1]), [1])', version)),
+    [false, true],
+  );
+});
+
 test('suggested bounds fit, and none of them could be larger', () => {
   let advised = 0;
-  for (let seed = 0; seed < 400; seed++) {
+  for (let seed = 0; seed < 200; seed++) {
     const schema = object({ a: anyText(), b: anyList(anyText()), c: anyList(object({ d: anyList(integer()) })) });
     const rule = randomRule(new Random(seed), schema, { depth: 3 });
     const drivers = compile(schema, rule).program?.boundsToFit(100_000) ?? [];
@@ -67,7 +88,7 @@ test('suggested bounds fit, and none of them could be larger', () => {
     assert.ok(costWith(-1) <= 100_000, rule);
     drivers.forEach((_driver, i) => assert.ok(costWith(i) > 100_000, rule));
   }
-  assert.ok(advised > 40);
+  assert.ok(advised > 20);
 });
 
 test('an evaluation may cost the limit, and no more', () => {

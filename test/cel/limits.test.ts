@@ -39,7 +39,7 @@ test('a value that doubles with each link is stopped', () => {
   assert.match(failureOf(`[[1]]${'.map(x, x + x)'.repeat(60)}.size() > 0`), /more than 30000000 characters or items/);
   assert.match(failureOf("self.replace('', self) != ''", 'a'.repeat(100_000)), /more than 30000000 characters/);
   assert.match(failureOf("'%.999999999e'.format([1.0]) != ''"), /more than 30000000 characters/);
-  assert.match(failureOf(`[dyn(1)]${'.map(x, dyn([x, x]))'.repeat(60)}.all(x, x == x)`), /nested items/);
+  assert.match(failureOf("[self.split('')].all(l, l.all(x, [l] == [l]))", 'a'.repeat(10_000)), /nested items/);
 });
 
 test('quantities too far apart to add still compare', () => {

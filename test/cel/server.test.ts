@@ -1,4 +1,5 @@
 // Holds the engine to a real API server. CEL_CASES sets how many random rules each test tries, from CEL_SEED on.
+import fs from 'node:fs';
 import * as assert from 'uvu/assert';
 import { clusterSuite } from '../support/cluster.js';
 import { Random } from '../support/random.js';
@@ -28,7 +29,10 @@ const expression = (random: Random) =>
   randomExpression(random, probeSchema, { transition: random.chance(0.25), mistakes: mistakes(random) });
 
 test('the recorded outcomes are its own', async ({ plane }) => {
-  const cases = recordedFiles.flatMap(recordedCases);
+  // The server finds named time zones in the machine's files.
+  const isAnswerable = ({ expression }) =>
+    !expression.includes('America/') || fs.existsSync('/usr/share/zoneinfo/America');
+  const cases = recordedFiles.flatMap(recordedCases).filter(isAnswerable);
   const outcomes = await serverOutcomes(
     plane,
     cases.map((recorded) => recorded.expression),

@@ -5,7 +5,7 @@ import type { Checked } from './check/checked.js';
 import { check, type Environment } from './check/checker.js';
 import { literalProblems } from './check/literals.js';
 import { BOOL, optionalOf, printType, STRING, type Type } from './check/types.js';
-import type { CompiledRule, CompileError, Evaluation, Program, RuleOptions } from './compiled-rule.js';
+import type { CompiledRule, CompileError, CostDriver, Evaluation, Program, RuleOptions } from './compiled-rule.js';
 import { boundsToFit } from './cost/bounds.js';
 import { estimateCost } from './cost/estimate.js';
 import { MAX_REQUEST_BYTES } from '../limits.js';
@@ -131,11 +131,15 @@ class CompiledProgram<T> implements Program<T> {
   }
 
   get estimatedCost(): number {
-    return (this.estimate ??= estimateCost(this.checked, this.context.root));
+    return (this.estimate ??= estimateCost(this.checked, this.context).cost);
   }
 
-  boundsToFit(limit: number): ReturnType<Program<T>['boundsToFit']> {
-    return boundsToFit(this.checked, this.context.root, limit);
+  boundsToFit(limit: number): CostDriver[] {
+    return boundsToFit((boundOf) => estimateCost(this.checked, this.context, boundOf).cost, limit);
+  }
+
+  unsizedValue(): string | undefined {
+    return estimateCost(this.checked, this.context).unsized;
   }
 
   evaluate(self: JsonValue, oldSelf?: JsonValue): Evaluation<T> {

@@ -41,6 +41,8 @@ export interface Program<T> {
   estimatedCost: number;
   /** The bounds that would bring `estimatedCost` down to `limit`. Empty where none would. */
   boundsToFit(limit: number): CostDriver[];
+  /** What the server takes to be endless whatever the bounds, such as `the result of string()`. */
+  unsizedValue(): string | undefined;
   /** Stops at `CALL_COST_LIMIT`. An undefined `oldSelf` is unbound, or none under `optionalOldSelf`. */
   evaluate(self: JsonValue, oldSelf?: JsonValue): Evaluation<T>;
 }

@@ -12,6 +12,10 @@ export const FIRST_VERSION = {
   twoVariableMacros: 33,
   listOptionals: 33,
   semver: 34,
+  /** `==` on quantities, URLs and addresses fits the budget. */
+  cheapEquality: 32,
+  /** Estimates know the sizes of a literal's items, and of what is inside `dyn()`. */
+  literalItemSizes: 33,
 } as const;
 
 /** The 30 of `1.30`, `v1.30.3` or `1.30.3-gke.1`. */

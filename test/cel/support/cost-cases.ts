@@ -44,6 +44,6 @@ export const costCases: [Schema, string, number][] = [
   [{ 'x-kubernetes-int-or-string': true }, "self.contains('a')", 314574],
   [list(text(), 500), "['a'].all(s, s.contains('a'))", 65],
   [map(list(integer(), 9)), 'self.all(k, 1 in self[k])', 77],
-  [resource({ kind: text(10) }), "self.kind.contains('a')", 6],
+  [resource({ kind: text(10) }), "self.kind.contains('a')", 314575],
   [resource({ apiVersion: text(10), kind: text(10), metadata: ownMetadata }), "self.kind.contains('a')", 6],
 ];

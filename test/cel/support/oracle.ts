@@ -115,7 +115,7 @@ export function isAffordable(expression: string): boolean {
 }
 
 export async function outcomeDisagreements(plane, expressions: string[]): Promise<string[]> {
-  const answerable = expressions.filter((text) => {
+  const answerable = [...new Set(expressions)].filter((text) => {
     const isRefused = [REFUSED, TOO_DEAR].includes(outcomeOf(text));
     return isRefused ? !crashesServer(probeSchema, printingRule(text).rule) : isAffordable(text);
   });

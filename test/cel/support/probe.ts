@@ -91,7 +91,10 @@ export const probeValue = column((field) => field[1]);
 export const probeOldValue = column((field) => field[2] ?? field[1]);
 
 export const compile = (schema: Schema, rule: ValidationRule | string, kubernetesVersion?: string) =>
-  compileRule(schema, typeof rule === 'string' ? { rule } : rule, { isResourceRoot: false, kubernetesVersion });
+  compileRule(schema, typeof rule === 'string' ? { rule } : rule, {
+    isResourceRoot: schema['x-kubernetes-embedded-resource'] === true,
+    kubernetesVersion,
+  });
 
 /** `oldSelf` is optional where the expression treats it so. */
 export function ruleOf(rule: string): ValidationRule {

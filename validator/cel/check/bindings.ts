@@ -4,7 +4,7 @@ import { FatalProblem } from '../syntax/problem.js';
 import { DYN, isDynamic, namedType, sameType, type Type } from './types.js';
 
 /** A type can double in size with each nested macro, so walking types is bounded too. */
-const MAX_TYPE_STEPS = 50 * MAX_EXPANDED_NODES;
+const MAX_TYPE_STEPS = 10 * MAX_EXPANDED_NODES;
 
 const acceptsNull = ({ kind }: Type): boolean =>
   kind === 'null' || kind === 'object' || kind === 'opaque' || kind === 'time';

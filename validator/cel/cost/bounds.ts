@@ -1,11 +1,11 @@
 // Which bounds would bring an expression within budget.
-import type { Checked } from '../check/checked.js';
 import type { CostDriver } from '../compiled-rule.js';
 import type { TypedSchema } from '../typed-schema.js';
-import { estimateCost } from './estimate.js';
+import type { BoundOf } from './estimate.js';
 
 /** Each bound is searched for, so only this many are considered. */
 const MAX_DRIVERS = 32;
+const MAX_SUGGESTION = 2 ** 24;
 
 /** The largest `n` from `fitting` to `most` that fits, given that `fitting` does. */
 function largestFitting(fitting: number, most: number, fits: (n: number) => boolean): number {
@@ -23,36 +23,36 @@ const effectiveBound = (node: TypedSchema): number =>
   node.bound ?? Math.floor(node.maxSize(undefined) / node.maxSize(1));
 
 /**
- * Tightens as few nodes as it can, those without a bound first, and those as little as it can:
- * raising any one of the suggested bounds breaks the limit.
+ * The nodes that matter share the budget evenly, so that no bound is much tighter than it must be.
+ * Raising any one of the suggested bounds breaks the limit.
  */
-export function boundsToFit(expr: Checked, root: TypedSchema, limit: number): CostDriver[] {
+export function boundsToFit(estimate: (boundOf: BoundOf) => number, limit: number): CostDriver[] {
   const sized = new Set<TypedSchema>();
-  const cost = estimateCost(expr, root, (node) => {
+  const cost = estimate((node) => {
     if (node.boundKeyword) sized.add(node);
     return node.bound;
   });
-  const bounds = new Map([...sized].slice(0, MAX_DRIVERS).map((node) => [node, Math.min(1, effectiveBound(node))]));
-  const fits = (): boolean => estimateCost(expr, root, (node) => bounds.get(node) ?? node.bound) <= limit;
-  if (cost <= limit || !fits()) return [];
+  if (cost <= limit) return [];
 
-  const boundedFirst = [...bounds].sort(([a], [b]) => effectiveBound(a) - effectiveBound(b));
-  for (const [node, least] of boundedFirst) {
-    bounds.delete(node);
-    if (!fits()) bounds.set(node, least);
+  let drivers = [...sized].sort((a, b) => effectiveBound(a) - effectiveBound(b)).slice(-MAX_DRIVERS);
+  const allAt = (nodes: TypedSchema[], level: number): Map<TypedSchema, number> =>
+    new Map(nodes.map((node) => [node, Math.min(level, effectiveBound(node))]));
+  const fits = (bounds: Map<TypedSchema, number>): boolean =>
+    estimate((node) => bounds.get(node) ?? node.bound) <= limit;
+  const evenShare = (): number => largestFitting(1, MAX_SUGGESTION, (level) => fits(allAt(drivers, level)));
+  if (!fits(allAt(drivers, 1))) return [];
+
+  // A node is left as it is if that costs the others no more than half their share.
+  const halfShare = Math.ceil(evenShare() / 2);
+  for (const node of drivers) {
+    const others = drivers.filter((other) => other !== node);
+    if (fits(allAt(others, halfShare))) drivers = others;
   }
 
-  // Share the budget evenly, then give each node whatever is left.
-  const drivers = [...bounds.keys()];
-  const fitsWithAllAt = (bound: number): boolean => {
-    for (const node of drivers) bounds.set(node, Math.min(bound, effectiveBound(node)));
-    return fits();
-  };
-  const most = Math.min(Math.max(...drivers.map(effectiveBound)), 2 ** 32);
-  fitsWithAllAt(largestFitting(1, most, fitsWithAllAt));
+  const bounds = allAt(drivers, evenShare());
   for (const node of drivers) {
-    const fitsAt = (bound: number): boolean => bounds.set(node, bound) && fits();
-    bounds.set(node, largestFitting(bounds.get(node)!, Math.min(effectiveBound(node), most), fitsAt));
+    const fitsAt = (bound: number): boolean => fits(bounds.set(node, bound));
+    bounds.set(node, largestFitting(bounds.get(node)!, Math.min(effectiveBound(node), MAX_SUGGESTION), fitsAt));
   }
 
   return drivers

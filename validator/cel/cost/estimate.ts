@@ -5,8 +5,19 @@ import type { Operand } from '../library/overload.js';
 import { LIST_COST, MAP_COST } from '../run/plan.js';
 import { sizeOf } from '../run/values.js';
 import type { TypedSchema } from '../typed-schema.js';
+import { FIRST_VERSION } from '../versions.js';
 import { Path } from './path.js';
-import { capped, eitherEntries, eitherOf, type EntrySizes, exactly, type Size, UNKNOWN_SIZE, upTo } from './size.js';
+import {
+  capped,
+  eitherEntries,
+  eitherOf,
+  type EntrySizes,
+  exactly,
+  type Size,
+  UNBOUNDED,
+  UNKNOWN_SIZE,
+  upTo,
+} from './size.js';
 
 /** The bound to assume for a list, map or string. */
 export type BoundOf = (node: TypedSchema) => number | undefined;
@@ -32,15 +43,38 @@ const hasFixedSize = (type: Type): boolean =>
 
 const totalCost = (parts: Estimate[]): number => parts.reduce((sum, part) => sum + part.cost, 0);
 
-export function estimateCost(expr: Checked, root: TypedSchema, boundOf: BoundOf = (node) => node.bound): number {
-  return capped(new Estimator(root, boundOf).visit(expr).cost);
+/** Only a value of unknown size gets this far. */
+const HOPELESS = UNBOUNDED / 1000;
+
+export interface Setting {
+  root: TypedSchema;
+  /** The server's minor version. */
+  version: number;
+}
+
+/** `unsized` names the first value whose size the server cannot tell, where that decides the cost. */
+export function estimateCost(
+  expr: Checked,
+  { root, version }: Setting,
+  boundOf: BoundOf = (node) => node.bound,
+): { cost: number; unsized: string | undefined } {
+  const estimator = new Estimator(root, version, boundOf);
+  return { cost: capped(estimator.visit(expr).cost), unsized: estimator.unsized };
+}
+
+function describe(node: Checked): string {
+  if (node.kind === 'name') return node.name;
+  if (node.kind === 'select') return `${node.mode === 'optional' ? '.?' : '.'}${node.field}`;
+  return node.kind === 'call' && /^[a-z]/.test(node.name) ? `the result of ${node.name}()` : 'a computed value';
 }
 
 class Estimator {
+  unsized: string | undefined;
   private readonly scope: Variable[] = [];
 
   constructor(
     private readonly root: TypedSchema,
+    private readonly version: number,
     private readonly boundOf: BoundOf,
   ) {}
 
@@ -105,12 +139,13 @@ class Estimator {
     });
     const range = (parts: Estimate[]): Size =>
       parts.length === 0 ? exactly(0) : parts.map((part) => part.size ?? UNKNOWN_SIZE).reduce(eitherOf);
+    const entries = { container, key: container === 'list' ? exactly(1) : range(keys), value: range(values) };
     return {
       cost: totalCost(keys) + totalCost(values) + (container === 'list' ? LIST_COST : MAP_COST),
       type,
       path: Path.EMPTY,
       size: exactly(items.length),
-      entries: { container, key: container === 'list' ? exactly(1) : range(keys), value: range(values) },
+      entries: this.version >= FIRST_VERSION.literalItemSizes ? entries : undefined,
     };
   }
 
@@ -125,7 +160,8 @@ class Estimator {
     const { name, type } = node;
     const args = this.arguments(node);
     const result: Estimate = { cost: totalCost(args), type, path: Path.EMPTY };
-    if (name === 'dyn') return { ...result, cost: result.cost + 1, size: args[0]!.size, entries: args[0]!.entries };
+    if (name === 'dyn' && this.version >= FIRST_VERSION.literalItemSizes)
+      return { ...result, cost: result.cost + 1, size: args[0]!.size, entries: args[0]!.entries };
     if (name === '_?_:_') {
       const [condition, a, b] = args as [Estimate, Estimate, Estimate];
       const size = eitherOf(a.size ?? UNKNOWN_SIZE, b.size ?? UNKNOWN_SIZE);
@@ -136,7 +172,8 @@ class Estimator {
     const operands = args.map((argument, i) => this.operand(argument, node.args[i]!));
     let dearest = 0;
     for (const { costs } of node.overloads) {
-      const { cost, size, entries } = costs.estimate?.(...operands) ?? { cost: 1 };
+      const estimate = costs.older && this.version < costs.older.before ? costs.older.estimate : costs.estimate;
+      const { cost, size, entries } = estimate?.(...operands) ?? { cost: 1 };
       dearest = Math.max(dearest, cost);
       if (size) result.size = result.size ? eitherOf(result.size, size) : size;
       result.entries ??= entries;
@@ -145,6 +182,10 @@ class Estimator {
         result.path = args[0]!.path.extend(costs.indexStep);
       }
       result.size = this.knownSize(result);
+    }
+    if (dearest > HOPELESS) {
+      const culprit = node.args.find((_argument, i) => operands[i]!.max > HOPELESS);
+      this.unsized ??= culprit ? describe(culprit) : `the items that ${name}() is given`;
     }
     return { ...result, cost: capped(result.cost + dearest) };
   }
@@ -180,6 +221,7 @@ class Estimator {
     const estimate = { cost: totalCost([range, initial, result]), type: node.type, path: Path.EMPTY };
     if (node.variables.length === 0) return { ...estimate, size: this.knownSize(result), entries: result.entries };
     const count = this.knownSize(range) ?? UNKNOWN_SIZE;
+    if (count.max > HOPELESS) this.unsized ??= describe(node.range);
     estimate.cost = capped(estimate.cost + count.max * (condition.cost + step.cost));
     return node.initial.kind === 'literal'
       ? { ...estimate, size: initial.size }

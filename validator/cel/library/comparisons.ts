@@ -4,6 +4,7 @@ import { scanCost } from '../cost/size.js';
 import { compareText } from '../run/text.js';
 import { compareNumbers, Duration, equal, Failure, NO_OVERLOAD, orderOf, sizeOf, Timestamp } from '../run/values.js';
 import type { Result, Value } from '../run/values.js';
+import { FIRST_VERSION } from '../versions.js';
 import { KubernetesValue } from './kubernetes-value.js';
 import { type CallEstimate, type Costs, type Operand, operator, type Overload, unitCost } from './overload.js';
 
@@ -41,6 +42,7 @@ function estimateEquality(a: Operand, b: Operand): CallEstimate {
 
 const EQUALITY: Costs = {
   estimate: estimateEquality,
+  older: { before: FIRST_VERSION.cheapEquality, estimate: estimateShorterScan },
   actual: (a, b) => (a instanceof KubernetesValue ? 1 : shorterScan(a, b)),
 };
 const SCANNING: Costs = { estimate: estimateShorterScan, actual: shorterScan, whenAmbiguous: unitCost };

@@ -25,6 +25,8 @@ export type ActualCost = (a: Result, b: Result | undefined) => number;
 /** A call costs 1 unless these say otherwise. */
 export interface Costs {
   estimate?: (...args: Operand[]) => CallEstimate;
+  /** How servers before that minor version estimate. */
+  older?: { before: number; estimate: (...args: Operand[]) => CallEstimate };
   actual?: ActualCost;
   /** Replaces `actual` where the checker could not choose one overload. Read from the first that it kept. */
   whenAmbiguous?: ActualCost;
