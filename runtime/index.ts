@@ -40,4 +40,6 @@ export { startManager, type Manager } from './manager/manager.js';
 export type { ManagerOptions } from './manager/options.js';
 export { runManager } from './manager/run.js';
 
-export * from './webhook/index.js';
+export { startWebhookServer } from './manager/webhook-server.js';
+export { defineConversion, defineMutatingWebhook, defineValidatingWebhook } from './webhook/define.js';
+export type * from './webhook/index.js';

@@ -3,6 +3,15 @@ import { setMaxListeners } from 'node:events';
 /** Node's timers fire at once when given more than this. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+/** The part of an AbortSignal that the runtime uses. */
+export interface Signal {
+  readonly aborted: boolean;
+  readonly reason: unknown;
+  throwIfAborted(): void;
+  addEventListener(type: 'abort', listener: () => void): void;
+  removeEventListener(type: 'abort', listener: () => void): void;
+}
+
 export interface Backoff {
   initialMs: number;
   maxMs: number;
@@ -19,9 +28,9 @@ export function startTimer(callback: () => void, delayMs: number): NodeJS.Timeou
 }
 
 /** Calls `listener` when any of the signals aborts, until the returned function is called. */
-export function onAbort(signals: readonly AbortSignal[], listener: (reason: unknown) => void): () => void {
+export function onAbort(signals: readonly Signal[], listener: (reason: unknown) => void): () => void {
   // AbortSignal.any would do, but on Node 20 it leaks an entry in each long-lived signal.
-  const handler = (event: Event): void => listener((event.target as AbortSignal).reason);
+  const handler = (): void => listener(signals.find(({ aborted }) => aborted)?.reason);
   for (const signal of signals) signal.addEventListener('abort', handler);
   return () => {
     for (const signal of signals) signal.removeEventListener('abort', handler);
@@ -29,7 +38,7 @@ export function onAbort(signals: readonly AbortSignal[], listener: (reason: unkn
 }
 
 /** Waits, and ends early without an error when a signal aborts. */
-export function pause(delayMs: number, ...signals: AbortSignal[]): Promise<void> {
+export function pause(delayMs: number, ...signals: Signal[]): Promise<void> {
   if (signals.some((signal) => signal.aborted)) return Promise.resolve();
   return new Promise((resolve) => {
     const finish = (): void => {
@@ -46,7 +55,7 @@ export function pause(delayMs: number, ...signals: AbortSignal[]): Promise<void>
 export function within<T>(
   work: Promise<T>,
   timeoutMs: number,
-  signals: readonly AbortSignal[],
+  signals: readonly Signal[],
   timeoutError: () => Error,
 ): Promise<T> {
   let timer: NodeJS.Timeout;

@@ -39,7 +39,7 @@ export class Store {
       previous = undefined;
     }
     if (previous?.metadata.resourceVersion === received.metadata.resourceVersion) return;
-    const object = prepared(received);
+    const object = deepFreeze(withoutManagedFields(received));
     this.#objects.set(key, object);
     this.#announce(key, previous, object);
   }
@@ -91,9 +91,9 @@ export class Store {
 }
 
 /** `managedFields` is often half of an object, and the server keeps it when a write leaves it out. */
-function prepared(object: KubeObject): KubeObject {
+export function withoutManagedFields(object: KubeObject): KubeObject {
   const { managedFields, ...metadata } = object.metadata;
-  return deepFreeze({ ...object, metadata });
+  return { ...object, metadata };
 }
 
 function deepFreeze<T extends object>(value: T): T {

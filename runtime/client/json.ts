@@ -2,7 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { decodedInteger } from '../../validator/json.js';
 
-/** 2^53 has sixteen digits. */
+/** 2^53 has sixteen digits. Written out and not as a repeat, so that the search can skip ahead. */
+const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
+/** Rules out long fractions, which are common. */
 const MAYBE_LARGE_INTEGER = /(?:^|[:,[\s])-?\d{16}/;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 const LONG_INTEGER = /^-?[1-9]\d{15,18}$/;
@@ -10,7 +12,7 @@ const LONG_INTEGER = /^-?[1-9]\d{15,18}$/;
 /** Like `JSON.parse`, but an int64 that a number cannot hold exactly becomes a bigint. */
 export function parseJson(text: string): unknown {
   const rounded: unknown = JSON.parse(text);
-  if (!MAYBE_LARGE_INTEGER.test(text)) return rounded;
+  if (!SIXTEEN_DIGITS.test(text) || !MAYBE_LARGE_INTEGER.test(text)) return rounded;
 
   // Large integers pass through the native parser as strings, behind a prefix that no data can predict.
   const marker = randomUUID();

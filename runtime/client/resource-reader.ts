@@ -1,7 +1,7 @@
 // The reading half of a client: get, list and watch.
 import type { KubeObject, ObjectKey, ObjectList } from '../meta.js';
 import { apiVersionOf, qualifiedName, type Resource, type Subresource } from '../resource.js';
-import { backoffDelay, pause } from '../timing.js';
+import { backoffDelay, pause, type Signal } from '../timing.js';
 import { ApiError, ConnectionError, hasCode, isMissingObject } from './errors.js';
 import { collectionPath, objectPath, selectorQuery, withQuery } from './paths.js';
 import type { Request, Transport } from './transport.js';
@@ -19,7 +19,7 @@ export interface Session {
   namespace: string;
   timeoutMs: number;
   fieldManager: string;
-  signal?: AbortSignal | undefined;
+  signal?: Signal | undefined;
   /** Runs before each request, and throws to prevent it. */
   guard?: (() => void) | undefined;
   /** Sees the server's answer to each write of an object. */
@@ -187,7 +187,7 @@ export class ResourceReader {
     return collectionPath(this.resource, allNamespaces ? undefined : (namespace ?? this.session.namespace));
   }
 
-  #signals({ signal }: CallOptions): AbortSignal[] {
+  #signals({ signal }: CallOptions): Signal[] {
     const signals = this.session.signal ? [this.session.signal] : [];
     if (signal) signals.push(signal);
     return signals;

@@ -50,7 +50,7 @@ export class SocketPool {
   }
 
   request(credential: Credential, method: string, path: string, headers: http.OutgoingHttpHeaders): http.ClientRequest {
-    const options = { ...this.#optionsFor(credential), method, path, headers };
+    const options = { method, path, headers, ...this.#optionsFor(credential) };
     return this.#server.protocol === 'https:' ? https.request(options) : http.request(options);
   }
 

@@ -1,6 +1,6 @@
 // Sends requests: deadlines, aborts, and the few retries that are always safe.
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { backoffDelay, onAbort, pause, sharedAbortController, startTimer, within } from '../timing.js';
+import { backoffDelay, onAbort, pause, sharedAbortController, startTimer, within, type Signal } from '../timing.js';
 import type { Access, Environment } from './config/access.js';
 import { Credentials, impersonationHeaders, isSameCredential, type Credential } from './config/credentials.js';
 import { ConfigError, ConnectionError, errorFromResponse, hasCode } from './errors.js';
@@ -16,7 +16,7 @@ export interface Request {
   path: string;
   body?: string | undefined;
   contentType?: string | undefined;
-  signals: readonly AbortSignal[];
+  signals: readonly Signal[];
   /** By `performance.now()`. */
   deadline: number;
   /** Runs before each attempt, and throws to prevent it. */
@@ -29,7 +29,7 @@ export class Transport {
   onResponse: ((method: string, code: number) => void) | undefined;
   readonly server: string;
   readonly #pathPrefix: string;
-  readonly #headers: OutgoingHttpHeaders;
+  readonly #impersonation: OutgoingHttpHeaders;
   readonly #credentials: Credentials;
   readonly #pool: SocketPool;
   readonly #closing: AbortController;
@@ -49,14 +49,14 @@ export class Transport {
 
   private constructor(
     server: URL,
-    headers: OutgoingHttpHeaders,
+    impersonation: OutgoingHttpHeaders,
     credentials: Credentials,
     pool: SocketPool,
     closing: AbortController,
   ) {
     this.#pathPrefix = server.pathname.replace(/\/+$/, '');
     this.server = server.origin + this.#pathPrefix;
-    this.#headers = { accept: 'application/json', 'user-agent': 'crdgen', ...headers };
+    this.#impersonation = impersonation;
     this.#credentials = credentials;
     this.#pool = pool;
     this.#closing = closing;
@@ -189,7 +189,8 @@ export class Transport {
   }
 
   #open({ method, path, body, contentType }: Request, credential: Credential): ClientRequest {
-    const headers = { ...this.#headers };
+    const headers: OutgoingHttpHeaders = { accept: 'application/json', 'user-agent': 'crdgen' };
+    Object.assign(headers, this.#impersonation);
     if (credential.authorization) headers.authorization = credential.authorization;
     if (body !== undefined) {
       headers['content-type'] = contentType ?? 'application/json';

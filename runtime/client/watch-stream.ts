@@ -1,6 +1,6 @@
 // One watch request, with a deadline for silence.
 import type { IncomingMessage } from 'node:http';
-import { onAbort, startTimer } from '../timing.js';
+import { onAbort, startTimer, type Signal } from '../timing.js';
 import { ApiError, ConnectionError, messageOf } from './errors.js';
 import { WatchParser, type ObjectEvent } from './watch-parser.js';
 
@@ -18,7 +18,7 @@ export function serverTimeoutSeconds(stallTimeoutMs: number): number {
 export async function* readWatch(
   response: IncomingMessage,
   stallTimeoutMs: number,
-  signals: readonly AbortSignal[],
+  signals: readonly Signal[],
 ): AsyncGenerator<ObjectEvent[]> {
   let interruption: { reason: unknown } | undefined;
   const interrupt = (reason: unknown): void => {

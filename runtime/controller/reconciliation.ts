@@ -2,6 +2,8 @@
 import { cloneJson } from '../../validator/json.js';
 import { CacheView } from '../cache/cache.js';
 import type { Informer } from '../cache/informers.js';
+import { withoutManagedFields } from '../cache/store.js';
+import type { Cancellation } from '../cancellation.js';
 import { SessionConnection } from '../client/connect.js';
 import { ResourceClient } from '../client/resource-client.js';
 import type { Session } from '../client/resource-reader.js';
@@ -25,7 +27,7 @@ export interface Surroundings {
 
 export class Reconciliation {
   readonly #surroundings: Surroundings;
-  readonly #signal: AbortSignal;
+  readonly #cancellation: Cancellation;
   readonly #session: Session;
   readonly #subject: Subject;
   readonly #cache: CacheView;
@@ -34,28 +36,22 @@ export class Reconciliation {
   constructor(
     surroundings: Surroundings,
     object: KubeObject,
-    signal: AbortSignal,
+    cancellation: Cancellation,
     onWrite: (written: KubeObject) => void,
   ) {
     const { definition, session, informers } = surroundings;
-    const namespace = object.metadata.namespace ?? session.namespace;
-    this.#surroundings = surroundings;
-    this.#signal = signal;
-    this.#session = {
-      ...session,
-      namespace,
-      signal,
-      onWrite: (resource, written) => {
-        if (written.metadata.uid !== object.metadata.uid || !isSameResource(resource, definition.for)) return;
-        // A copy, since the caller may edit the answer.
-        onWrite((this.#subject.current = cloneJson(written)));
-      },
+    const { transport, timeoutMs, fieldManager, guard } = session;
+    const { namespace = session.namespace, uid } = object.metadata;
+    const noteWrite = (resource: Resource, written: KubeObject): void => {
+      if (written.metadata.uid !== uid || !isSameResource(resource, definition.for)) return;
+      // A copy, since the writer may edit the answer.
+      this.#subject.current = cloneJson(withoutManagedFields(written));
+      onWrite(this.#subject.current);
     };
-    const ownClient = new ResourceClient(
-      { ...this.#session, onWrite: (_, written) => onWrite(written) },
-      definition.for,
-    );
-    this.#subject = new Subject(object, ownClient);
+    this.#surroundings = surroundings;
+    this.#cancellation = cancellation;
+    this.#session = { transport, namespace, timeoutMs, fieldManager, guard, signal: cancellation, onWrite: noteWrite };
+    this.#subject = new Subject(object, new ResourceClient(this.#session, definition.for));
     this.#cache = new CacheView(informers, namespace);
   }
 
@@ -75,9 +71,12 @@ export class Reconciliation {
   #context(object: KubeObject): ReconcileContext<Resource> {
     const { events, log } = this.#surroundings;
     const { name, namespace, uid, generation } = object.metadata;
+    const cancellation = this.#cancellation;
     const connection = new SessionConnection(this.#session);
     return {
-      signal: this.#signal,
+      get signal() {
+        return cancellation.signal;
+      },
       log: log.child({ namespace, name }),
       connection,
       cache: this.#cache,

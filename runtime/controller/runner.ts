@@ -2,12 +2,13 @@
 import { CacheView } from '../cache/cache.js';
 import type { Informer, Informers } from '../cache/informers.js';
 import type { Listener } from '../cache/store.js';
+import { Cancellation } from '../cancellation.js';
 import { isMissingObject } from '../client/errors.js';
 import { ResourceReader, type Session } from '../client/resource-reader.js';
 import type { Logger } from '../log.js';
 import { keyText, type KubeObject, type ObjectKey } from '../meta.js';
 import type { Resource } from '../resource.js';
-import { backoffDelay, sharedAbortController, startTimer } from '../timing.js';
+import { backoffDelay, startTimer } from '../timing.js';
 import type { AnyDefinition, Watch } from './define.js';
 import { EventRecorder } from './events.js';
 import { OwnWrites } from './own-writes.js';
@@ -23,7 +24,7 @@ const DEFAULT_RESYNC_MS = 60 * 60_000;
 export type Outcome = 'success' | 'error' | 'requeue_after';
 
 interface Run {
-  abort: AbortController;
+  cancellation: Cancellation;
   /** Versions that may be this run's own writes: the watch can be quicker than a write's answer. */
   undecided: string[];
 }
@@ -87,7 +88,7 @@ export class ControllerRunner {
   }
 
   abortRuns(reason: Error): void {
-    for (const { abort } of this.#runs.values()) abort.abort(reason);
+    for (const { cancellation } of this.#runs.values()) cancellation.abort(reason);
   }
 
   get events(): EventRecorder {
@@ -110,7 +111,7 @@ export class ControllerRunner {
     if (!current) {
       this.#failures.delete(key);
       // The end of a finalization is no reason to cut off its last request.
-      if (!metadata.deletionTimestamp) run?.abort.abort(new ObjectGoneError());
+      if (!metadata.deletionTimestamp) run?.cancellation.abort(new ObjectGoneError());
     } else if (previous) {
       if (!passes(this.definition.when, previous, current)) return;
       if ((isOwn || run) && differsOnlyInBookkeeping(previous, current)) {
@@ -148,28 +149,28 @@ export class ControllerRunner {
     const cached = objects.get(key);
     if (!cached) return;
     const started = performance.now();
-    const run: Run = { abort: sharedAbortController(), undecided: [] };
+    const run: Run = { cancellation: new Cancellation(), undecided: [] };
     this.#runs.set(key, run);
-    const outcome = await this.#reconcile(key, this.#ownWrites.newest(key, cached), run.abort);
+    const outcome = await this.#reconcile(key, this.#ownWrites.newest(key, cached), run.cancellation);
     this.#runs.delete(key);
     if (run.undecided.some((version) => !this.#ownWrites.includes(key, version))) this.queue.add(key);
     this.#ownWrites.forgetIfSeen(key, objects.get(key));
     this.onReconciled?.(outcome, performance.now() - started);
   }
 
-  async #reconcile(key: string, object: KubeObject, abort: AbortController): Promise<Outcome> {
+  async #reconcile(key: string, object: KubeObject, cancellation: Cancellation): Promise<Outcome> {
     const { timeoutMs, backoff = DEFAULT_BACKOFF } = this.definition;
     const { log, session } = this.#surroundings;
     const { name, namespace } = object.metadata;
     const onTimeout = (): void => {
       log.warn('A reconcile is overdue, and its signal is aborted', { namespace, name, timeoutMs });
-      abort.abort(new Error(`The reconcile took more than ${timeoutMs} ms.`));
+      cancellation.abort(new Error(`The reconcile took more than ${timeoutMs} ms.`));
     };
     const timer = timeoutMs === undefined ? undefined : startTimer(onTimeout, timeoutMs);
     try {
       session.guard?.();
       const onWrite = (written: KubeObject): void => this.#ownWrites.record(key, written);
-      const result = await new Reconciliation(this.#surroundings, object, abort.signal, onWrite).run();
+      const result = await new Reconciliation(this.#surroundings, object, cancellation, onWrite).run();
       this.#failures.delete(key);
       if (result?.requeueAfterMs === undefined) return 'success';
       this.queue.addAfter(key, result.requeueAfterMs);

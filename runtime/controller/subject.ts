@@ -19,7 +19,7 @@ export class ObjectGoneError extends Error {
 type WithStatus = KubeObject & { status?: { conditions?: Condition[] } };
 
 export class Subject {
-  /** The newest version known. Reconcilers get only copies of it. */
+  /** The newest version known, which the client's session updates after each write. */
   current: WithStatus;
   readonly #client: ResourceClient;
 
@@ -73,9 +73,7 @@ export class Subject {
       ];
       try {
         const client = this.#client;
-        this.current = await (path === '/status'
-          ? client.jsonPatchStatus(metadata, patch)
-          : client.jsonPatch(metadata, patch));
+        await (path === '/status' ? client.jsonPatchStatus(metadata, patch) : client.jsonPatch(metadata, patch));
         return;
       } catch (error) {
         if (isMissingObject(error)) throw new ObjectGoneError();

@@ -10,6 +10,7 @@ import { serveEndpoints, type Listening, type Reply } from './endpoints.js';
 import { LeaderElection } from './leader-election.js';
 import type { Metrics } from './metrics.js';
 import { checkOptions, type ManagerOptions } from './options.js';
+import { startWebhookServer } from './webhook-server.js';
 
 /** With the steps after it, this fits in the 30 seconds that a Pod has by default. */
 const DEFAULT_SHUTDOWN_TIMEOUT_MS = 20_000;
@@ -131,7 +132,6 @@ class RunningManager implements Manager {
     const { webhooks = [], webhookCertDir: certDir, webhookPort: port, bindAddress: host } = this.#options;
     if (webhooks.length === 0) return;
     if (!certDir) return this.#log.info('Webhooks are off, since no folder of certificates is set');
-    const { startWebhookServer } = await import('../webhook/server.js');
     const onRequest = metrics?.webhookObserver();
     this.#addServer(
       ['webhooks'],

@@ -4,6 +4,7 @@ import { ConfigMap, Event } from '../../k8s/core/v1.js';
 import { defineController, defineIndex, generationChanged, labelsChanged } from '../../runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { managerCases } from './manager.cases.js';
+import { startFaultProxy } from './support/fault-proxy.js';
 import { gate, inBatches, QUICK_BACKOFF, withScenes, type Scene } from './support/harness.js';
 import { testKind, Widget, widgetCrd } from './support/widget.js';
 
@@ -68,6 +69,32 @@ test('a change during a reconcile is reconciled after it, never beside it', asyn
   });
   await eventually(async () => (await widgets.list()).items.every(({ status }) => status?.size === 1));
   assert.is(overlaps, 0);
+});
+
+test('while the watch lags, it reads its own writes and writes to no successor', async ({ scene, widgets, plane }) => {
+  const proxy = await startFaultProxy(plane.url);
+  scene.atEnd(proxy.close);
+  const [lagging, replaced, counts] = [gate(), gate(), [] as number[]];
+  let outcome: string | undefined;
+  async function reconcile({ status: { count = 0 } = {} }, { setStatus }) {
+    counts.push(count);
+    await (count < 3 ? lagging : replaced).opened;
+    await setStatus({ count: count + 1 }).catch((error) => (outcome = error.name));
+    if (!outcome) return { requeueAfterMs: 0 };
+  }
+  const { logged } = await run(scene, { reconcile }, { connection: await scene.connect(proxy) });
+  await logged(/Started/);
+  await widgets.create({ metadata: { name: 'a' } });
+  await eventually(() => counts.length === 1);
+  proxy.stall();
+  lagging.open();
+  await eventually(() => assert.equal(counts, [0, 1, 2, 3]));
+
+  await widgets.delete('a');
+  await widgets.create({ metadata: { name: 'a' } });
+  replaced.open();
+  await eventually(() => outcome === 'ObjectGoneError');
+  assert.is((await widgets.get('a')).status, undefined);
 });
 
 test('a reconciler cannot corrupt the cache', async ({ scene, widgets }) => {

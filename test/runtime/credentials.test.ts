@@ -52,6 +52,17 @@ test('a file reads the same however it was saved', async () => {
   }
 });
 
+test('JSON reads the same without the YAML parser as with it', async () => {
+  const json = JSON.stringify({
+    'current-context': 1,
+    contexts: [{ name: 1, context: { cluster: 'c', user: 'u', namespace: null } }],
+    clusters: [{ name: 'c', cluster: { server: 'https://a', 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'u', user: { token: 123, exec: { args: [1, false, 'é\n'], provideClusterInfo: false } } }],
+  });
+  const read = async (text) => ({ ...(await findAccess({ kubeconfig: fileWith(text) }, {})), origin: '' });
+  assert.equal(await read(json), await read(`# Not JSON\n${json}`));
+});
+
 test('with no credentials it says so, and never falls back from a source that was named', async () => {
   const HOME = temporaryFolder();
   const inPod = { HOME, KUBERNETES_SERVICE_HOST: '127.0.0.1', KUBERNETES_SERVICE_PORT: '1' };

@@ -1,4 +1,6 @@
 // The manager, in this process. These share the control plane of controller.test.ts.
+import { spawn } from 'node:child_process';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { Lease } from '../../k8s/coordination/v1.js';
@@ -12,8 +14,8 @@ import { Widget } from './support/widget.js';
 const controllersWith = (reconcile) => [defineController({ for: Widget, reconcile })];
 const idle = controllersWith(() => {});
 
-async function fetchText(port, path) {
-  const response = await fetch(`http://127.0.0.1:${port}${path}`);
+async function fetchText(port, urlPath) {
+  const response = await fetch(`http://127.0.0.1:${port}${urlPath}`);
   return `${response.status} ${await response.text()}`;
 }
 
@@ -61,7 +63,7 @@ export function managerCases(test) {
       controllers: controllersWith((_, { setStatus }) => setStatus({ done: true })),
       probePort: 0,
     });
-    const probe = (path) => fetchText(manager.ports.probes, path);
+    const probe = (urlPath) => fetchText(manager.ports.probes, urlPath);
     assert.match((await logged(/Not allowed to list and watch widgets.test/)).error.message, 'cannot list resource');
     assert.is(await probe('/healthz'), '200 ok\n');
     assert.is(await probe('/readyz?verbose'), '503 waiting to list widgets.test.example.com\n');
@@ -115,6 +117,38 @@ export function managerCases(test) {
       await fetchText(second.manager.ports.metrics, '/metrics'),
       'leader_election_master_status{name="lock"} 1',
     );
+  });
+
+  test('the lease passes to client-go, in kube-controller-manager, and back', async ({ scene, plane }) => {
+    const elect = (identity) =>
+      scene.manage({ controllers: idle, leaderElection: { name: 'lock', identity, leaseDurationMs: 9000 } });
+    const lease = async () => (await scene.admin.client(Lease).get('lock')).spec;
+    const first = await elect('first');
+    await eventually(() => first.manager.isLeader);
+    const rival = spawn(path.join(plane.binaries, 'kube-controller-manager'), [
+      `--kubeconfig=${plane.kubeconfig}`,
+      '--controllers=ttl-controller',
+      '--secure-port=0',
+      '--leader-elect-resource-name=lock',
+      `--leader-elect-resource-namespace=${scene.namespace}`,
+      '--leader-elect-lease-duration=4s',
+      '--leader-elect-renew-deadline=3s',
+      '--leader-elect-retry-period=200ms',
+      '--v=4',
+    ]);
+    scene.atEnd(() => rival.kill('SIGKILL'));
+    let output = '';
+    rival.stderr.on('data', (chunk) => (output += chunk));
+    await eventually(() => /held by.*first/.test(output));
+    await first.manager.stop();
+    await eventually(async () => !['', 'first'].includes((await lease()).holderIdentity));
+
+    const started = performance.now();
+    const last = await elect('last');
+    rival.kill('SIGKILL');
+    await eventually(() => last.manager.isLeader);
+    assert.ok(performance.now() - started >= 4000);
+    assert.is((await lease()).leaseTransitions, 2);
   });
 
   test('a stop aborts work that runs out of time', async ({ scene, widgets }) => {

@@ -1,6 +1,5 @@
 // Reads and merges kubeconfig files as kubectl does.
 import path from 'node:path';
-import { LineCounter, parseDocument } from 'yaml';
 import { isJsonObject } from '../../../validator/json.js';
 import { ConfigError, messageOf } from '../errors.js';
 import { readTextFile, type Access, type ClusterEntry, type UserEntry } from './access.js';
@@ -20,12 +19,12 @@ const PATH_FIELD = /^(certificate-authority|client-certificate|client-key|tokenF
 const BOOLEAN_FIELD = /^(insecure-skip-tls-verify|provideClusterInfo)$/;
 
 /** The first file to set the current context, or to define a name, wins. */
-export function accessFromFiles(files: readonly string[], contextName: string | undefined): Access {
+export async function accessFromFiles(files: readonly string[], contextName: string | undefined): Promise<Access> {
   const clusters = new Map<string, ClusterEntry>();
   const users = new Map<string, UserEntry>();
   const contexts = new Map<string, ContextEntry>();
   for (const file of files) {
-    const config = parseFile(file);
+    const config = await parseFile(file);
     if (typeof config['current-context'] === 'string') contextName ||= config['current-context'];
     addEntries(clusters, config, 'cluster', file);
     addEntries(users, config, 'user', file);
@@ -56,10 +55,29 @@ export function accessFromFiles(files: readonly string[], contextName: string | 
   };
 }
 
-function parseFile(file: string): Fields {
+async function parseFile(file: string): Promise<Fields> {
+  const text = readTextFile(file, 'the kubeconfig');
+  const config = parsedAsJson(text) ?? (await parseYaml(text, file));
+  if (!isJsonObject(config)) throw new ConfigError(`${file}: a kubeconfig must be a YAML mapping.`);
+  return config;
+}
+
+/** Programs often write a kubeconfig as JSON, which spares loading the YAML parser. */
+function parsedAsJson(text: string): unknown {
+  try {
+    return JSON.parse(text, (_key, value: unknown) =>
+      ['number', 'boolean'].includes(typeof value) ? String(value) : value,
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+async function parseYaml(text: string, file: string): Promise<unknown> {
+  const { LineCounter, parseDocument } = await import('yaml');
   const lineCounter = new LineCounter();
   // Scalars stay text, so that a token of digits survives. Pretty errors would quote a line, credentials and all.
-  const document = parseDocument(readTextFile(file, 'the kubeconfig'), {
+  const document = parseDocument(text, {
     schema: 'failsafe',
     customTags: ['null'],
     merge: true,
@@ -74,14 +92,11 @@ function parseFile(file: string): Fields {
     const cause = problem.code.toLowerCase().replaceAll('_', ' ');
     throw new ConfigError(`${file}:${line}:${col}: the kubeconfig is not valid YAML (${cause}).`);
   }
-  let config: unknown;
   try {
-    config = document.toJS() ?? {};
+    return document.toJS() ?? {};
   } catch (error) {
     throw new ConfigError(`${file}: the kubeconfig is not valid YAML (${messageOf(error)}).`);
   }
-  if (!isJsonObject(config)) throw new ConfigError(`${file}: a kubeconfig must be a YAML mapping.`);
-  return config;
 }
 
 function addEntries(entries: Map<string, object>, config: Fields, kind: string, file: string): void {
