@@ -10,12 +10,15 @@ export type Lower = (source: SourceSchema, scope: Scope) => Shape;
 
 export const JUNCTORS = ['allOf', 'anyOf', 'oneOf', 'not'] as const;
 
+const UNCHANGED = /\bself\s*==\s*oldSelf\b|\boldSelf\s*==\s*self\b/;
+
 export class Draft {
   readonly flat: SourceSchema;
   readonly schema: LoweredSchema;
   readonly notes: LoweredNotes;
   /** With the status subresource, the server takes no value checks at the root. */
   readonly takesChecks: boolean;
+  readonly compared: Scope['compared'];
 
   constructor(
     readonly shape: Shape,
@@ -27,6 +30,9 @@ export class Draft {
     this.notes = this.schema[NOTES] = { ...this.flat[NOTES] };
     if (scope.allow.length > 0) this.notes.allow = scope.allow;
     this.takesChecks = scope.role !== 'root' || !(scope.run.statusSubresource ?? this.flat.properties?.status);
+    const isFrozen =
+      this.flat['x-immutable'] || this.flat['x-kubernetes-validations']?.some(({ rule }) => UNCHANGED.test(rule));
+    this.compared = scope.compared ?? (isFrozen ? 'old' : undefined);
   }
 
   at(keyword?: string): SourceLocation | undefined {
@@ -49,7 +55,7 @@ export class Draft {
     for (const keyword of keywords) if (this.flat[keyword] !== undefined) schema[keyword] = this.flat[keyword];
   }
 
-  child(source: SourceSchema, place?: Pick<Scope, 'role' | 'uncorrelated' | 'unpruned'>): Shape {
+  child(source: SourceSchema, place?: Pick<Scope, 'role' | 'uncorrelated' | 'unpruned' | 'compared'>): Shape {
     const { run, allow, depth, uncorrelated } = this.scope;
     const descriptionLimit = this.flat['x-max-description-length'] ?? this.scope.descriptionLimit;
     const child = this.lower(source, {
@@ -61,8 +67,10 @@ export class Draft {
       role: place?.role,
       uncorrelated: uncorrelated || place?.uncorrelated,
       unpruned: place?.unpruned,
+      compared: place?.compared ?? this.compared,
     });
     this.shape.size += child.size;
+    this.shape.incomparable ||= child.incomparable;
     return child;
   }
 
@@ -76,6 +84,16 @@ export class Draft {
     if (rules.some((other) => other.rule === rule.rule)) return;
     this.place(`x-kubernetes-validations/${rules.length}`, at);
     this.schema['x-kubernetes-validations'] = [...rules, rule];
+  }
+
+  /** Adds keywords as they were written. The checks that lowering has put under their junctors make way. */
+  addAsWritten(keywords: Schema): void {
+    const displaced: Schema = {};
+    for (const junctor of JUNCTORS) {
+      if (keywords[junctor] && this.schema[junctor]) Object.assign(displaced, { [junctor]: this.schema[junctor] });
+    }
+    Object.assign(this.schema, keywords);
+    this.addCheck(displaced, undefined);
   }
 
   /** Adds value checks: under their own junctor where that is free, and else as a member of `allOf`. */

@@ -38,8 +38,8 @@ const COPIED = [
 
 /** A shared node is lowered once for each kind of place that it is in. */
 export function lowerNode(source: SourceSchema, scope: Scope): Shape {
-  const { run, allow, descriptionLimit, role, uncorrelated, unpruned } = scope;
-  const place = `${allow.join()} ${descriptionLimit} ${role} ${!uncorrelated} ${!unpruned}`;
+  const { run, allow, descriptionLimit, role, uncorrelated, unpruned, compared } = scope;
+  const place = `${allow.join()} ${descriptionLimit} ${role} ${!uncorrelated} ${!unpruned} ${compared}`;
   const known = run.lowered.get(source) ?? [];
   // What was lowered quietly has not had its faults reported.
   const found = known.find((entry) => entry.place === place || (run.isQuiet && entry.place === `quiet ${place}`));
@@ -83,7 +83,7 @@ function lowerAnew(source: SourceSchema, outer: Scope): Shape {
   noteArms(draft, written, lowerNode);
   if (flat === source) warnOfUnusedKeywords(draft);
   else if (flat !== written || JUNCTORS.some((junctor) => flat[junctor] !== source[junctor])) draft.rewrite('logic');
-  if (scope.allow.length > 0) Object.assign(draft.schema, asWritten(withheld, scope.run));
+  if (scope.allow.length > 0) draft.addAsWritten(asWritten(withheld, scope.run));
   layOver(draft);
   return shape;
 }

@@ -17,6 +17,8 @@ export interface Shape {
   open: boolean;
   /** Has `apiVersion`, `kind` and `metadata`, declared or not. */
   isResource: boolean;
+  /** Here or below is a set that the server's CEL does not even find equal to itself. */
+  incomparable?: boolean;
   /** Nodes here and below. */
   size: number;
   /** The paths, through fields only, to the immutable values here and below. */
@@ -48,6 +50,14 @@ export function fieldShape(shape: Shape, name: string): Shape | undefined {
   const isStored = shape.open || (shape.isResource && RESOURCE_FIELDS.includes(name));
   return shape.fields.get(name) ?? shape.values ?? (isStored ? UNDECLARED : undefined);
 }
+
+/** CEL sees strings of these formats as timestamps, durations and bytes. */
+export const CONVERTED_FORMATS = ['date', 'date-time', 'duration', 'byte'];
+
+export const INCOMPARABLE = {
+  cause: 'its CEL cannot compare a set of objects, lists, fractions or times',
+  hint: 'Replace the list type set with uniqueItems and maxItems, or key the list.',
+};
 
 /** CEL sees no value without a type, and no list or map of such values. */
 export function isVisibleToCel(shape: Shape): boolean {

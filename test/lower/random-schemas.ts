@@ -104,9 +104,10 @@ export class RandomSchemas {
     } else if (types.includes('array')) {
       sometimes(0.2, 'minItems', () => random.integer(0, 2));
       sometimes(0.2, 'uniqueItems', () => true);
-      // ajv lets an empty list pass `contains` where it stands beside `prefixItems`.
-      sometimes(of.prefixItems ? 0 : 0.2, 'contains', () => this.check(of.items || {}, 0));
+      sometimes(0.2, 'contains', () => this.check(of.items || {}, 0));
       sometimes(check.contains ? 0.4 : 0, random.pick(['minContains', 'maxContains']), () => random.integer(1, 2));
+      // Inside a loop or beside `prefixItems`, ajv can let an empty list pass `contains`.
+      if (check.contains) check.minItems ||= 1;
       sometimes(of.prefixItems ? 0 : 0.3, 'items', () => this.check(of.items, 0));
     } else if (types.includes('object')) {
       const names = of.additionalProperties === false && !of.patternProperties ? Object.keys(of.properties) : NAMES;

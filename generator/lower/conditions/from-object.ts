@@ -10,6 +10,9 @@ import type { Scope } from '../scope.js';
 import { emptyShape, fieldShape, RESOURCE_FIELDS, UNDECLARED, type Shape } from '../shape.js';
 import { all, any, exactlyOne, implies, not, passesAll, type Condition, type Slot } from './condition.js';
 import { conditionOf, slotOf } from './from-schema.js';
+import { MAX_OPTIONAL_FIELDS_COUNTED } from './to-keywords.js';
+
+const MAX_LISTED_FIELDS = 6;
 
 export const KEY_SHAPE: Shape = { ...emptyShape({}), schema: { type: 'string' }, types: STRING, nullable: false };
 
@@ -65,14 +68,12 @@ export function onlyFields(declared: string[], required: string[], shape: Shape,
   const names = shape.isResource ? [...new Set([...declared, ...RESOURCE_FIELDS])] : declared;
   if (hasOtherKeys(shape)) return { kind: 'onlyFields', names, required };
   const others = [...shape.fields.keys()].filter((name) => !names.includes(name));
-  // Listing the others would grow with the square of the arms, and a count is as exact where nothing is optional.
-  if (others.length > MAX_LISTED_FIELDS && names.every((name) => required.includes(name))) {
-    return { kind: 'onlyFields', names, required };
-  }
+  // Listing the others grows with the square of the arms. With few optional fields, counting is shorter.
+  const optional = names.filter((name) => !required.includes(name)).length;
+  const isCountable = optional <= MAX_OPTIONAL_FIELDS_COUNTED && !shape.isResource;
+  if (isCountable && others.length > MAX_LISTED_FIELDS * 2 ** optional) return { kind: 'onlyFields', names, required };
   return not(any(others.map((name) => has(name, shape))));
 }
-
-const MAX_LISTED_FIELDS = 6;
 
 const CATCH_ALL = /^\^?(\.\*|\[\\s\\S\]\*)?$/;
 

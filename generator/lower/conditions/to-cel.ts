@@ -3,7 +3,7 @@ import type { JsonValue } from '../../../validator/json.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import { FRACTION, STRING } from '../normalize/types.js';
 import type { Run } from '../scope.js';
-import { isVisibleToCel, type Shape } from '../shape.js';
+import { CONVERTED_FORMATS, INCOMPARABLE, isVisibleToCel, type Shape } from '../shape.js';
 import { conjunction, disjunction, doubleLiteral, negation, primary, rebased, relation } from './cel-text.js';
 import { selection, stringLiteral, tally, usesOldSelf, type Cel } from './cel-text.js';
 import type { Bound, Condition, RuleCondition, Slot } from './condition.js';
@@ -28,9 +28,6 @@ interface Subject {
   depth: number;
   run: Run;
 }
-
-/** CEL sees strings of these formats as timestamps, durations and bytes. */
-const CONVERTED_FORMATS = ['date', 'date-time', 'duration', 'byte'];
 
 const SPLIT_HINT = 'Give each alternative a field of its own.';
 
@@ -90,6 +87,7 @@ function write(condition: Condition, subject: Subject): Cel {
     case 'count':
       return countTest(condition, subject);
     case 'unique': {
+      if (shape.items?.incomparable) throw new Inexpressible(INCOMPARABLE.cause, INCOMPARABLE.hint);
       const [a, b] = [variable('a', subject), variable('b', subject)];
       return primary(`${path}.all(${a}, ${path}.exists_one(${b}, ${a} == ${b}))`);
     }

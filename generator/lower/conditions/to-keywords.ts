@@ -6,8 +6,8 @@ import { FRACTION, INTEGER, typeNames, type Types } from '../normalize/types.js'
 import type { Run } from '../scope.js';
 import type { Condition, Slot } from './condition.js';
 
-/** Without pruning, an object is closed by listing the sets of fields that it may have: 2^n for n optional ones. */
-export const MAX_OPTIONAL_FIELDS_UNPRUNED = 6;
+/** An object can be closed by listing the sets of fields that it may have: 2^n for n optional ones. */
+export const MAX_OPTIONAL_FIELDS_COUNTED = 6;
 
 /** A junctor cannot hold `type`. Bounds that no string meets refuse just the strings, so their `not` takes just those. */
 const TYPE_TESTS: Record<string, Schema> = {
@@ -92,7 +92,7 @@ function fieldCheck(name: string, slot: Slot, run: Run): Schema | undefined {
 
 function onlyFieldsCheck(names: string[], required: string[]): Schema | undefined {
   const optional = names.filter((name) => !required.includes(name));
-  if (optional.length > MAX_OPTIONAL_FIELDS_UNPRUNED) return undefined;
+  if (optional.length > MAX_OPTIONAL_FIELDS_COUNTED) return undefined;
   const sets = optional.reduce<string[][]>((found, name) => [...found, ...found.map((set) => [...set, name])], [[]]);
   const checks = sets.map((set) => ({
     ...(set.length > 0 && { required: set }),

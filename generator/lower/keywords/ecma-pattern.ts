@@ -75,7 +75,7 @@ function translate(written: string, strict: boolean): Translation {
 function refusalOf(token: string): Translation['refusal'] {
   if (token.startsWith('(?')) {
     const hint = "Say it in a second check: not with a pattern, or a rule such as !self.startsWith('kube-').";
-    return { feature: `${token.includes('<') ? 'lookbehind' : 'lookahead'} (${token}...))`, hint };
+    return { feature: `the ${token.includes('<') ? 'lookbehind' : 'lookahead'} ${token}...)`, hint };
   }
   if (/^\\([1-9]|k<)$/.test(token)) {
     return { feature: `a backreference (${token})`, hint: 'List the alternatives, or compare the parts in a rule.' };

@@ -4,7 +4,7 @@ import { error } from '../../model/diagnostic.js';
 import { locationOf } from '../../model/schema.js';
 import { conjunction, disjunction, negation, primary, selection } from '../conditions/cel-text.js';
 import type { Draft } from '../draft.js';
-import { isVisibleToCel, type Shape } from '../shape.js';
+import { INCOMPARABLE, isVisibleToCel, type Shape } from '../shape.js';
 
 const KEYWORD = 'x-immutable';
 
@@ -34,6 +34,8 @@ function freeze(draft: Draft): void {
       'Give it a type (a free-form object will do), or make the object around it immutable.',
     );
   }
+  if (shape.incomparable)
+    return refuse(`the API server cannot keep this immutable: ${INCOMPARABLE.cause}`, INCOMPARABLE.hint);
   draft.addRule({ rule: 'self == oldSelf', message: 'field is immutable' }, draft.at(KEYWORD));
   if (!scope.allow.includes('immutable-removal')) shape.immutablePaths = [[]];
 }
@@ -68,6 +70,7 @@ function blockRemoval(draft: Draft, name: string, field: Shape): void {
     paths[0]!.length === 1
       ? `${name} is immutable and cannot be removed`
       : `${name} cannot be removed: ${paths[0]!.join('.')} is immutable`;
+  draft.scope.run.step(rule.length);
   draft.addRule({ rule, message }, at);
 }
 

@@ -7,7 +7,8 @@ import { containsCondition, positionCondition } from '../conditions/from-schema.
 import type { Draft } from '../draft.js';
 import { commonSchema, itemSchemas } from '../normalize/common.js';
 import { liftingIn } from '../normalize/lift.js';
-import { ANY, ARRAY, isNever } from '../normalize/types.js';
+import { ANY, ARRAY, FRACTION, isNever, OBJECT } from '../normalize/types.js';
+import { CONVERTED_FORMATS, type Shape } from '../shape.js';
 
 const LIST_TYPE = 'x-kubernetes-list-type';
 
@@ -17,18 +18,24 @@ export function lowerList(draft: Draft): void {
   const onLists = (condition: Condition): Condition => implies(isOfType(ARRAY, shape.types), condition);
 
   if (schema.type === 'array' || flat.items || flat.prefixItems) lowerItems(draft);
+  if (flat.uniqueItems && !makeSet(draft)) {
+    // Sets that were made of the lists inside would be in the way of a set here, and of a rule.
+    if (shape.items) lowerItems(draft, 'items');
+    if (!makeSet(draft)) enforce(draft, onLists({ kind: 'unique' }), 'uniqueItems', 'must not repeat an item');
+  }
+  if (schema[LIST_TYPE] === 'set' && shape.items && !isComparableAsSet(shape.items)) shape.incomparable = true;
+
   if (flat.prefixItems && !flat.items && (flat.maxItems ?? Infinity) > flat.prefixItems.length) refuseOpenTuple(draft);
   else if (flat.prefixItems) {
-    enforce(
-      draft,
-      onLists(positionCondition(flat, shape, scope)),
-      'prefixItems',
-      'has an item that does not fit its position',
-    );
+    const message = 'has an item that does not fit its position';
+    enforce(draft, onLists(positionCondition(flat, shape, scope)), 'prefixItems', message);
   }
   if (flat.contains) enforce(draft, onLists(containsCondition(flat, shape, scope)), 'contains', containsMessage(flat));
-  if (flat.uniqueItems && !makeSet(draft))
-    enforce(draft, onLists({ kind: 'unique' }), 'uniqueItems', 'must not repeat an item');
+}
+
+/** The server's `==` on sets fails on objects and lists, and misses whole numbers and timestamps. */
+function isComparableAsSet({ types, schema }: Shape): boolean {
+  return !(types & (OBJECT | ARRAY | FRACTION)) && !CONVERTED_FORMATS.includes(schema.format ?? '');
 }
 
 function refuseOpenTuple(draft: Draft): void {
@@ -37,7 +44,7 @@ function refuseOpenTuple(draft: Draft): void {
   draft.report(error('not-enforceable', draft.at('prefixItems'), message, hint));
 }
 
-function lowerItems(draft: Draft): void {
+function lowerItems(draft: Draft, compared?: 'items'): void {
   const { flat, schema, shape, scope } = draft;
   const prefixLength = flat.prefixItems?.length ?? 0;
   if (flat.items && isNever(flat.items)) schema.maxItems = Math.min(flat.maxItems ?? Infinity, prefixLength);
@@ -48,7 +55,8 @@ function lowerItems(draft: Draft): void {
 
   const isTypeless = schema.type === undefined && !flat['x-kubernetes-preserve-unknown-fields'];
   const uncorrelated = flat[LIST_TYPE] !== 'map';
-  shape.items = draft.child(items ?? {}, { uncorrelated, unpruned: isTypeless || scope.unpruned });
+  shape.incomparable = false;
+  shape.items = draft.child(items ?? {}, { uncorrelated, compared, unpruned: isTypeless || scope.unpruned });
   schema.items = shape.items.schema;
 
   const { nullable, types, schema: lowered } = shape.items;
@@ -64,7 +72,8 @@ function lowerItems(draft: Draft): void {
 function makeSet(draft: Draft): boolean {
   const { schema, shape } = draft;
   if (schema[LIST_TYPE] !== undefined) return schema[LIST_TYPE] !== 'atomic';
-  if (schema.type !== 'array') return false;
+  if (schema.type !== 'array' || draft.compared === 'items') return false;
+  if (draft.compared === 'old' && !isComparableAsSet(shape.items!)) return false;
   const { nullable, ...items } = shape.items!.schema;
   // An item without a type may be null whether it says so or not.
   const needsNullable = nullable && (items.type ?? items['x-kubernetes-int-or-string']) !== undefined;

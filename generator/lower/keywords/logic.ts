@@ -27,7 +27,7 @@ export function copyStructuralJunctors(draft: Draft): (typeof JUNCTORS)[number][
     const isKept = (member: SourceSchema): boolean =>
       isIntOrStringCheck(flat, member.anyOf) || (isPlainCheck(member, scope.run) && isReadRightly(member, shape));
     if (!draft.takesChecks || !(isIntOrStringCheck(flat, members) || members.every(isKept))) return true;
-    if (members.length > 0) Object.assign(draft.schema, asWritten({ [junctor]: flat[junctor] }, scope.run));
+    if (members.length > 0) draft.addAsWritten(asWritten({ [junctor]: flat[junctor] }, scope.run));
     return false;
   });
 }

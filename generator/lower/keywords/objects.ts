@@ -5,7 +5,7 @@ import type { SourceSchema } from '../../model/schema.js';
 import { not } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import * as object from '../conditions/from-object.js';
-import { MAX_OPTIONAL_FIELDS_UNPRUNED, toKeywords } from '../conditions/to-keywords.js';
+import { MAX_OPTIONAL_FIELDS_COUNTED, toKeywords } from '../conditions/to-keywords.js';
 import type { Draft } from '../draft.js';
 import { commonSchema, refuseDefault } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
@@ -122,7 +122,7 @@ function closeUnpruned(draft: Draft): void {
   if (check) return draft.addCheck(check, draft.at());
   const message =
     'the API server keeps the unknown fields of an object that shares a union with other types, and crdgen ' +
-    `can refuse them only up to ${MAX_OPTIONAL_FIELDS_UNPRUNED} optional fields`;
+    `can refuse them only up to ${MAX_OPTIONAL_FIELDS_COUNTED} optional fields`;
   const hint = 'Give each alternative a field of its own, or accept unknown fields with @preserveUnknownFields.';
   draft.report(error('not-enforceable', draft.at(), message, hint));
 }

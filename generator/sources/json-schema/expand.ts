@@ -46,6 +46,7 @@ class Expansion {
   /** The schemas around the current one: how often each is, at what level last, and how often it may be. */
   private readonly open = new Map<Linked, { count: number; level: number; limit?: number }>();
   private readonly refused = new Set<Linked>();
+  private readonly notes = new Map<Linked, Notes>();
   private size = 0;
   private cuts = 0;
 
@@ -84,7 +85,8 @@ class Expansion {
       this.expand(schema, ON_THE_SAME_VALUE.has(keyword) ? context : { ...context, level: context.level + 1 }),
     );
     const target = node.target ? this.follow(node, node.target, context) : node.builtIn;
-    const notes = notesOf(node);
+    const notes = this.notes.get(node) ?? notesOf(node);
+    this.notes.set(node, notes);
     if (!node.keywords) return { ...(node.place.value === false && { not: {} }), [NOTES]: notes };
 
     const { $ref, 'x-max-depth': maxDepth, ...keywords } = node.keywords.values;
