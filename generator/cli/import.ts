@@ -11,6 +11,7 @@ interface Arguments extends Pick<ImportOptions, 'to' | 'force'> {
   cluster?: boolean;
   kubeconfig?: string;
   context?: string;
+  readsInput: boolean;
 }
 
 export async function runImport({
@@ -21,11 +22,12 @@ export async function runImport({
   cluster,
   kubeconfig,
   context,
+  readsInput,
 }: Arguments): Promise<ExitCode> {
-  const piped = !cluster && crds.includes('-') ? [await (await import('./validate.js')).readStandardInput()] : [];
+  const piped = readsInput && !cluster ? [await (await import('./validate.js')).readStandardInput()] : [];
   const progress = startProgress();
   const { files, diagnostics } = await importCrds({
-    crds: [...crds.filter((input) => input !== '-'), ...piped],
+    crds: [...crds, ...piped],
     to,
     out,
     force,

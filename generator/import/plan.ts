@@ -45,13 +45,20 @@ export const TAG_NAMES: Record<string, string> = {
 
 const WITHOUT_TAG = ['type', 'x-kubernetes-int-or-string', 'x-kubernetes-validations'];
 
+/** The server drops a keyword that is false or empty, unless it holds data. */
+function isKept(keyword: string, value: unknown): boolean {
+  if (value === undefined || value === null) return false;
+  if (['default', 'example', 'not'].includes(keyword)) return true;
+  return value !== false && value !== '' && (typeof value !== 'object' || Object.keys(value).length > 0);
+}
+
 /** A node's own keywords, in the form in which two nodes are compared. */
 export function ownKeywordsOf(schema: Schema): JsonObject {
   const { properties: _fields, items: _items, additionalProperties, description, required, ...keywords } = schema;
   const lines = description?.split(/\r\n?|\n/).map((line) => line.trimEnd());
   return {
     ...(description?.trim() && { description: lines!.join('\n').trim() }),
-    ...Object.fromEntries(Object.entries(keywords).filter(([, value]) => value !== undefined && value !== null)),
+    ...Object.fromEntries(Object.entries(keywords).filter(([keyword, value]) => isKept(keyword, value))),
     ...(required?.length && { required: [...new Set(required)].sort() }),
     ...(typeof additionalProperties === 'boolean' && { additionalProperties }),
   } as JsonObject;
@@ -72,7 +79,7 @@ function isWellFormed(keyword: string, value: JsonValue): boolean {
 /** Whether a source can say this in the ordinary way. The server takes much that means nothing. */
 function isOrdinary(keyword: string, value: JsonValue, schema: Schema): boolean {
   if (keyword === 'default' || keyword === 'example') return true;
-  if (value === false || value === '' || (Array.isArray(value) && value.length === 0)) return false;
+  if (keyword === 'additionalProperties') return false;
   if (WITHOUT_TAG.includes(keyword)) return true;
   if (keyword === 'exclusiveMinimum') return schema.minimum !== undefined && isOrdinary('minimum', 0, schema);
   if (keyword === 'exclusiveMaximum') return schema.maximum !== undefined && isOrdinary('maximum', 0, schema);

@@ -14,7 +14,6 @@ export const command = defineCommand({
         array: true,
         describe: 'Files, folders, or - for standard input; with --cluster, names of CRDs or groups',
       })
-      .nargs('crds', 1) // Without this, yargs drops a lone dash.
       .options({
         to: {
           choices: ['ts', 'json-schema'] as const,
@@ -27,5 +26,9 @@ export const command = defineCommand({
         kubeconfig: { type: 'string', requiresArg: true, implies: 'cluster', describe: 'The kubeconfig file to use' },
         context: { type: 'string', requiresArg: true, implies: 'cluster', describe: 'The kubeconfig context to use' },
       }),
-  run: async (options) => (await import('../import.js')).runImport(options),
+  async run(options) {
+    const { runImport } = await import('../import.js');
+    // yargs drops a lone dash from a list of positional arguments.
+    return runImport({ ...options, readsInput: process.argv.includes('-') });
+  },
 });

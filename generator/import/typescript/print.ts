@@ -106,6 +106,8 @@ class Printer {
     if (items) return this.list(keywords, items);
     if (values) return { members: [`Record<string, ${this.expression(values).members.join(' | ')}>`], rest: keywords };
     if (keywords.type === 'object') {
+      const takesAnyKey = (keywords['x-schema'] as JsonObject | undefined)?.additionalProperties === true;
+      if (takesAnyKey) return { members: ['Record<string, unknown>'], rest: keywords };
       return { members: [keywords[PRESERVE] ? 'object' : 'Record<string, never>'], rest: without(keywords, PRESERVE) };
     }
     const literals = literalsOf(keywords);

@@ -4,6 +4,8 @@ import { error, type Diagnostic, type SourceLocation } from '../../model/diagnos
 export const MAX_SCHEMA_NODES = 100_000;
 /** Objects and lists inside each other. */
 export const MAX_NESTING = 100;
+/** Aliases that lead only to further aliases. */
+export const MAX_ALIAS_CHAIN = 1000;
 /** Members of one union, after aliases, intersections and template literals are multiplied out. */
 export const MAX_UNION_MEMBERS = 10_000;
 /** Type expressions evaluated for one version, and comparisons for one conditional type. */

@@ -16,11 +16,10 @@ const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties)$/;
 /** Lists that grow when both a field and its type have them. */
 const GATHERED = /^(allOf|required|x-allow|x-kubernetes-validations|x-.*-one-of)$/;
 /** Checks that must both hold when both a field and its type have them. */
-const CONJOINED = new Set(
-  'pattern multipleOf enum const anyOf oneOf not contains propertyNames patternProperties dependentRequired dependentSchemas'.split(
-    ' ',
-  ),
-);
+const CONJOINED = new Set([
+  ...['pattern', 'multipleOf', 'enum', 'const', 'anyOf', 'oneOf', 'not', 'items', 'contains'],
+  ...['propertyNames', 'patternProperties', 'dependentRequired', 'dependentSchemas'],
+]);
 
 const NOUNS: Record<Sort, string> = {
   string: 'a string',

@@ -19,7 +19,7 @@ import {
   type Type,
 } from '../types/type.js';
 import { annotate } from './annotate.js';
-import { isCondition, listOf, recursionCutOf, sizeOf, withKeys } from './shapes.js';
+import { isAnyJson, isCondition, isScalar, listOf, recursionCutOf, sizeOf, withKeys } from './shapes.js';
 import { unionOf } from './unions.js';
 
 /** Where in the resource a type is being converted. */
@@ -30,6 +30,8 @@ interface Place {
   /** The nearest `@maxDepth`, and whether it is on this very value. */
   maxDepth?: { limit: number; isDirect: boolean };
   allowed: string[];
+  /** The CEL of the rules on the way here. */
+  rules: string[];
 }
 
 function isAbsent(type: Type): boolean {
@@ -39,11 +41,13 @@ function isAbsent(type: Type): boolean {
 function entering(place: Place, { doc, at }: Annotation): Place {
   const limit = place.maxDepth?.isDirect ? undefined : doc?.maxDepth;
   const allowed = doc?.keywords['x-allow'];
+  const rules = doc?.keywords['x-kubernetes-validations'];
   return {
     at: at ?? place.at,
     nesting: place.nesting,
     maxDepth: limit === undefined ? place.maxDepth : { limit, isDirect: true },
     allowed: allowed ? [...place.allowed, ...allowed] : place.allowed,
+    rules: rules ? [...place.rules, ...rules.map(({ rule }) => rule)] : place.rules,
   };
 }
 
@@ -65,7 +69,7 @@ export class Converter {
   constructor(private readonly kubenode: boolean) {}
 
   root(type: Type, at: SourceLocation): SourceSchema {
-    return this.convert(type, { at, nesting: 0, allowed: [] });
+    return this.convert(type, { at, nesting: 0, allowed: [], rules: [] });
   }
 
   private convert(type: Type, place: Place): SourceSchema {
@@ -124,6 +128,7 @@ export class Converter {
   private annotated(type: Extract<Type, { kind: 'annotated' }>, outside: Place): SourceSchema {
     const { annotation } = type;
     const place = entering(outside, annotation);
+    if (annotation.name !== undefined && isAnyJson(type)) return this.annotate({}, annotation, place);
     const convert = (): SourceSchema => this.annotate(this.convert(type.target(), place), annotation, place);
     // Each level of `DeepPartial<Tree>` is a type of its own, but all have the comment with Tree's @maxDepth.
     const isCounted = annotation.doc?.maxDepth !== undefined && (annotation.at ?? annotation.origin === 'derived');
@@ -139,13 +144,12 @@ export class Converter {
     if (visit.count > 0) {
       const name = type.kind === 'annotated' ? type.annotation.name : undefined;
       const limit = visit.limit ?? place.maxDepth?.limit;
-      const cut = recursionCutOf(type, name, place.at);
       if (limit === undefined) {
         const message = `${name ?? 'this type'} contains itself, and a CRD cannot be recursive`;
         const hint = 'Add @maxDepth N to it: N levels are checked, and deeper data is kept unchecked.';
         throw new TypeFault(error('recursive-type', place.at, message, hint));
       }
-      if (visit.count >= limit) return cut;
+      if (visit.count >= limit) return this.cut(type, name, place);
     }
     this.visits.set(key, { ...visit, count: visit.count + 1 });
     try {
@@ -154,6 +158,22 @@ export class Converter {
       if (visit.count === 0) this.visits.delete(key);
       else this.visits.set(key, visit);
     }
+  }
+
+  /** A rule on the last checked level may read a scalar of the next, and compiles only if that is declared. */
+  private cut(type: Type, name: string | undefined, place: Place): SourceSchema {
+    const cut = recursionCutOf(type, name, place.at);
+    const core = coreOf(type);
+    if (core.kind !== 'object') return cut;
+    const selections = place.rules.flatMap((rule) => [...rule.matchAll(/(?<!\bself|\boldSelf)\.\??(\w+)/g)]);
+    const read = [...core.fields].filter(
+      ([field, { type }]) => selections.some(([, selected]) => selected === field) && isScalar(type()),
+    );
+    const properties = read.flatMap(([field, declared]) => {
+      const schema = this.field(declared, place)?.schema;
+      return schema ? [[field, schema] as const] : [];
+    });
+    return properties.length > 0 ? { ...cut, properties: Object.fromEntries(properties) } : cut;
   }
 
   private list(element: Type, place: Place): SourceSchema {

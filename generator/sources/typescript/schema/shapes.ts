@@ -4,7 +4,7 @@ import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
 import { alternativesOf, coreOf } from '../types/structure.js';
-import { NULL, UNDEFINED, type Type } from '../types/type.js';
+import { FALSE, NULL, NUMBER, STRING, TRUE, UNDEFINED, type Type } from '../types/type.js';
 
 const sizes = new WeakMap<SourceSchema, number>();
 
@@ -23,6 +23,23 @@ export function isCondition(schema: SourceSchema): boolean {
   const builtIn = schema[NOTES]?.builtIn;
   const isBuiltIn = builtIn?.module === 'meta/v1' && builtIn.name === 'Condition';
   return !schema.nullable && (isBuiltIn || schema.properties === WELL_KNOWN.Condition.properties);
+}
+
+export function isScalar(type: Type): boolean {
+  return alternativesOf(type).every((member) => ['primitive', 'literal', 'template'].includes(coreOf(member).kind));
+}
+
+/** Whether a union is the usual recursive definition of every JSON value, which needs no depth. */
+export function isAnyJson(type: Type): boolean {
+  const self = coreOf(type);
+  if (self.kind !== 'union') return false;
+  const members = alternativesOf(type).map(coreOf);
+  const isSelf = (inner: Type): boolean => coreOf(inner) === self;
+  return (
+    [NULL, STRING, NUMBER, TRUE, FALSE].every((scalar) => members.includes(scalar)) &&
+    members.some((core) => core.kind === 'array' && isSelf(core.element)) &&
+    members.some((core) => core.kind === 'object' && core.indexes.some(({ value }) => isSelf(value.type())))
+  );
 }
 
 /** A tuple of one type is a list with bounds. */

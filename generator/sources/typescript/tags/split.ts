@@ -15,7 +15,7 @@ interface Line {
   at: SourceLocation;
 }
 
-const TAG = /@([A-Za-z][\w-]*)(?=$|[\s:=([{"])/y;
+const TAG = /@(items(?=\.\w)|[A-Za-z][\w-]*(?=$|[\s:=([{"]))/y;
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/y;
 const CODE_SPAN = /`[^`]*`|\{@[^}]*\}/y;
 

@@ -57,8 +57,7 @@ const OTHER_SPELLINGS: Record<string, string> = {
   integer: "the type Integer from 'crdgen/schema'",
   int: "the type Integer from 'crdgen/schema'",
   astype: "a type from 'crdgen/schema'",
-  items: 'a tag on an alias of the item type',
-  additionalproperties: '@preserveUnknownFields, or a Record',
+  kubebuilder: "crdgen's tag for this marker (see docs/from-kubebuilder.md)",
 };
 
 export function isOrdinaryTag(name: string): boolean {
@@ -68,7 +67,7 @@ export function isOrdinaryTag(name: string): boolean {
 /** What the author of an unknown tag probably meant. */
 export function suggestionFor(name: string): string | undefined {
   if (isOrdinaryTag(name)) return undefined;
-  const closest = closestWord(name, [...resourceTags.keys(), ...schemaTags.keys()]);
+  const closest = closestWord(name.replace(/^TJS-/, ''), [...resourceTags.keys(), ...schemaTags.keys()]);
   const isTooShortToTell = closest !== undefined && name.length < 3;
   return getOwn(OTHER_SPELLINGS, name.toLowerCase()) ?? (closest && !isTooShortToTell ? `@${closest}` : undefined);
 }

@@ -1,5 +1,6 @@
 // Mapped and conditional types.
 import type TypeScript from 'typescript';
+import { docOf } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { inferFrom } from './assignable.js';
 import { addMember, closedObject, derivedFrom, sharedField } from './globals.js';
@@ -53,6 +54,7 @@ function mapFields(node: TypeScript.MappedTypeNode, scope: Scope, source: Type |
   const { name, constraint } = node.typeParameter;
   const keys = source && keyofOperand(constraint) ? keysOf(source, at) : context.evaluate(constraint!, scope);
   const makesRequired = node.questionToken?.kind === ts.SyntaxKind.MinusToken;
+  const doc = docOf(node.typeParameter, node.getStart() + 1);
   const result = closedObject();
   for (const key of alternativesOf(keys)) {
     const inner = binding(scope, name.text, key);
@@ -64,7 +66,7 @@ function mapFields(node: TypeScript.MappedTypeNode, scope: Scope, source: Type |
       return original ? withDocsOf(original, value) : value;
     });
     for (const renamed of node.nameType ? alternativesOf(context.evaluate(node.nameType, inner)) : [key]) {
-      addMember(result, renamed, { optional, at: original?.at ?? at, docs: [], type }, at);
+      addMember(result, renamed, { optional, at: original?.at ?? at, docs: doc ? [doc] : [], type }, at);
     }
   }
   return source ? derivedFrom(source, result) : result;

@@ -1,5 +1,6 @@
 // Looks through aliases and built-in types at the structure beneath, and puts their tags back afterwards.
 import type { SourceSchema } from '../../../model/schema.js';
+import { LimitExceeded, MAX_ALIAS_CHAIN } from '../limits.js';
 import { emptyDoc } from '../tags/doc.js';
 import {
   annotated,
@@ -70,7 +71,9 @@ export function peel(type: Type): { core: CoreType; layers: Annotation[] } {
       core = structures.get(core.schema)!;
     } else {
       if (core.annotation.at && layers.includes(core.annotation)) throw circularType(core.annotation.at);
-      layers.push(core.annotation);
+      if (layers.push(core.annotation) > MAX_ALIAS_CHAIN) {
+        throw new LimitExceeded(`a type leads through more than the limit of ${MAX_ALIAS_CHAIN} aliases`);
+      }
       core = core.target();
     }
   }
