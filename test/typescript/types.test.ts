@@ -44,6 +44,7 @@ type Only<T, K extends keyof T> = { [P in K]: T[P] };
 type Split<S> = S extends \`\${infer Head}.\${infer Tail}\` ? Head | Split<Tail> : S;
 type Either<A, B> = (A & { [K in keyof B]?: never }) | (B & { [K in keyof A]?: never });
 interface Boxed<T = Port> { value: T }
+type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 namespace Inner { export type Name = 'inner' }
 `;
 
@@ -51,6 +52,7 @@ const CASES: [written: string, schema: unknown][] = [
   ['number', { type: 'number' }],
   ['Int32', { type: 'integer', format: 'int32', minimum: -2147483648, maximum: 2147483647 }],
   ['unknown', {}],
+  ['Json', {}],
   ['object', { type: 'object' }],
   ['{}', { type: 'object' }],
   ['Record<string, never>', object({})],
@@ -92,6 +94,7 @@ const CASES: [written: string, schema: unknown][] = [
   ['{ [K in keyof Endpoint]-?: Endpoint[K][] }', object({ host: list(host), port: list(port) }, 'host', 'port')],
   ['{ [K in keyof Endpoint as `my${Capitalize<K>}`]?: Endpoint[K] }', object({ myHost: host, myPort: port })],
   ['DeepPartial<{ all: Endpoint[]; n: Integer }>', object({ all: list(object({ host, port })), n: integer })],
+  ["{ /** @maxLength 5 */ [K in 'a']?: string }", object({ a: host })],
   ['Boxed', object({ value: port }, 'value')],
   ['Boxed<Boxed<Integer>>', object({ value: object({ value: integer }, 'value') }, 'value')],
   ['Unwrap<Port[]>', port],
@@ -209,6 +212,19 @@ test('@maxDepth counts the levels that are checked, wherever it stands', () => {
     }`);
   assert.equal(Object.values(properties).map(levelsIn), [3, 1, 5, 4, 2, 4, 2, 3]);
   assert.equal(properties.b.properties.next, { type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
+});
+
+test('below the last checked level, only the scalars that a rule reads are declared', () => {
+  const spec = specOf(`
+    /**
+     * @maxDepth 1
+     * @rule self.name != '' && self.parts.all(part, part.weight <= self.weight)
+     */
+    interface Spec { name: string; weight: Integer; parts: Spec[] }`);
+  assert.equal(spec.properties.parts.items, {
+    ...object({ weight: integer }),
+    'x-kubernetes-preserve-unknown-fields': true,
+  });
 });
 
 test('built-in types need no installed package, and can be taken apart', () => {
