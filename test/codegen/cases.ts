@@ -90,7 +90,7 @@ export const CASES = {
         mixed: { known: 'a', other: { b: null } },
         openItems: [{ known: 'a', other: 1 }],
         typeless: 5,
-        loose: { a: 1 },
+        loose: { a: 1, b: {}, c: [null] },
         byName: { x: [{ a: 'a' }] },
         empty: {},
         embedded: { apiVersion: 'v1', kind: 'Pod', metadata: { labels: { a: 'b' }, creationTimestamp: null } },
@@ -99,6 +99,8 @@ export const CASES = {
       void ({ mixed: { closed: { notAField: 1 } } } satisfies api.ThingSpecInput);
       // @ts-expect-error
       void ({ empty: { notAField: 1 } } satisfies api.ThingSpecInput);
+      // @ts-expect-error
+      void ({ loose: { a: { notAField: 1 } } } satisfies api.ThingSpecInput);
       // @ts-expect-error
       void ({ typeless: { known: 1 } } satisfies api.ThingSpecInput);
       // @ts-expect-error

@@ -17,8 +17,11 @@ interface Context {
 const IMPLIED_FIELDS = ['apiVersion', 'kind', 'metadata'];
 const ROOT_METADATA: Shape = { form: 'code', read: 'runtime.ObjectMeta', input: 'runtime.ObjectMetaInput' };
 const EMBEDDED_METADATA = code('runtime.ObjectMetaInput');
+const SCALARS = [primitive('string'), primitive('number'), primitive('boolean')];
 const ANY_LIST: Shape = { form: 'list', item: UNKNOWN };
 const ANY_MAP: Shape = { form: 'map', value: UNKNOWN };
+/** Under `additionalProperties: true`, the server keeps scalars and empties objects. */
+const SCHEMALESS_VALUE = unionOf([...SCALARS, NULL, ANY_LIST, { form: 'map', value: code('never') }]);
 
 /** The name under which generated code imports `crdgen/k8s/<module>`: `coreV1`. */
 export const namespaceOf = (module: string): string => camelCase(module);
@@ -93,7 +96,8 @@ function shapeWithoutNull(schema: LoweredSchema, context: Context, position: Pos
   }
   const typeName = notes?.typeName === position.unionName || !notes?.typeName ? undefined : notes.typeName;
   const sourceName = typeName && pascalCase(typeName);
-  if (typeName && sourceName && context.recursive.has(typeName)) {
+  const isRecursive = typeName !== undefined && context.recursive.has(typeName);
+  if (isRecursive && sourceName) {
     if (context.enclosing.includes(typeName)) return { form: 'recursion', sourceName };
     context = { ...context, enclosing: [...context.enclosing, typeName] };
   }
@@ -102,7 +106,9 @@ function shapeWithoutNull(schema: LoweredSchema, context: Context, position: Pos
   const description = sourceName ? notes?.typeDescription : position.unlabelled ? schema.description : undefined;
   const isObjectUnion = notes?.arms && body.form === 'union' && body.members.some(({ form }) => form === 'declared');
   const needsName = body.form === 'object' || isObjectUnion || (sourceName && !notes?.recursionCut);
-  return needsName ? declared(body, sourceName, commentText(description ?? '')) : body;
+  if (!needsName) return body;
+  const shape = declared(body, sourceName, commentText(description ?? ''));
+  return isRecursive ? { ...shape, isRecursive } : shape;
 }
 
 function bodyOf(schema: LoweredSchema, context: Context, position: Position): Shape {
@@ -121,7 +127,7 @@ function bodyOf(schema: LoweredSchema, context: Context, position: Position): Sh
   // Without a type, any value passes, and the declared fields say only what an object must look like.
   if (!schema.properties) return UNKNOWN;
   const object = declared(objectOf(schema, context, true));
-  return unionOf([object, ANY_LIST, primitive('string'), primitive('number'), primitive('boolean')]);
+  return unionOf([object, ANY_LIST, ...SCALARS]);
 }
 
 function listOf({ items }: LoweredSchema, context: Context, inOpenList: boolean): Shape {
@@ -134,7 +140,8 @@ function mapOrObjectOf(schema: LoweredSchema, context: Context, isOpen: boolean)
     if (additionalProperties && additionalProperties !== true) {
       return { form: 'map', value: shapeOf(additionalProperties, context, { unlabelled: true }) };
     }
-    if (isOpen || additionalProperties) return ANY_MAP;
+    if (isOpen) return ANY_MAP;
+    if (additionalProperties) return { form: 'map', value: SCHEMALESS_VALUE };
   }
   const object = objectOf(schema, context, isOpen);
   return schema['x-kubernetes-embedded-resource'] ? asEmbeddedResource(object, schema) : object;

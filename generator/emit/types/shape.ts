@@ -45,6 +45,8 @@ export interface DeclaredShape {
   body: Shape;
   /** Equal for equal bodies, also between kinds. */
   signature: string;
+  /** Known to others by its name alone, so that it looks the same wherever its cycle is entered. */
+  isRecursive?: true;
 }
 
 export type Shape =
@@ -102,7 +104,7 @@ function keyOf(shape: Shape): string {
     case 'code':
       return shape.read;
     case 'declared':
-      return `${shape.sourceName}#${shape.signature}`;
+      return shape.isRecursive ? `^${shape.sourceName}` : `${shape.sourceName}#${shape.signature}`;
     case 'recursion':
       return `^${shape.sourceName}`;
     case 'object':
