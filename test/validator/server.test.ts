@@ -21,7 +21,7 @@ async function assertAgreement(compare: (report: Report) => Promise<void>) {
   const report = new Report();
   await compare(report);
   if (process.env.DIFFERENTIAL_CASES) console.log(report.counts, `${report.disagreements.length} disagreements`);
-  assert.equal(report.disagreements.slice(0, 3), []);
+  assert.is(report.disagreements.length, 0, report.disagreements.slice(0, 20).join('\n'));
   for (const verdict of ['accepted', 'refused'])
     assert.ok(Object.keys(report.counts).some((key) => key.endsWith(verdict)));
 }
@@ -85,7 +85,8 @@ test('an installed CRD keeps its scope, kind and stored versions', async ({ plan
   }
 });
 
-test('random writes', ({ plane }) => assertAgreement((report) => compareResources(plane, report, seed, cases, 40)));
+test('random writes', ({ plane }) =>
+  assertAgreement((report) => compareResources(plane, report, seed, cases, cases > 2000 ? 80 : 40)));
 
 test('random CRDs', ({ plane }) => assertAgreement((report) => compareDefinitions(plane, report, seed, cases / 2)));
 
