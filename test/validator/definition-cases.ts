@@ -17,7 +17,18 @@ function header(spec: object) {
   return { ...crd, spec: { ...crd.spec, ...spec } };
 }
 
+function twoVersions(schemas: object[], selectable: (string | undefined)[]) {
+  const versionAt = (i: number) => {
+    const selectableFields = selectable[i] && [{ jsonPath: selectable[i] }];
+    return crdOf(schemas[i], { version: { name: `v${i + 1}`, storage: i === 0, selectableFields } }).spec.versions[0];
+  };
+  return header({ versions: [versionAt(0), versionAt(1)] });
+}
+const [NARROW, WIDE] = [objectOf({ a: TEXT }), objectOf({ a: TEXT, b: TEXT })];
+
 export const ACCEPTED_CRDS = {
+  'one schema with one set of selectable fields': twoVersions([WIDE, WIDE], ['.spec.a', '.spec.a']),
+  'two schemas with two sets of selectable fields': twoVersions([NARROW, WIDE], ['.spec.a', '.spec.b']),
   'int-or-string with its anyOf': field({ 'x-kubernetes-int-or-string': true, anyOf: [INTEGER, TEXT] }),
   'additionalProperties false in an arm': field({
     'x-kubernetes-int-or-string': true,
@@ -33,6 +44,12 @@ export const ACCEPTED_CRDS = {
 };
 
 export const REFUSED_CRDS = {
+  'one schema with two sets of selectable fields': twoVersions([WIDE, WIDE], ['.spec.a', undefined]),
+  'two schemas with one set of selectable fields': twoVersions([NARROW, WIDE], ['.spec.a', '.spec.a']),
+  'a message of unknown size': field({
+    ...INTEGER,
+    ...rules({ rule: 'true', messageExpression: "'is ' + string(self)" }),
+  }),
   'a group without a dot': crdOf(objectOf({}), { group: 'example' }),
   'a group of Kubernetes': crdOf(objectOf({}), { group: 'a.k8s.io' }),
   'bad names': header({ scope: 'namespaced', names: { kind: 'My_Thing', plural: 'thing', shortNames: ['1t'] } }),

@@ -79,6 +79,11 @@ function boundsToFit({ place, at, program, runs }: Expression, limit: number): s
 function hintFor(expression: Expression, limit: number): string {
   const bounds = boundsToFit(expression, limit);
   if (bounds.length > 0) return `It fits with ${bounds.join(', and ')}.`;
+  const unsized = expression.program.unsizedValue();
+  if (unsized) {
+    const remedy = 'Read a field with maxItems or maxLength there, or use format([...]) in a message.';
+    return `The server cannot tell the size of ${unsized}, and takes it to be endless. ${remedy}`;
+  }
   return 'Simplify it: no maxItems, maxProperties or maxLength on what it reads brings it within the budget.';
 }
 

@@ -6,7 +6,14 @@ import { checkNames } from './names.js';
 import { checkSchema } from './schema.js';
 import { sharedParts, withServerSpelling, type SharedPart } from './spelling.js';
 import { checkUpdate } from './update.js';
-import { checkColumn, checkScale, checkSelectableFields, checkVersionList, checkWarning } from './versions.js';
+import {
+  checkColumn,
+  checkScale,
+  checkSelectableFields,
+  checkSharing,
+  checkVersionList,
+  checkWarning,
+} from './versions.js';
 
 export interface DefinitionOptions {
   /** The oldest server that the CRD must work on, such as `1.30`. The default is 1.34. */
@@ -48,6 +55,7 @@ function* checkVersions(
     if (isOwn('additionalPrinterColumns')) {
       for (const [j, column] of columns.entries()) yield* checkColumn(column, [...at, 'additionalPrinterColumns', j]);
     }
+    if (isOwn('selectableFields') && version.selectableFields) yield* checkSharing(shared, [...at, 'selectableFields']);
     if (isOwn('selectableFields') || isOwn('schema')) {
       yield* checkSelectableFields(version, [...at, 'selectableFields'], kubernetesVersion);
     }

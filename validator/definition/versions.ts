@@ -6,6 +6,7 @@ import { dns1035LabelProblem } from '../names.js';
 import { resolveFieldPath } from '../schema/field-path.js';
 import type { DecodedVersion } from './decode.js';
 import { checkName } from './names.js';
+import type { SharedPart } from './spelling.js';
 
 const COLUMN_TYPES = ['boolean', 'date', 'integer', 'number', 'string'];
 const COLUMN_FORMATS = ['byte', 'date', 'date-time', 'double', 'float', 'int32', 'int64', 'password'];
@@ -75,6 +76,17 @@ function selectableProblem(path: string, schema: Schema): { problem: string; hin
   if (resolved.steps[0] === 'metadata') return { problem: 'cannot be in metadata' };
   const isScalar = ['string', 'boolean', 'integer'].includes(resolved.target?.type ?? '');
   return isScalar ? undefined : { problem: 'must be a string, a boolean or an integer' };
+}
+
+/** The server looks for the schema only where it has put the selectable fields: on the version, or on the CRD. */
+export function* checkSharing(shared: ReadonlySet<SharedPart>, at: JsonPath): Generator<FieldError> {
+  if (shared.has('schema') && !shared.has('selectableFields')) {
+    const message = 'the server refuses versions that all have one schema but differ in their selectable fields';
+    yield invalid(at, message, 'Make the same fields selectable in each, or let the schemas differ in a description.');
+  } else if (!shared.has('schema') && shared.has('selectableFields')) {
+    const message = 'the server refuses versions that all have the same selectable fields but differ in their schemas';
+    yield invalid(at, message, 'In one version, list the selectable fields in another order, or leave one out.');
+  }
 }
 
 export function* checkSelectableFields(

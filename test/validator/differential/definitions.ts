@@ -177,6 +177,13 @@ function editHeader(random: Random, { metadata, spec }) {
         },
       }),
     () => (version.selectableFields = paths()),
+    () => {
+      const spec = { type: 'object', properties: { a: TEXT, b: TEXT } };
+      for (const each of [version, other]) {
+        each.schema = { openAPIV3Schema: { type: 'object', title: random.pick(['a', 'b']), properties: { spec } } };
+        each.selectableFields = random.list(0, 1, () => ({ jsonPath: random.pick(['.spec.a', '.spec.a', '.spec.b']) }));
+      }
+    },
     () => (version.selectableFields = other.selectableFields = paths()),
     () =>
       (spec.conversion = {

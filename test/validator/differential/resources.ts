@@ -33,6 +33,11 @@ function faultOf(answer, ours, schema, comparesStored: boolean) {
   }
   if (answer.status === 500 && answer.body.message.includes('accessor error')) return false; // No Scale can be read.
   const isUndecodable = ours.errors.some(({ type }) => type === 'UnknownField' || type === 'Malformed');
+  if (answer.body.message.includes('strict decoding error')) {
+    const theirs = [...answer.body.message.matchAll(/unknown field "([^"]*)"/g)].map(([, path]) => path);
+    const unknown = ours.errors.filter(({ type }) => type === 'UnknownField').map(({ path }) => path);
+    return !equalJson(theirs.sort(), unknown.sort()) && 'unknown fields';
+  }
   if (answer.status !== 422 || isUndecodable) return (answer.status === 422 || !isUndecodable) && 'decoding';
   // Which failed arm of a union is reported is a matter of taste, and it decides whether rules run.
   if (hasKey(schema, ['anyOf', 'oneOf']) && /\((any|one)Of\)/.test(answer.body.message)) return false;
