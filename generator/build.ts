@@ -19,9 +19,13 @@ export async function build(options: BuildOptions = {}): Promise<BuildResult> {
 
 export async function configFor({ cwd = process.cwd(), sources = [], out }: BuildOptions): Promise<Config> {
   const config = await loadConfig(cwd);
-  return {
-    ...config,
+  const chosen = {
     sources: sources.length > 0 ? sources.map((source) => path.resolve(cwd, source)) : config.sources,
     out: out === undefined ? config.out : path.resolve(cwd, out),
   };
+  // Other sources into another folder, as for somebody else's CRDs, are no part of the project's operator.
+  const isCovered = (own: string): boolean =>
+    chosen.sources.some((source) => !path.relative(source, own).startsWith('..'));
+  const isOwnBuild = chosen.out === config.out || config.sources.every(isCovered);
+  return { ...config, ...chosen, operator: isOwnBuild ? config.operator : {} };
 }

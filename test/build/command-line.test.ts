@@ -86,6 +86,17 @@ test('the config chooses sources and outputs', async () => {
   assert.is((await loadConfig(cwd)).kubernetesVersion, '1.30');
 });
 
+test("other sources built into another folder are no part of the project's operator", async () => {
+  const files = {
+    'crdgen.config.yaml': 'operator: {name: shop, webhooks: {example.com/v1/Thing: {validating: true}}}',
+    'schemas/a.json': sized({}),
+    'other/b.json': schemaSource({ type: 'object' }, { kind: 'Other' }),
+  };
+  const deploys = ({ ok, changes }) => [ok, changes.some((change) => change.path.startsWith('deploy/'))];
+  assert.equal(deploys(await buildFiles(files, { sources: ['other'], out: 'vendor' })), [true, false]);
+  assert.equal(deploys(await buildFiles(files, { sources: ['schemas'], out: 'copy' })), [true, true]);
+});
+
 test('a bad config names the setting and its line', async () => {
   const thrown = await loadConfig(
     temporaryFolder({ 'crdgen.config.yaml': 'out: 1\noutputs:\n  sample: false\n' }),
