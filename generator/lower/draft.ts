@@ -67,6 +67,7 @@ export class Draft {
       role: place?.role,
       uncorrelated: uncorrelated || place?.uncorrelated,
       unpruned: place?.unpruned,
+      hidden: this.scope.hidden || this.schema.type === undefined,
       compared: place?.compared ?? this.compared,
     });
     this.shape.size += child.size;

@@ -11,8 +11,8 @@ import { lowerList } from './keywords/lists.js';
 import { copyStructuralJunctors, lowerLogic } from './keywords/logic.js';
 import { lowerObject } from './keywords/objects.js';
 import { lowerRelations } from './keywords/relations.js';
-import { lowerEnum, lowerNumber, lowerPattern } from './keywords/scalars.js';
-import { lowerType, restrictTypes, warnOfUnusedKeywords } from './keywords/type.js';
+import { lowerEnum, lowerNumber, lowerPattern, warnOfUnknownFormat } from './keywords/scalars.js';
+import { lowerType, refuseHiddenRules, restrictTypes, warnOfUnusedKeywords } from './keywords/type.js';
 import { flatten } from './normalize/flatten.js';
 import { hasLogic, lift, liftingIn } from './normalize/lift.js';
 import { asWritten } from './normalize/plain-check.js';
@@ -38,8 +38,8 @@ const COPIED = [
 
 /** A shared node is lowered once for each kind of place that it is in. */
 export function lowerNode(source: SourceSchema, scope: Scope): Shape {
-  const { run, allow, descriptionLimit, role, uncorrelated, unpruned, compared } = scope;
-  const place = `${allow.join()} ${descriptionLimit} ${role} ${!uncorrelated} ${!unpruned} ${compared}`;
+  const { run, allow, descriptionLimit, role, uncorrelated, unpruned, hidden, compared } = scope;
+  const place = `${allow.join()} ${descriptionLimit} ${role} ${!uncorrelated} ${!unpruned} ${!hidden} ${compared}`;
   const known = run.lowered.get(source) ?? [];
   // What was lowered quietly has not had its faults reported.
   const found = known.find((entry) => entry.place === place || (run.isQuiet && entry.place === `quiet ${place}`));
@@ -76,9 +76,11 @@ function lowerAnew(source: SourceSchema, outer: Scope): Shape {
   lowerEnum(draft);
   lowerNumber(draft);
   lowerPattern(draft);
+  warnOfUnknownFormat(draft);
   lowerLogic(draft, junctors);
   lowerRelations(draft);
   lowerImmutable(draft);
+  refuseHiddenRules(draft);
   lowerDefault(draft);
   noteArms(draft, written, lowerNode);
   if (flat === source) warnOfUnusedKeywords(draft);

@@ -11,6 +11,7 @@ export const REWRITES = {
   'large-limit': 'Makes a limit hold that a 64-bit float or integer cannot carry',
   'fractional-multiple': 'Makes the multipleOf of an integer whole, and refuses a fractional one on a number',
   'union-default': 'Refuses a default that only some arms of a union have',
+  'hidden-rule': 'Refuses a rule below a value without a type, which the server never runs',
   'default-children': "Adds to a default the defaults of the fields that it can't do without",
   'immutable-removal': 'Stops an immutable field from being removed',
   'ecma-pattern': 'Translates a pattern from ECMAScript to RE2',

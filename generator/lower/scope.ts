@@ -66,6 +66,8 @@ export interface Scope {
   uncorrelated?: boolean;
   /** An item of a list that has no `type`: the server keeps its unknown fields. */
   unpruned?: boolean;
+  /** Below a node that has no `type`, where the server runs no rules. */
+  hidden?: boolean;
   /** Part of a value that CEL compares: with its old self, or with the other items of its list. */
   compared?: 'old' | 'items';
 }

@@ -7,7 +7,7 @@ import { RandomSchemas } from './random-schemas.js';
 import { crdOf, lowerSpec } from './support.js';
 
 /** What lowering may answer instead of a CRD. `null-item` says that the CRD is weaker. */
-const REFUSALS = ['not-enforceable', 'contradiction', 'fractional-multiple', 'null-item'];
+const REFUSALS = ['not-enforceable', 'hidden-rule', 'contradiction', 'fractional-multiple', 'null-item'];
 
 const ajv = new Ajv2020({ strict: false, meta: false, validateSchema: false });
 

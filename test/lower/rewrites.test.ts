@@ -69,6 +69,7 @@ const TRAPPED: Record<keyof typeof REWRITES, [object, object?]> = {
   'union-default': [
     { type: 'object', properties: { a: defaulted, b: text }, oneOf: [{ required: ['a'] }, { required: ['b'] }] },
   ],
+  'hidden-rule': [{ 'x-kubernetes-preserve-unknown-fields': true, properties: { a: immutable } }],
   'default-children': [{ type: 'object', default: {}, required: ['a'], properties: { a: defaulted } }],
   'immutable-removal': [
     { properties: { a: { ...text, 'x-immutable': true } } },

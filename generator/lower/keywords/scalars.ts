@@ -1,5 +1,7 @@
 // Enums, numbers and strings.
 import type { Schema } from '../../../validator/crd.js';
+import { knownFormat } from '../../../validator/schema/formats.js';
+import { warning } from '../../model/diagnostic.js';
 import { implies, isOfType } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import { exactEnum, isLooseEnum } from '../conditions/from-schema.js';
@@ -54,4 +56,11 @@ export function lowerPattern(draft: Draft): void {
   if (written === undefined) return;
   draft.schema.pattern = serverPattern(written, draft.at('pattern'), draft.scope);
   if (draft.schema.pattern !== written) draft.rewrite('ecma-pattern');
+}
+
+export function warnOfUnknownFormat(draft: Draft): void {
+  const { type, format } = draft.schema;
+  if (type !== 'string' || !format || knownFormat(format) || draft.scope.allow.includes('unknown-format')) return;
+  const message = `the API server does not know the format ${format}, and takes any string for it`;
+  draft.report(warning('unknown-format', draft.at('format'), message, 'Use a pattern or a rule to have it checked.'));
 }

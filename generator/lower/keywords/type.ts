@@ -1,5 +1,6 @@
 // `type`: the server takes one type, or integer and string together. Any other set goes without a `type`.
 import { error, warning } from '../../model/diagnostic.js';
+import { locationOf } from '../../model/schema.js';
 import { isOfType } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import type { Draft } from '../draft.js';
@@ -39,6 +40,17 @@ export function restrictTypes(draft: Draft): void {
     if (schema.anyOf) schema.allOf = [{ anyOf: INT_OR_STRING }, ...(schema.allOf ?? [])];
     else schema.anyOf = INT_OR_STRING;
   } else if (!flat.enum || shape.types === 0) enforce(draft, isOfType(shape.types, ANY), 'type', 'has the wrong type');
+}
+
+/** The server takes rules below a node without a `type`, and never runs them. */
+export function refuseHiddenRules({ schema, scope }: Draft): void {
+  if (!scope.hidden || scope.allow.includes('hidden-rule')) return;
+  const message = 'this takes a CEL rule, and the API server runs none inside a value of mixed types or of no type';
+  const hint = 'Give the value around it one type: an object with a field for each alternative, say.';
+  for (const index of schema['x-kubernetes-validations']?.keys() ?? []) {
+    const at = locationOf(schema, `x-kubernetes-validations/${index}`) ?? scope.at;
+    scope.run.report(error('hidden-rule', at, message, hint));
+  }
 }
 
 /** JSON Schema lets `maxLength` stand on a number, where it does nothing. That is seldom what was meant. */
