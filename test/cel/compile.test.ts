@@ -102,6 +102,22 @@ test('fields may be named like what objects inherit', () => {
   assert.ok(compile(schema, 'has(self.toString)').error);
 });
 
+test('a rule that was compiled before follows each new schema', () => {
+  const rule = "self.a.all(x, x.b.contains('b'))";
+  const on = (b, maxItems = 2) => compile(object({ a: list(object({ b }), maxItems) }), rule);
+  const costs = [on(text(10)), on(text(10)), on(text(20)), on(text(20), 3)].map(({ program }) => program.estimatedCost);
+  assert.equal(costs, [21, 21, 29, 42]);
+  assert.match(on(integer()).error.message, /no matching overload/);
+  assert.match(on({}).error.message, /undefined field/);
+
+  const sameAs = (listType) =>
+    compile(list(text(), 2, { 'x-kubernetes-list-type': listType }), "self == ['a', 'b']").program;
+  assert.equal(
+    ['set', 'atomic'].map((listType) => sameAs(listType).evaluate(['b', 'a']).value),
+    [true, false],
+  );
+});
+
 test('names are escaped, and come back', () => {
   const escaped = { 'a-b.c/d': 'a__dash__b__dot__c__slash__d', a__b: 'a__underscores__b', if: '__if__', iffy: 'iffy' };
   for (const [name, spelling] of Object.entries(escaped)) {

@@ -42,6 +42,13 @@ test('a value that doubles with each link is stopped', () => {
   assert.match(failureOf("[self.split('')].all(l, l.all(x, [l] == [l]))", 'a'.repeat(10_000)), /nested items/);
 });
 
+test('a value that nests deeper with each link does not overflow the stack', () => {
+  const wrapping = (wrap: (inner: string) => string) =>
+    `.map(x, ${wrap(`${'['.repeat(200)}x${']'.repeat(200)}`)})`.repeat(200);
+  assert.match(failureOf(`[1]${wrapping((inner) => `dyn(${inner})`)}.all(x, x == x)`), /nested too deeply/);
+  assert.match(refusalOf(`[1]${wrapping((inner) => inner)}.size() > 0`), /nested too deeply|steps/);
+});
+
 test('quantities too far apart to add still compare', () => {
   assert.is(failureOf("quantity('1e2000000000').isGreaterThan(quantity('1n'))"), undefined);
   assert.match(failureOf("quantity('1e2000000000').add(1).isInteger()"), /more than 10000 digits/);

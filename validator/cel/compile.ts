@@ -14,10 +14,9 @@ import { plan } from './run/plan.js';
 import { toValue } from './run/resource-values.js';
 import { type Frame, PlanningError, type Run } from './run/step.js';
 import { Abort, Failure, NO_OVERLOAD, Optional } from './run/values.js';
-import type { Expr } from './syntax/ast.js';
 import { parse } from './syntax/parser.js';
 import { FatalProblem, printProblems, type Problem } from './syntax/problem.js';
-import { TypedSchema } from './typed-schema.js';
+import { type Footprint, TypedSchema } from './typed-schema.js';
 import { minorVersion } from './versions.js';
 
 /** What differs between a rule and its message expression, with the server's words for each fault. */
@@ -42,23 +41,25 @@ const MESSAGE: Role = {
   instantiation: 'messageExpression instantiation failed',
 };
 
+/** A chain of macros can nest its result far deeper than the text nests, until the stack runs out. */
+const TOO_DEEP = 'the rule builds a value that is nested too deeply';
+
 interface Context extends Environment {
   root: TypedSchema;
   isOldSelfOptional: boolean;
 }
 
-/** An API repeats the same rules in many places and versions. */
-const MAX_CACHED_EXPRESSIONS = 5000;
-const parsed = new Map<string, Expr>();
-
-function parseOnce(source: string): Expr {
-  let expr = parsed.get(source);
-  if (!expr) {
-    if (parsed.size >= MAX_CACHED_EXPRESSIONS) parsed.clear();
-    parsed.set(source, (expr = parse(source)));
-  }
-  return expr;
+/** The part of a program that does not refer to one schema. */
+interface Prepared {
+  checked: Checked;
+  run: Run;
+  estimatedCost: number;
+  usesOldSelf: boolean;
 }
+
+/** An API repeats its rules in many places and versions, on schemas that are the same in all that they read. */
+const cache = new Map<string, { prepared: Prepared; footprint: Footprint }>();
+const MAX_CACHED_EXPRESSIONS = 5000;
 
 /** False for free-form data, and lists and maps of it, which cannot carry rules. */
 export function hasCelType(schema: Schema, isResourceRoot: boolean): boolean {
@@ -97,55 +98,59 @@ function compileExpression<T>(
   role: Role,
   context: Context,
 ): { program?: Program<T>; error?: CompileError; usesOldSelf: boolean } {
+  const key = `${context.version} ${role.type.name} ${context.variables.oldSelf!.name} ${source}`;
+  const cached = cache.get(key);
+  const prepared = cached && context.root.matches(cached.footprint) ? cached.prepared : prepare(source, role, context);
+  if ('message' in prepared) return { usesOldSelf: false, error: prepared };
+  if (prepared !== cached?.prepared) {
+    if (cache.size >= MAX_CACHED_EXPRESSIONS) cache.clear();
+    cache.set(key, { prepared, footprint: context.root.footprint() });
+  }
+  return { usesOldSelf: prepared.usesOldSelf, program: new CompiledProgram<T>(prepared, context) };
+}
+
+function prepare(source: string, role: Role, context: Context): Prepared | CompileError {
   const refusal = (problems: Problem[]): CompileError => ({
     message: `${role.compilation}: ${printProblems(source, problems)}`,
     hint: problems.find((problem) => problem.hint)?.hint,
   });
-  let usesOldSelf = false;
   try {
-    const { checked, problems, namesUsed } = check(parseOnce(source), context);
+    const { checked, problems, namesUsed } = check(parse(source), context);
     const faults = problems.length > 0 ? problems : literalProblems(checked);
-    if (faults.length > 0) return { usesOldSelf, error: refusal(faults) };
-    if (checked.type !== role.type) {
-      const hint = `Its type is ${printType(checked.type)}.`;
-      return { usesOldSelf, error: { message: role.wrongType, hint } };
-    }
-    usesOldSelf = namesUsed.has('oldSelf');
-    return { usesOldSelf, program: new CompiledProgram<T>(checked, context) };
+    if (faults.length > 0) return refusal(faults);
+    if (checked.type !== role.type) return { message: role.wrongType, hint: `Its type is ${printType(checked.type)}.` };
+    const run = plan(checked, Object.keys(context.variables));
+    return { checked, run, estimatedCost: estimateCost(checked, context).cost, usesOldSelf: namesUsed.has('oldSelf') };
   } catch (error) {
-    if (error instanceof FatalProblem) return { usesOldSelf, error: refusal([error]) };
+    if (error instanceof FatalProblem) return refusal([error]);
+    if (error instanceof RangeError) return refusal([{ offset: 0, message: TOO_DEEP }]);
     if (!(error instanceof PlanningError || error instanceof Abort)) throw error;
-    return { usesOldSelf, error: { message: `${role.instantiation}: ${error.message}` } };
+    return { message: `${role.instantiation}: ${error.message}` };
   }
 }
 
 class CompiledProgram<T> implements Program<T> {
-  private readonly run: Run;
-  private estimate: number | undefined;
-
   constructor(
-    private readonly checked: Checked,
+    private readonly prepared: Prepared,
     private readonly context: Context,
-  ) {
-    this.run = plan(checked, Object.keys(context.variables));
-  }
+  ) {}
 
   get estimatedCost(): number {
-    return (this.estimate ??= estimateCost(this.checked, this.context).cost);
+    return this.prepared.estimatedCost;
   }
 
   boundsToFit(limit: number): CostDriver[] {
-    return boundsToFit((boundOf) => estimateCost(this.checked, this.context, boundOf).cost, limit);
+    return boundsToFit((boundOf) => estimateCost(this.prepared.checked, this.context, boundOf).cost, limit);
   }
 
   unsizedValue(): string | undefined {
-    return estimateCost(this.checked, this.context).unsized;
+    return estimateCost(this.prepared.checked, this.context).unsized;
   }
 
   evaluate(self: JsonValue, oldSelf?: JsonValue): Evaluation<T> {
     const { root, isOldSelfOptional } = this.context;
     const old = oldSelf === undefined ? undefined : toValue(oldSelf, root);
-    return evaluate(this.run, [toValue(self, root), isOldSelfOptional ? new Optional(old) : old]);
+    return evaluate(this.prepared.run, [toValue(self, root), isOldSelfOptional ? new Optional(old) : old]);
   }
 }
 
@@ -157,6 +162,7 @@ export function evaluate<T>(run: Run, frame: Frame): Evaluation<T> {
     const kind = result.message.startsWith(NO_OVERLOAD.message) ? 'no-such-overload' : 'other';
     return { error: { kind, message: result.message }, cost: meter.cost };
   } catch (error) {
+    if (error instanceof RangeError) return { error: { kind: 'other', message: TOO_DEEP }, cost: meter.cost };
     if (!(error instanceof Abort)) throw error;
     return { error: { kind: error.kind, message: error.message }, cost: meter.cost };
   }

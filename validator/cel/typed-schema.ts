@@ -31,6 +31,13 @@ const LEAVES = {
 export type Shape = keyof typeof LEAVES | 'list' | 'map' | 'object' | 'unknown';
 export type BoundKeyword = 'maxItems' | 'maxProperties' | 'maxLength';
 
+export interface Footprint {
+  shape: Shape;
+  size: number;
+  element: Footprint | undefined;
+  fields: { name: string; footprint: Footprint | undefined }[];
+}
+
 const TYPED_FORMATS = ['byte', 'duration', 'date', 'date-time'] as const;
 /** A request, less the brackets or quotes around its one value. */
 const MAX_CONTENT_BYTES = MAX_REQUEST_BYTES - 2;
@@ -72,6 +79,8 @@ export class TypedSchema {
   readonly properties: Readonly<Record<string, Schema>> | undefined;
   private readonly leaf: LeafFacts | undefined;
   private children: Map<string, TypedSchema> | undefined;
+  /** Every field that was asked for, found or not. */
+  private askedFields: Map<string, TypedSchema | undefined> | undefined;
   private cachedElement: TypedSchema | undefined;
   private cachedType: Type | undefined;
 
@@ -101,12 +110,13 @@ export class TypedSchema {
 
   /** By its name in JSON. */
   property(name: string): TypedSchema | undefined {
-    let node = this.children?.get(name);
-    if (node) return node;
+    return this.children?.get(name) ?? this.newProperty(name);
+  }
+
+  private newProperty(name: string): TypedSchema | undefined {
     const schema = getOwn(this.properties, name);
-    if (!schema) return undefined;
-    node = this.child(schema, `.${name}`, 'properties', name);
-    (this.children ??= new Map()).set(name, node);
+    const node = schema && this.child(schema, `.${name}`, 'properties', name);
+    if (node) (this.children ??= new Map()).set(name, node);
     return node;
   }
 
@@ -114,7 +124,24 @@ export class TypedSchema {
   field(escapedName: string): TypedSchema | undefined {
     const name = this.shape === 'object' ? unescapeFieldName(escapedName) : undefined;
     const node = name !== undefined && escapeFieldName(name) === escapedName ? this.property(name) : undefined;
-    return node?.type ? node : undefined;
+    const visible = node?.type ? node : undefined;
+    (this.askedFields ??= new Map()).set(escapedName, visible);
+    return visible;
+  }
+
+  /** All that has been learned from this schema so far. */
+  footprint(): Footprint {
+    const fields = [...(this.askedFields ?? [])].map(([name, node]) => ({ name, footprint: node?.footprint() }));
+    return { shape: this.shape, size: this.maxSize(this.bound), element: this.element?.footprint(), fields };
+  }
+
+  /** Whether this schema would give the same answers. */
+  matches({ shape, size, element, fields }: Footprint): boolean {
+    if (shape !== this.shape || size !== this.maxSize(this.bound)) return false;
+    if (element && !this.element!.matches(element)) return false;
+    return fields.every(({ name, footprint }) =>
+      footprint ? this.field(name)?.matches(footprint) : !this.field(name),
+    );
   }
 
   /** Undefined for free-form data, and for lists and maps of it: rules cannot see those. */

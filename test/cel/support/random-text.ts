@@ -27,7 +27,7 @@ const SHAPES: ((random: Random) => string)[] = [
   (random) => {
     const start = random.pick(['http://', 'http://', '/', '//', 'a:', '']);
     const text =
-      start + joined(random, [...pieces('a B.c : 80 / / ? = & # @ %41 %2F %C3%A9 % + ; é [::1] [ ~ !'), ' '], 0, 7);
+      start + joined(random, [...pieces('a B.c : 80 / / ? = & # @ %41 %2F %C3%A9 %z + ; é [::1] [ ~ !'), ' '], 0, 7);
     return `[url('${text}')].map(u, '%s'.format([[u.getHost(), u.getHostname(), u.getPort(), u.getEscapedPath(), u.getQuery()]]))`;
   },
   (random) => {

@@ -9,10 +9,15 @@ const QUANTITY = namedType('object', 'kubernetes.Quantity');
 
 class QuantityValue extends KubernetesValue {
   constructor(
-    readonly amount: Quantity,
+    /** Shared where the server's quantities share their digits. */
+    readonly cell: { amount: Quantity },
     private readonly isSum = false,
   ) {
     super(QUANTITY);
+  }
+
+  get amount(): Quantity {
+    return this.cell.amount;
   }
 
   /** The server does not recognise the result of `add` or `sub` on the right of `==`. */
@@ -27,7 +32,7 @@ class QuantityValue extends KubernetesValue {
 
 function toQuantity(text: string): Result {
   const amount = parseQuantity(text);
-  if (amount) return new QuantityValue(amount);
+  if (amount) return new QuantityValue({ amount });
   return new Failure("quantities must match the regular expression '^([+-]?[0-9.]+)([eEinumkKMGTP]*[-+]?[0-9]*)$'");
 }
 
@@ -35,8 +40,18 @@ function sum(isSubtraction: boolean): (a: QuantityValue, b: QuantityValue | bigi
   return (a, b) => {
     const amount = typeof b === 'bigint' ? { digits: b, exponent: 0, isCompact: true } : b.amount;
     const total = addQuantities(a.amount, isSubtraction ? negateQuantity(amount) : amount);
-    return total ? new QuantityValue(total, true) : new Failure(`the sum has more than ${MAX_QUANTITY_DIGITS} digits`);
+    if (!total) return new Failure(`the sum has more than ${MAX_QUANTITY_DIGITS} digits`);
+    if (a.amount.isCompact) return new QuantityValue({ amount: total }, true);
+    // The server adds to any other quantity in place, so a macro's variable changes with it.
+    a.cell.amount = total;
+    return new QuantityValue(a.cell, true);
   };
+}
+
+/** On the server, a comparison with a quantity that is not compact leaves the left one so too. */
+function compare(a: QuantityValue, b: QuantityValue): number {
+  if (!b.amount.isCompact) a.cell.amount = { ...a.amount, isCompact: false };
+  return compareQuantities(a.amount, b.amount);
 }
 
 export const quantities: Overload[] = [
@@ -48,7 +63,7 @@ export const quantities: Overload[] = [
     return quantityAsInteger(amount) ?? new Failure('cannot convert value to integer');
   }),
   method('asApproximateFloat', [QUANTITY], DOUBLE, ({ amount }: QuantityValue) => quantityAsDouble(amount)),
-  ...orderMethods(QUANTITY, (a: QuantityValue, b: QuantityValue) => compareQuantities(a.amount, b.amount)),
+  ...orderMethods(QUANTITY, compare),
   ...[QUANTITY, INT].flatMap((other) => [
     method('add', [QUANTITY, other], QUANTITY, sum(false)),
     method('sub', [QUANTITY, other], QUANTITY, sum(true)),

@@ -53,8 +53,11 @@ function toUrl(text: string): Result {
   return parts ? new UrlValue(text, parts) : new Failure(`URL parse error during conversion from string: "${text}"`);
 }
 
-function hostAndPort({ parts }: UrlValue): [host: string, port: string] {
-  const whole = decoded(parts.host);
+/** The server drops whatever stands before an address in brackets. */
+const hostOf = ({ parts: { host } }: UrlValue): string => decoded(host.slice(Math.max(host.lastIndexOf('['), 0)));
+
+function hostAndPort(url: UrlValue): [host: string, port: string] {
+  const whole = hostOf(url);
   const port = /:(\d*)$/.exec(whole);
   return [whole.slice(0, port?.index).replace(/^\[(.*)\]$/s, '$1'), port?.[1] ?? ''];
 }
@@ -76,7 +79,7 @@ export const urls: Overload[] = [
   func('url', [STRING], URL_TYPE, toUrl, REWRITING),
   func('isURL', [STRING], BOOL, isUrl),
   method('getScheme', [URL_TYPE], STRING, (url: UrlValue) => url.parts.scheme),
-  method('getHost', [URL_TYPE], STRING, (url: UrlValue) => decoded(url.parts.host)),
+  method('getHost', [URL_TYPE], STRING, hostOf),
   method('getHostname', [URL_TYPE], STRING, (url: UrlValue) => hostAndPort(url)[0]),
   method('getPort', [URL_TYPE], STRING, (url: UrlValue) => hostAndPort(url)[1]),
   method('getEscapedPath', [URL_TYPE], STRING, (url: UrlValue) => escapedPath(url.parts.path)),
