@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { startControlPlane, type ControlPlane } from '../../runtime/testing/index.js';
+import { findBinaries, startControlPlane, type ControlPlane } from '../../runtime/testing/index.js';
 import { causeOf } from '../../runtime/webhook/review.js';
 import { CONFIG_FILE } from '../config/config.js';
 import { ChangeWatcher } from '../files/change-watcher.js';
@@ -97,7 +97,9 @@ function checkRunnable(entryFile: string, root: string): void {
 
 async function startPlane(): Promise<ControlPlane> {
   try {
-    return await startControlPlane({ controllerManager: true });
+    // Kubebuilder's assets come without it.
+    const controllerManager = existsSync(path.join(await findBinaries(), 'kube-controller-manager'));
+    return await startControlPlane({ controllerManager });
   } catch (thrown) {
     throw new UsageError(...diagnosticsOf(thrown));
   }

@@ -9,6 +9,7 @@ import { init } from '../../generator/scaffold/init.js';
 import { findInstallation } from '../../generator/scaffold/installation.js';
 import { crdgen, readFiles, temporaryFolder, writeFiles } from '../support/project.js';
 import { suite } from '../support/suite.js';
+import { apiOf } from './support.js';
 
 const test = suite('scaffolding');
 const CONFIG = 'crdgen.config.yaml';
@@ -181,6 +182,34 @@ test('a version in the other language, a namesake and awkward kinds all build', 
   await succeeds(addApi({ cwd, ...ORDER, kind: 'Condition' }));
   await succeeds(addApi({ cwd, ...ORDER, kind: 'No', source: 'json-schema' }));
   assert.is(read('generated/operator.ts').match(/from '..\/controllers/g).length, 4);
+});
+
+test('a copied JSON source gets its own $id, and changes nothing else', async () => {
+  const source = (version, storage, id) => `{
+  "$id": "https://example.com/${id}.json",
+  "properties": { "storage": { "type": "boolean", "default": true } }, // a comment
+  "x-crd": { "apiVersion": "shop.example.com/${version}", "kind": "Order", "storage": ${storage} },
+  "type": "object"
+}`;
+  const { cwd, read } = await newProject({ 'schemas/order.json': source('v1', true, 'order') });
+  await succeeds(addApi({ cwd, ...ORDER, version: 'v2' }));
+  assert.is(read('schemas/order.v2.json'), source('v2', false, 'order.v2'));
+});
+
+test("somebody else's kind gets a controller and a webhook, but no source", async () => {
+  const { cwd, read } = await newProject({
+    'schemas/vendor.yaml': JSON.stringify(apiOf('Order', { group: 'other.io' }).crd),
+  });
+  const theirs = { cwd, ...ORDER, group: 'other.io' };
+  const { created } = await succeeds(addApi(theirs));
+  assert.equal(
+    created.map((file) => path.relative(cwd, file)),
+    ['controllers/other.io/order.ts', 'test/other.io_v1_order.test.ts'],
+  );
+  assert.match(read('test/other.io_v1_order.test.ts'), "crds: ['schemas/vendor.yaml']");
+  await succeeds(addWebhook({ ...theirs, mutating: true }));
+  assert.match(read('generated/webhooks/kustomization.yaml'), 'other.io_orders.mutating.yaml');
+  await assertRefused(cwd, () => addApi({ ...theirs, version: 'v2' }), 'has no version v2');
 });
 
 test('finds out how crdgen was installed', () => {
