@@ -1,13 +1,13 @@
 // A program of the controllers and the project's files that they import, with no library and no package's types.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type TypeScript from 'typescript';
 import type { Config } from '../../../config/config.js';
 import { clientFolder, clientModule, kindNames } from '../../../emit/clients/names.js';
 import { stringLiteral, valueLiteral } from '../../../emit/identifiers.js';
 import { readText } from '../../../files/read.js';
 import type { Api } from '../../../model/api.js';
+import { packageRoot } from '../../../package.js';
 import { ts } from '../compiler.js';
 import { RESOLUTION, Resolver } from '../resolver.js';
 
@@ -65,12 +65,11 @@ export function createProgram(files: string[], apis: readonly Api[], config: Con
   return { program, ownFiles: program.getSourceFiles().filter(({ fileName }) => isOwn(path.resolve(fileName))) };
 }
 
-/** Compiled where crdgen is installed, and a source where it runs from its checkout. */
+/** Compiled where crdgen is installed, and a source in a checkout that is not built. */
 function builtInModuleFile(specifier: string): string | undefined {
   const module = BUILT_IN_MODULE.exec(specifier)?.[1];
   if (module === undefined) return undefined;
-  const stem = fileURLToPath(new URL(`../../../../k8s/${module}`, import.meta.url));
-  return [`${stem}.js`, `${stem}.ts`].find(existsSync);
+  return [`dist/k8s/${module}.js`, `k8s/${module}.ts`].map((file) => path.join(packageRoot, file)).find(existsSync);
 }
 
 /** The client modules that this build will write, cut down to their descriptors. */
