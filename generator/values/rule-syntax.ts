@@ -2,8 +2,8 @@ import type { Expr } from '../../validator/cel/syntax/ast.js';
 import { parse } from '../../validator/cel/syntax/parser.js';
 import { FatalProblem } from '../../validator/cel/syntax/problem.js';
 
-/** Nothing for a rule that does not parse, which the checks of the definition report. */
-export function parseRule(rule: string): Expr | undefined {
+/** Nothing for a rule that is missing or does not parse, which the checks of the definition report. */
+export function parseRule(rule = ''): Expr | undefined {
   try {
     return parse(rule);
   } catch (thrown) {

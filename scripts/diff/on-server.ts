@@ -100,7 +100,7 @@ export async function faultsOf(
     const withStatus = witnessSubresource === 'status';
     const [before, after] = await Promise.all([
       old.write(objects, { withStatus }),
-      next.write(objects, { withStatus, strict: false }),
+      next.write(objects, { withStatus, strict: effect === 'refused' }),
     ]);
     if (!before.stored) return [`the old CRD refuses it: ${before.refusal}`];
     const isStripped = after.stored !== undefined && !losses(witness, before.stored, after.stored).next().done;

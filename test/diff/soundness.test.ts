@@ -57,6 +57,32 @@ test('an edit that hurts some object is never safe, and nearly always has a witn
   assert.ok(count.witnessed >= count.hurtful * 0.95, JSON.stringify(count));
 });
 
+test('a schema that the server would refuse is compared without a crash', () => {
+  const misplaced = [
+    { type: 'array' },
+    { type: 'object' },
+    { type: 'text' },
+    { items: {} },
+    { required: ['z'] },
+    { pattern: '(' },
+    { maxItems: -1 },
+    { multipleOf: 0 },
+    { enum: [{}] },
+    { default: [1] },
+    { 'x-kubernetes-list-type': 'map' },
+    { 'x-kubernetes-embedded-resource': true },
+    { 'x-kubernetes-validations': [{ rule: 'self.(' }, { message: 'no rule' }] },
+  ];
+  for (let seed = 0; seed < Math.min(SEEDS / 3, 600); seed++) {
+    const random = new Random(seed);
+    const edit = randomEdit(random);
+    const [name] = Object.keys(edit.new.properties ?? { a: {} });
+    const field = { ...edit.new.properties?.[name], ...random.pick(misplaced) };
+    const crds = [crdWith(edit.old), crdWith({ ...edit.new, properties: { ...edit.new.properties, [name]: field } })];
+    assert.not.throws(() => [changesBetween(crds[0], crds[1]), changesBetween(crds[1], crds[0])], `seed ${seed}`);
+  }
+});
+
 const UNORDERED = ['enum', 'required', 'oneOf', 'anyOf', 'allOf', 'x-kubernetes-validations', 'versions'];
 
 function shuffled(random: Random, value, key = '') {

@@ -79,8 +79,10 @@ function nullableAdded(place: Place): Finding {
     severity: 'safe',
     message: 'may now be null',
   });
-  const isItem = place.parent?.old.type === 'array';
-  if (!place.parent || (isItem && place.old.default === undefined)) return finding;
+  if (!place.parent) return finding;
+  const isNeeded = place.parent.old.type === 'array' || place.parent.old.required?.includes(place.step as string);
+  // Such a null was refused.
+  if (isNeeded && place.old.default === undefined) return finding;
   if (!isValid(place.new, null)) {
     return {
       ...finding,
@@ -127,7 +129,7 @@ function compareListType(place: Place): Finding {
     code: 'list-type-changed',
     severity: 'risky',
     message: `${message}, which changes what it takes and how server-side apply merges it`,
-    probes: unique.hasUniqueLists ? [repeats] : [],
+    probes: unique.hasUniqueLists && place.old.type === 'array' ? [repeats] : [],
     tightens: true,
   });
 }

@@ -1,7 +1,10 @@
 // What the old schema tells about the values that a rule reads.
 import type { Schema } from '../../../validator/crd.js';
 import { getOwn } from '../../../validator/json.js';
+import { meetsKeywords } from '../../values/judge.js';
 import { childOf, requiredOf } from '../../values/schema-parts.js';
+import { findString } from '../../values/string-search.js';
+import { stringLimits } from '../../values/strings.js';
 
 export type Constant = string | number | boolean;
 
@@ -40,9 +43,18 @@ export function itemOf(list: Term, key: string): Term {
   return old && !old.nullable ? { key, old, new: list.new?.items } : { key };
 }
 
+function shortestLength(schema: Schema): number {
+  const limits = stringLimits(schema);
+  const { text } = limits.match.length > 0 ? findString(limits) : {};
+  return text === undefined ? limits.minLength : [...text].length;
+}
+
 export function sizeOf({ key, old }: Term): Term {
   const isPlain = old && !TYPED_FORMATS.includes(old.format);
-  const bounds = { array: [old?.minItems, old?.maxItems], string: [old?.minLength, old?.maxLength] };
+  const bounds = {
+    array: [old?.minItems, old?.maxItems],
+    string: [old?.type === 'string' ? shortestLength(old) : 0, old?.maxLength],
+  };
   const [minimum = 0, maximum] = (isPlain && getOwn(bounds, old.type ?? '')) || [];
   return { key: `size(${key})`, old: { type: 'integer', minimum, ...(maximum !== undefined && { maximum }) } };
 }
@@ -59,7 +71,8 @@ export function representatives({ old }: Term, constants: Constant[]): Constant[
   const { enum: listed, type, minimum = -Infinity, maximum = Infinity } = old!;
   if (listed?.every((value) => typeof value === typeof constants[0])) return listed as Constant[];
   if (type === 'boolean') return [true, false];
-  if (type === 'string') return [...constants, `not ${constants.join('')}`];
+  if (type === 'string')
+    return [...constants.filter((constant) => meetsKeywords(old!, constant)), `not ${constants.join('')}`];
   // The server cuts a limit to a whole number for some values, so only whole limits are relied on.
   const low = Number.isSafeInteger(minimum) ? minimum : -Infinity;
   const high = Number.isSafeInteger(maximum) ? maximum : Infinity;

@@ -101,7 +101,7 @@ export function watches(schema: Schema, steps: Step[]): boolean {
     const isSized = step === ANY_MEMBER && step === steps.at(-1) && reached.some(({ literals }) => literals.length > 0);
     if (isSized) return true;
     reached = reached.flatMap(({ each, fields }) =>
-      [each ?? [], step === ANY_MEMBER ? [...fields.values()] : (fields.get(step) ?? [])].flat(),
+      step === ANY_MEMBER ? [...fields.values(), ...(each ? [each] : [])] : (fields.get(step) ?? []),
     );
   }
   return reached.length > 0;

@@ -79,7 +79,8 @@ export class Trial {
     const withStatus = this.old.hasStatusSubresource;
     const after = this.new.write(witness, { old, withStatus });
     const [lost] = after.stored ? lostParts(witness, before.stored, after.stored) : [];
-    if (after.stored && !lost) return undefined;
+    // Where storage dropped a field all along, all that is new is that a strict client is refused.
+    if (after.stored && !lost && this.new.write(witness, { old, withStatus, strict: true }).stored) return undefined;
     const needsStatus = lost ? withStatus && lost[0] === 'status' : after.isOfStatus;
     return {
       witness,

@@ -320,6 +320,17 @@ const cel: Case[] = [
     rules('self.all(x, x>0)'),
     rules('self.all(item, (item > 0))'),
   ),
+  keywords('a rule that the pattern implies', label, {}, rules("size(self) > 0 && self != 'None'"), 'safe rule-added'),
+  field(
+    'a rule that guards a field as it becomes optional',
+    list(port, { maxItems: 9, ...rules('self.all(p, self.exists_one(q, q.port == p.port))') }),
+    list(
+      { ...port, required: ['name'] },
+      { maxItems: 9, ...rules('self.all(p, self.exists_one(q, has(q.port) && q.port == p.port))') },
+    ),
+    'safe rule-changed',
+    'safe required-removed spec.a[*].port',
+  ),
   keywords('a removed rule', text, rules("self != 'a'"), {}, 'safe rule-removed'),
   keywords(
     'another message',

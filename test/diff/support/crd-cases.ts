@@ -60,7 +60,13 @@ export const CRD_CASES: [title: string, old: any, next: any, ...wanted: string[]
     'risky storage-version-changed',
   ],
   [
-    'the same behind a webhook',
+    'a removed field that storage never kept',
+    crdOf(moved),
+    crdOf([version('v1', smaller, other), moved[1]]),
+    'breaking! field-removed spec.colour',
+  ],
+  [
+    'a storage version behind a webhook',
     crdOf(two, webhook('https://a.example')),
     crdOf(moved, webhook('https://a.example')),
     'risky storage-version-changed',
