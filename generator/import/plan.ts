@@ -5,6 +5,7 @@ import type { Api } from '../model/api.js';
 import type { SourceLocation } from '../model/diagnostic.js';
 import { isImpliedField } from '../model/metadata.js';
 import { ArgumentError } from '../sources/typescript/tags/arguments.js';
+import { fitOfFormat } from '../sources/typescript/tags/schema-tags.js';
 import { isKeyword, readKeyword } from '../sources/typescript/tags/subschema.js';
 import { schemaTags } from '../sources/typescript/tags/table.js';
 
@@ -84,8 +85,9 @@ function isOrdinary(keyword: string, value: JsonValue, schema: Schema): boolean 
   if (keyword === 'exclusiveMinimum') return schema.minimum !== undefined && isOrdinary('minimum', 0, schema);
   if (keyword === 'exclusiveMaximum') return schema.maximum !== undefined && isOrdinary('maximum', 0, schema);
   const tag = schemaTags.get(getOwn(TAG_NAMES, keyword) ?? keyword);
-  const types = schema['x-kubernetes-int-or-string'] ? ['number', 'string'] : [schema.type ?? tag?.fits];
-  const fits = !tag?.fits || types.some((type) => (type === 'integer' ? 'number' : type) === tag.fits);
+  const fit = keyword === 'format' ? fitOfFormat(value as string) : tag?.fits;
+  const types = schema['x-kubernetes-int-or-string'] ? ['number', 'string'] : [schema.type ?? fit];
+  const fits = !fit || types.some((type) => (type === 'integer' ? 'number' : type) === fit);
   return tag !== undefined && fits && (keyword === 'anyOf' && types.length > 1 ? true : isWellFormed(keyword, value));
 }
 

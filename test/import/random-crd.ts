@@ -82,7 +82,7 @@ function scalarSchema(random: Random) {
     }),
     () => ({
       type: 'integer',
-      ...someOf(random, { ...numeric, format: () => random.pick(['int32', 'int64']), maxLength: () => 3 }, 0.3),
+      ...someOf(random, { ...numeric, format: () => random.pick(['int32', 'int64', 'date']), maxLength: () => 3 }, 0.3),
     }),
     () => ({ type: random.pick(['integer', 'number']), enum: random.list(1, 3, limit) }),
     () => ({

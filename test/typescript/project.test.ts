@@ -50,6 +50,11 @@ test('a byte order mark, CRLF, UTF-16 and a licence header change nothing', () =
   }
 });
 
+test('an extension in capitals is read too', () => {
+  const folder = temporaryFolder({ 'THING.TS': sourceWith('type Spec = string;') });
+  assert.is(readTypeScript([path.join(folder, 'THING.TS')]).resources.length, 1);
+});
+
 test("Kubenode's files declare the same names, require nothing, and store the preferred version", () => {
   const version = (name: string, field: string) => `
     /**

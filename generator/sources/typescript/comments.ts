@@ -57,9 +57,11 @@ function opensBlock(file: TypeScript.SourceFile, position: number): boolean {
 
 /** The doc comments before `node`, from `start` on. */
 export function docOf(node: TypeScript.Node, start = node.pos): Doc | undefined {
-  if (docs.has(node)) return docs.get(node);
   const file = node.getSourceFile();
-  const [comments, diagnostics] = commentsBetween(file, start, node.getStart(file));
+  const end = node.getStart(file);
+  if (end - start < '//'.length) return undefined;
+  if (docs.has(node)) return docs.get(node);
+  const [comments, diagnostics] = commentsBetween(file, start, end);
   const doc = comments.length + diagnostics.length > 0 ? parseDoc(comments) : undefined;
   doc?.diagnostics.push(...diagnostics);
   docs.set(node, doc);

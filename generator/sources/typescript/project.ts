@@ -29,6 +29,8 @@ const OPTIONS: TypeScript.CompilerOptions = {
   strict: true,
   noLib: true,
   noEmit: true,
+  // Or a source named `THING.TS` would be passed over.
+  allowNonTsExtensions: true,
   types: [],
 };
 

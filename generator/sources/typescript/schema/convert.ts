@@ -35,7 +35,10 @@ interface Place {
 }
 
 function isAbsent(type: Type): boolean {
-  return type.kind !== 'builtIn' && alternativesOf(type).every((member) => coreOf(member) === UNDEFINED);
+  if (type.kind === 'builtIn') return false;
+  const core = coreOf(type);
+  if (core.kind === 'union') return alternativesOf(core).every((member) => coreOf(member) === UNDEFINED);
+  return core === UNDEFINED || core === NEVER;
 }
 
 function entering(place: Place, { doc, at }: Annotation): Place {

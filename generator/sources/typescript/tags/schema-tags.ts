@@ -1,6 +1,7 @@
 // The rows of the tag table that describe a field or a type.
 import type { ValidationRule } from '../../../../validator/crd.js';
 import { isJsonObject, type JsonObject } from '../../../../validator/json.js';
+import { knownFormat } from '../../../../validator/schema/formats.js';
 import type { SourceSchema } from '../../../model/schema.js';
 import {
   ArgumentError,
@@ -85,6 +86,11 @@ function jsonObjectOf(argument: string): JsonObject {
   return value;
 }
 
+/** The server checks its formats on strings alone. Formats that it does not know can describe anything. */
+export function fitOfFormat(format: string): Fit | undefined {
+  return knownFormat(format) ? 'string' : undefined;
+}
+
 /** Prose, in which `*\/` stands for the end of a comment. */
 export function descriptionOf(text: string): string {
   return text.replaceAll('*\\/', '*/');
@@ -123,7 +129,11 @@ export const VALUE_TAGS: TagDefinition[] = [
     name: 'format',
     syntax: 'NAME',
     summary: 'A format, such as `uuid`, `ipv4`, `byte` or `date`. A bare `int32` is not range-checked: use `Int32`.',
-    read: sets('format', wordOf),
+    read: (tag, doc) => {
+      sets('format', wordOf)(tag, doc);
+      const fit = fitOfFormat(doc.keywords.format!);
+      if (fit) doc.fits.push({ tag, fit });
+    },
   },
   {
     name: 'deprecated',

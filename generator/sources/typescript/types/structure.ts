@@ -98,6 +98,7 @@ export function inheriting(layers: Annotation[], type: Type, without: string[] =
 
 /** The members of a union through all aliases, with `boolean` as two; any other type is its own only member. */
 export function alternativesOf(type: Type): Type[] {
+  if (type.kind === 'literal') return [type];
   let members = alternatives.get(type);
   if (members) return members;
   const { core, layers } = peel(type);
@@ -141,5 +142,9 @@ export function withoutUndefined(type: Type): Type {
 }
 
 export function includesUndefined(type: Type): boolean {
-  return type.kind !== 'builtIn' && alternativesOf(type).some((member) => coreOf(member) === UNDEFINED);
+  if (type.kind === 'builtIn') return false;
+  const core = coreOf(type);
+  return core.kind === 'union'
+    ? alternativesOf(core).some((member) => coreOf(member) === UNDEFINED)
+    : core === UNDEFINED;
 }
