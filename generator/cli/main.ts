@@ -8,6 +8,7 @@ export async function main(args: string[]): Promise<ExitCode> {
     process.stdout.write(`${packageVersion()}\n`);
     return 0;
   }
+  (await import('./engine.js')).tuneForShortRuns();
   const { runCommandLine } = await import('./command-line.js');
   return runCommandLine(args);
 }

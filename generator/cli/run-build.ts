@@ -13,6 +13,7 @@ interface BuildArguments extends Pick<BuildOptions, 'sources' | 'out' | 'check'>
   format: Format;
 }
 
+const MAX_LISTED_STUBS = 10;
 const MAX_DIFF_LINES = 200;
 const MAX_LINES_OF_A_WHOLE_FILE = 20;
 const MAX_DIFF_EDITS = 2000;
@@ -39,7 +40,11 @@ function printResult(result: BuildResult, format: Format, suffix = ''): void {
   printDiagnostics(result.diagnostics, format);
   if (format === 'json') return;
   if (!result.ok) return printFailure(result, suffix);
-  for (const stub of result.stubs) console.log(`Created ${displayPath(stub)}, which is yours to edit.`);
+  const { stubs } = result;
+  for (const stub of stubs.slice(0, MAX_LISTED_STUBS))
+    console.log(`Created ${displayPath(stub)}, which is yours to edit.`);
+  if (stubs.length > MAX_LISTED_STUBS)
+    console.log(`Created ${plural(stubs.length - MAX_LISTED_STUBS, 'more webhook')}.`);
   const changes = result.changes.filter((change) => change.path !== RECORD_FILE);
   const removed = changes.filter(({ kind }) => kind === 'orphaned').length;
   const counts =
