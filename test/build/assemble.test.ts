@@ -83,6 +83,23 @@ test('versions share one CRD, and what one says of the whole holds for all', asy
   );
 });
 
+test('versions with different schemas can have the same selectable fields', async () => {
+  const header = { selectableFields: ['.spec.a', '.spec.b'] };
+  const spec = (description) => ({
+    type: 'object',
+    description,
+    properties: { a: { type: 'string' }, b: { type: 'string' } },
+  });
+  const { crd, found } = await buildFiles({
+    'schemas/a.json': schemaSource(spec('Old.'), { ...header, storage: true }),
+    'schemas/b.json': schemaSource(spec('New.'), { ...header, apiVersion: 'example.com/v2' }),
+  });
+  const paths = crd().spec.versions.map(({ selectableFields }) =>
+    selectableFields.map(({ jsonPath }) => jsonPath).join(),
+  );
+  assert.equal([found, paths], [[], ['.spec.a,.spec.b', '.spec.b,.spec.a']]);
+});
+
 const FAULTS = {
   'no storage version': [[version('v1'), version('v2')], ['storage-version']],
   'two storage versions': [[version('v1', { storage: true }), version('v2', { storage: true })], ['storage-version']],

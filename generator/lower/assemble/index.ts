@@ -7,7 +7,7 @@ import { sortedBy } from '../../model/order.js';
 import type { ResourceSource } from '../../model/resource.js';
 import { locateInSources } from './locate.js';
 import { headerPlace, identityOf } from './names.js';
-import { assembleVersion, versionNameOf } from './version.js';
+import { assembleVersion, keepSelectableFieldsApart, versionNameOf } from './version.js';
 
 export interface Assembled {
   api?: Api;
@@ -31,6 +31,8 @@ export function assemble(unordered: readonly ResourceSource[], config: Config, c
   const { names, scope, labels, annotations } = identityOf(sources, diagnostics);
   const versions = sources.flatMap((source) => assembleVersion(source, source === storage, config, diagnostics) ?? []);
   if (versions.length < sources.length) return { diagnostics };
+
+  keepSelectableFieldsApart(versions);
 
   const group = groupOf(storage);
   const crd: CustomResourceDefinition = {

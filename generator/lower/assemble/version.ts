@@ -1,4 +1,5 @@
 import type { CrdVersion } from '../../../validator/crd.js';
+import { equalJson } from '../../../validator/json.js';
 import type { Config } from '../../config/config.js';
 import { hasErrors, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceSource } from '../../model/resource.js';
@@ -51,6 +52,19 @@ export function assembleVersion(
     selectableFields: selectable.map(({ at }) => at),
   };
   return { version, source, listPlaces };
+}
+
+/**
+ * The server refuses versions that list the very same selectable fields but differ in their schemas. The order of the
+ * fields means nothing else, so the last version gets them reversed.
+ */
+export function keepSelectableFieldsApart(versions: readonly AssembledVersion[]): void {
+  const last = versions.at(-1)!;
+  const allShare = (part: 'schema' | 'selectableFields'): boolean =>
+    versions.every(({ version }) => equalJson(version[part], last.version[part]));
+  if (!last.version.selectableFields || !allShare('selectableFields') || allShare('schema')) return;
+  last.version.selectableFields.reverse();
+  last.listPlaces.selectableFields!.reverse();
 }
 
 function valuesIn<T>(list: Placed<T>[]): T[] | undefined {
