@@ -80,6 +80,7 @@ class PathParser {
 
   private field(): void {
     const name = this.take(NAME)!;
+    if (name.replaceAll('\\\\', '').endsWith('\\')) throw new PathError('a backslash has nothing to escape');
     this.steps.push(name === '*' ? { kind: 'wildcard' } : { kind: 'field', name: name.replaceAll('\\', '') });
   }
 

@@ -26,7 +26,13 @@ test('gives the steps of a path', () => {
 });
 
 test('says why a path does not parse', () => {
-  const cases = { '.a[0': 'not closed', '.a["b"]': 'single quotes', '.a[?(@.b]': '")]"', '.a,b': 'position 3' };
+  const cases = {
+    '.a[0': 'not closed',
+    '.a["b"]': 'single quotes',
+    '.a[?(@.b]': '")]"',
+    '.a,b': 'position 3',
+    '.a[?(@.\\>1)]': 'backslash',
+  };
   for (const [text, cause] of Object.entries(cases)) assert.match(parseColumnPath(text).error!, cause);
 });
 

@@ -27,6 +27,11 @@ function twoVersions(schemas: object[], selectable: (string | undefined)[]) {
 const [NARROW, WIDE] = [objectOf({ a: TEXT }), objectOf({ a: TEXT, b: TEXT })];
 
 export const ACCEPTED_CRDS = {
+  'a delimiter as a key in a fieldPath': field(mapOf(TEXT, rules({ rule: 'true', fieldPath: '..' }))),
+  'a default that a closed arm would refuse': field(
+    mapOf(TEXT, { oneOf: [{ additionalProperties: false }], default: { a: '' } }),
+  ),
+  'empty properties beside a map': field(mapOf(TEXT, { properties: {} })),
   'one schema with one set of selectable fields': twoVersions([WIDE, WIDE], ['.spec.a', '.spec.a']),
   'two schemas with two sets of selectable fields': twoVersions([NARROW, WIDE], ['.spec.a', '.spec.b']),
   'int-or-string with its anyOf': field({ 'x-kubernetes-int-or-string': true, anyOf: [INTEGER, TEXT] }),
@@ -44,6 +49,13 @@ export const ACCEPTED_CRDS = {
 };
 
 export const REFUSED_CRDS = {
+  'empty properties in an arm of int-or-string': field({
+    'x-kubernetes-int-or-string': true,
+    anyOf: [INTEGER, { ...TEXT, properties: {} }],
+  }),
+  'a rule in a list that is int-or-string': field(
+    listOf({ ...TEXT, ...rules('true') }, { 'x-kubernetes-int-or-string': true, ...rules('true') }),
+  ),
   'one schema with two sets of selectable fields': twoVersions([WIDE, WIDE], ['.spec.a', undefined]),
   'two schemas with one set of selectable fields': twoVersions([NARROW, WIDE], ['.spec.a', '.spec.a']),
   'a message of unknown size': field({

@@ -101,6 +101,7 @@ export const RESOURCE_CASES: ResourceCase[] = [
     value: [{ id: 1 }, { id: 1 }],
     refused: ['[1]'],
   },
+  { name: 'null items have the same key', schema: keyedItems({}), value: [null, null], refused: ['[0]', '[1]', '[1]'] },
 
   // Embedded resources
   { name: 'an embedded resource needs its type', schema: EMBEDDED, value: {}, refused: ['.apiVersion', '.kind'] },

@@ -98,7 +98,7 @@ const schemaFields: Shape = struct({
   minProperties: explicit(int64),
   maxProperties: explicit(int64),
   required: withHint(listOf(text), 'List the required fields by name, on the object that has them.'),
-  properties: mapOf(schema),
+  properties: explicit(mapOf(schema)),
   additionalProperties: schemaOrFlag,
   patternProperties: explicit(mapOf(schema)),
   dependencies: explicit(mapOf(anything)),

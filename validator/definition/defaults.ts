@@ -39,12 +39,17 @@ function forDefaults(schema: Schema): Schema {
   }
   if (items) copy.items = forDefaults(items);
   if (typeof additionalProperties === 'object') copy.additionalProperties = forDefaults(additionalProperties);
-  if (not) copy.not = forDefaults(not);
-  for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] = schema[keyword]?.map(forDefaults);
+  if (not) copy.not = forArm(not);
+  for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] = schema[keyword]?.map(forArm);
   const nameCheck = NAME_FORMATS.get(format ?? '');
   if (nameCheck) copy.allOf = [...(copy.allOf ?? []), nameCheck];
   loosened.set(schema, copy);
   return copy;
+}
+
+/** An arm loses its `additionalProperties: false` there. */
+function forArm(arm: Schema): Schema {
+  return { ...forDefaults(arm), additionalProperties: undefined };
 }
 
 function resourceErrors(schema: Schema, value: JsonValue): FieldError[] {

@@ -2,7 +2,7 @@
 import type { Schema } from '../crd.js';
 import { didYouMean, forbidden, invalid, notSupported, required, shown, type FieldError } from '../field-error.js';
 import { equalJson, getOwn, type JsonPath } from '../json.js';
-import { lineage, resourceFieldAround, type Place } from './places.js';
+import { hasProperties, lineage, resourceFieldAround, type Place } from './places.js';
 import { wrongType } from './structure.js';
 
 const TYPES = ['array', 'boolean', 'integer', 'number', 'object', 'string'];
@@ -112,7 +112,7 @@ export function* checkSchemaKeywords(place: Place): Generator<FieldError> {
     const error = notSupported([...at, 'type'], schema.type, TYPES);
     yield (schema.type as string) === 'null' ? { ...error, hint: 'Use nullable: true beside another type.' } : error;
   }
-  if (schema.properties && (schema.additionalProperties ?? true) !== true) {
+  if (hasProperties(schema) && (schema.additionalProperties ?? true) !== true) {
     const hint = 'An object has either fixed fields, where the server refuses unknown ones anyway, or is a map.';
     yield forbidden([...at, 'additionalProperties'], 'additionalProperties cannot be used beside properties', hint);
   }

@@ -38,6 +38,10 @@ export function isResource({ role, schema }: Place): boolean {
   return role === 'root' || schema['x-kubernetes-embedded-resource'] === true;
 }
 
+export function hasProperties({ properties = {} }: Schema): boolean {
+  return Object.keys(properties).length > 0;
+}
+
 /** The place itself, then its ancestors up to the root. */
 export function lineage(place: Place): Place[] {
   const line: Place[] = [];

@@ -68,7 +68,11 @@ export function* compileRules(
   expressions: Expression[],
   kubernetesVersion: string | undefined,
 ): Generator<FieldError> {
-  const untyped = scopeOf(place).find((step) => !hasCelType(step.schema, isResource(step)));
+  // A list or map that is marked int-or-string as well loses the type of its entries.
+  const isUntyped = (step: Place, i: number, scope: Place[]): boolean =>
+    !hasCelType(step.schema, isResource(step)) ||
+    (step.role !== 'property' && scope[i + 1]?.schema['x-kubernetes-int-or-string'] === true);
+  const untyped = scopeOf(place).find(isUntyped);
   if (untyped) {
     const message = `there can be no rule on or inside ${fieldName(untyped)}, since CEL knows no type for it`;
     const hint = 'Give it a type, and its items or values too, or put the rule on its parent.';

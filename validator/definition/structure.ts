@@ -2,7 +2,7 @@
 import type { Schema } from '../crd.js';
 import { forbidden, invalid, required, shown, type FieldError } from '../field-error.js';
 import { equalJson, getOwn, type JsonPath } from '../json.js';
-import { isResource, type Place } from './places.js';
+import { hasProperties, isResource, type Place } from './places.js';
 
 const INT_OR_STRING_ARMS = [{ type: 'integer' }, { type: 'string' }];
 
@@ -110,7 +110,7 @@ function* checkResource({ schema, at }: Place): Generator<FieldError> {
   }
   if (
     schema['x-kubernetes-embedded-resource'] &&
-    !schema.properties &&
+    !hasProperties(schema) &&
     !schema['x-kubernetes-preserve-unknown-fields']
   ) {
     const hint = 'Declare its fields, or set x-kubernetes-preserve-unknown-fields: true.';

@@ -8,7 +8,8 @@ export type FieldPath =
   | { problem: string; hint?: string | undefined };
 
 const QUOTED = String.raw`'(?:[^']|(?<=\\)')*(?<!\\)'`;
-const STEP = new RegExp(String.raw`\.(${QUOTED}|[^.[\]]+)|\[(${QUOTED})\]`, 'y');
+/** After a dot, the server takes even a lone delimiter for a name. */
+const STEP = new RegExp(String.raw`\.(${QUOTED}|[^.[\]]+|[.[\]])|\[(${QUOTED})\]`, 'y');
 const ESCAPES: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
 
 function unquoted(quoted: string): string | undefined {

@@ -16,10 +16,9 @@ export function itemKey(list: SchemaNode, item: JsonObject): string {
 }
 
 /** The index of the second occurrence of each repeated value. Later ones are not reported again. */
-function repeats(identities: (string | undefined)[]): number[] {
+function repeats(identities: string[]): number[] {
   const counts = new Map<string, number>();
   return identities.flatMap((id, i) => {
-    if (id === undefined) return [];
     counts.set(id, (counts.get(id) ?? 0) + 1);
     return counts.get(id) === 2 ? [i] : [];
   });
@@ -35,8 +34,9 @@ function checkKeyedList(node: SchemaNode, items: JsonValue[], at: JsonPath): Fie
   const misfit = items.findIndex((item) => item !== null && !isJsonObject(item));
   if (misfit >= 0) return [invalid([...at, misfit], `a keyed list holds objects, not ${described(items[misfit])}`)];
   if (items.length < 2) return [];
-  return repeats(items.map((item) => (isJsonObject(item) ? itemKey(node, item) : undefined))).map((i) => {
-    const keys = node.listKeys.map((key) => `${key} ${shown(getOwn(items[i] as JsonObject, key))}`);
+  const objects = items.map((item) => (item ?? {}) as JsonObject);
+  return repeats(objects.map((item) => itemKey(node, item))).map((i) => {
+    const keys = node.listKeys.map((key) => `${key} ${shown(getOwn(objects[i], key))}`);
     return fieldError('FieldValueDuplicate', [...at, i], `an earlier item has ${keys.join(' and ')} too`);
   });
 }

@@ -25,6 +25,9 @@ const rounded = (value) =>
   JSON.parse(JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? Number(item) : item)));
 
 function faultOf(answer, ours, schema, comparesStored: boolean) {
+  // Comparing sets of objects fails only if no other field differs first, and the server takes fields in random order.
+  const messages = [answer.body.message, ...ours.errors.map(({ message }) => message)];
+  if (messages.some((message) => message?.includes('hash of unhashable type'))) return false;
   if (isAccepted(answer) !== ours.valid) return 'verdict';
   if (ours.valid) {
     const stored = withoutServerMetadata(answer.body);
