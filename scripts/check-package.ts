@@ -75,7 +75,9 @@ function subpaths(checkout: string): string[] {
     .readdirSync(path.join(checkout, 'k8s'), { recursive: true, encoding: 'utf8' })
     .filter((file) => /\/v\w+\.ts$/.test(file))
     .map((file) => `./k8s/${file.replace(/\.ts$/, '')}`);
-  const named = Object.keys(exports).filter((subpath) => !/\*|\.json$/.test(subpath));
+  const named = Object.entries(exports).flatMap(([subpath, target]) =>
+    target && !/\*|\.json$/.test(subpath) ? subpath : [],
+  );
   return [...named, ...builtIn].map((subpath) => path.posix.join('crdgen', subpath));
 }
 
