@@ -45,7 +45,8 @@ export function listedValues(schema: Schema): JsonValue[] | undefined {
 }
 
 function* likely(schema: Schema, name: string): Generator<JsonValue> {
-  for (const type of typesOf(schema)) {
+  // An int-or-string with a pattern is most often a quantity, which reads better as 1Gi than as 1.
+  for (const type of schema.pattern ? typesOf(schema).toReversed() : typesOf(schema)) {
     if (type === 'string') yield* likelyStrings(schema, name);
     else if (type === 'integer' || type === 'number') yield* likelyNumbers(schema, name);
     else yield { boolean: true, object: {}, array: [] }[type];

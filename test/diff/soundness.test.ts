@@ -1,6 +1,6 @@
 // DIFF_SEEDS=20000 makes a long run of it.
 import * as assert from 'uvu/assert';
-import { createValidator } from '../../validator/index.js';
+import { createValidator, validateDefinition } from '../../validator/index.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { changesBetween, crdWith, widget } from './support/crds.js';
@@ -57,7 +57,7 @@ test('an edit that hurts some object is never safe, and nearly always has a witn
   assert.ok(count.witnessed >= count.hurtful * 0.95, JSON.stringify(count));
 });
 
-test('a schema that the server would refuse is compared without a crash', () => {
+test('a schema that the server would refuse is compared, and said to be refused', () => {
   const misplaced = [
     { type: 'array' },
     { type: 'object' },
@@ -79,7 +79,16 @@ test('a schema that the server would refuse is compared without a crash', () => 
     const [name] = Object.keys(edit.new.properties ?? { a: {} });
     const field = { ...edit.new.properties?.[name], ...random.pick(misplaced) };
     const crds = [crdWith(edit.old), crdWith({ ...edit.new, properties: { ...edit.new.properties, [name]: field } })];
-    assert.not.throws(() => [changesBetween(crds[0], crds[1]), changesBetween(crds[1], crds[0])], `seed ${seed}`);
+    const isRefused = validateDefinition(crds[1]).length > 0;
+    assert.is(
+      changesBetween(crds[0], crds[1]).some(({ code }) => code === 'crd-refused'),
+      isRefused,
+      `seed ${seed}`,
+    );
+    assert.not(
+      changesBetween(crds[1], crds[0]).some(({ code }) => code === 'crd-refused'),
+      `seed ${seed}`,
+    );
   }
 });
 

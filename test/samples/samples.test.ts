@@ -19,6 +19,7 @@ test('a sample shows examples, defaults and descriptions, and no status', () => 
       oldName: { ...text, description: 'Deprecated: use image.' },
       ports: list(object({ port: { ...integer, description: 'Where it listens.' } }), { minItems: 2 }),
       labels: map(text),
+      storage: { 'x-kubernetes-int-or-string': true, pattern: '^[0-9]+([KMG]i)?$' },
     },
     { description: 'What is wanted.' },
   );

@@ -4,21 +4,22 @@ import { isJsonObject, type JsonValue } from '../../../validator/json.js';
 import { Clues, cluesOf, readArm } from '../../values/clues.js';
 import { Dice } from '../../values/dice.js';
 import { isValid } from '../../values/judge.js';
-import { differentValues, draftOf, firstKey, leastCount, smallestValue } from '../../values/make.js';
+import { differentValues, draftOf, firstKey, leastCount, MAX_VALUE_SIZE, smallestValue } from '../../values/make.js';
 import { afterRandomMove, neighboursOf, randomValue } from '../../values/moves.js';
 import { boundsOf, midpoints, numbersAround } from '../../values/numbers.js';
 import { repair } from '../../values/repair.js';
 import { listedValues, suggestedBy, validScalars } from '../../values/scalars.js';
-import { isComposite, typesOf } from '../../values/schema-parts.js';
+import { isComposite, relatesParts, typesOf } from '../../values/schema-parts.js';
 import { findString } from '../../values/string-search.js';
 import { AWKWARD_STRINGS, stringLimits, stringsOfLength } from '../../values/strings.js';
-import { withValueAt } from '../../values/tree.js';
+import { childrenOf, sizeOf, valueAt, withValueAt } from '../../values/tree.js';
 import type { Candidate } from '../compare/finding.js';
 import { allValues } from '../proof/keywords.js';
 
 const RANDOM_VALUES = 1200;
 const RANDOM_UPDATES = 150;
 const MAX_UPDATE_VALUES = 40;
+const MAX_SORTS_OF_ITEM = 20;
 const LARGE_NUMBERS = [2 ** 31, -(2 ** 31) - 1, 1_000_003];
 /** One of each type, and the shapes that pruning tells apart. */
 const OF_EACH_TYPE: JsonValue[] = [
@@ -75,7 +76,25 @@ function* countsAgainst(old: Schema, demand: Schema, name: string): Generator<Js
     ? old
     : { ...old, type: (demand.maxItems ?? demand.minItems) === undefined ? 'object' : 'array' };
   if (most !== undefined) yield draftOf(shape as Schema, name, Math.max(leastCount(old), Number(most) + 1));
+  if (most !== undefined && old.items && relatesParts(old)) yield* repetitions(old, old.items, Number(most) + 1, name);
   if (fewest !== undefined) yield draftOf(shape as Schema, name, leastCount(old));
+}
+
+/** Rules often allow only some sorts of item more than once, so each sort is tried. */
+function* repetitions(list: Schema, items: Schema, count: number, name: string): Generator<JsonValue> {
+  const usual = smallestValue(items, name);
+  if (usual === undefined || sizeOf(usual) * count > MAX_VALUE_SIZE) return;
+  const clues = cluesOf(list).each ?? new Clues();
+  for (const variant of [...neighboursOf(items, usual, clues)].slice(0, MAX_SORTS_OF_ITEM)) {
+    const changed = childrenOf(variant).filter(([step, child]) => valueAt(usual, [step]) !== child);
+    const item = repair(
+      items,
+      variant,
+      (other) => changed.every(([step, child]) => valueAt(other, [step]) === child),
+      300,
+    );
+    if (item !== undefined && isValid(list, Array(count).fill(item))) yield Array(count).fill(item);
+  }
 }
 
 /** Values of the old node just beyond the keywords in `demand`, then anything else that might be. */

@@ -16,6 +16,7 @@ import type { Trial } from './trial.js';
 const MAX_REPAIRS = 40;
 const MAX_EMBEDDINGS = 12;
 const TRIES_PER_REPAIR = 300;
+const LONG_LIST = 100;
 
 export interface SearchResult {
   evidence?: Evidence;
@@ -66,9 +67,9 @@ function* validCandidates({ place, candidates, breaks }: Probe): Generator<Candi
 }
 
 function evidenceFrom({ place, breaks }: Probe, { value, old }: Candidate, trial: Trial): Evidence | undefined {
-  const embedded = embed(place, { root: value, path: [] }, (leaf) =>
-    old === undefined ? breaks(leaf) : leaf === value,
-  );
+  const embedded =
+    embedLongList(place, value) ??
+    embed(place, { root: value, path: [] }, (leaf) => (old === undefined ? breaks(leaf) : leaf === value));
   if (!embedded) return undefined;
   const { root, path } = embedded;
   const run = (witness: JsonValue, witnessOld?: JsonValue): Evidence | undefined => {
@@ -118,6 +119,14 @@ function embed(place: Place, inner: Embedded, keeps: (leaf: JsonValue) => boolea
     return leaf !== undefined && keeps(leaf);
   });
   return root === undefined ? undefined : embed(parent, { root, path }, keeps);
+}
+
+/** Repairing what is around a long list is slow, so its first two items stand in for it meanwhile. */
+function embedLongList(place: Place, list: JsonValue): Embedded | undefined {
+  if (!Array.isArray(list) || list.length < LONG_LIST) return undefined;
+  const short = list.slice(0, 2);
+  const embedded = embed(place, { root: short, path: [] }, (leaf) => leaf === short);
+  return embedded && { ...embedded, root: withValueAt(embedded.root, embedded.path, list) };
 }
 
 function wrapped(parent: Place, { step }: Place, child: JsonValue): [string | number, JsonValue | undefined] {

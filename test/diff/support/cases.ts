@@ -1,39 +1,24 @@
 // Each kind of edit to a schema, with the class and code that it must get. A `!` marks a change with a witness.
+import {
+  field,
+  keywords,
+  number,
+  intOrString,
+  label,
+  pair,
+  triple,
+  port,
+  set,
+  keyedBy,
+  needs,
+  open,
+  embedded,
+  mode,
+  union,
+  type Case,
+} from './case-parts.js';
 import { freeForm, integer, list, map, object, rules, text } from './crds.js';
-
-type Case = [title: string, old: object, next: object, ...wanted: string[]];
-
-/** An edit to the field `spec.a`. */
-const field = (title: string, old: object, next: object, ...wanted: string[]): Case => [
-  title,
-  object({ a: old }),
-  object({ a: next }),
-  ...wanted,
-];
-/** The keywords `old` of `base` replaced by `next`. */
-const keywords = (title: string, base: object, old: object, next: object, ...wanted: string[]) =>
-  field(title, { ...base, ...old }, { ...base, ...next }, ...wanted);
-
-const number = { type: 'number' };
-const intOrString = { 'x-kubernetes-int-or-string': true };
-const label = { ...text, pattern: '^[a-z]([-a-z0-9]*[a-z0-9])?$' };
-const pair = object({ x: text, y: text });
-const triple = object({ x: text, y: text, z: text });
-const port = object({ name: text, port: integer }, { required: ['name', 'port'] });
-const set = { 'x-kubernetes-list-type': 'set' };
-const keyedBy = (...keys) => ({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': keys });
-const needs = (...names) => names.map((name) => ({ required: [name] }));
-const open = { type: 'object', ...freeForm };
-const embedded = { 'x-kubernetes-embedded-resource': true };
-const mode = (...values) => ({ ...text, enum: values });
-const union = object(
-  { type: mode('Disk', 'Cloud'), disk: object({}), cloud: object({ region: label }) },
-  {
-    required: ['type'],
-    ...rules("has(self.disk) == (self.type == 'Disk')", "has(self.cloud) == (self.type == 'Cloud')"),
-  },
-);
-const range = object({ min: integer, max: integer }, { required: ['min', 'max'] });
+import { RULE_CASES } from './rule-cases.js';
 
 const fields: Case[] = [
   ['a removed field', pair, object({ x: text }), 'breaking! field-removed spec.y'],
@@ -159,6 +144,13 @@ const limits: Case[] = [
     'breaking! limit-tightened',
   ),
   keywords('more items than a set can have', list(mode('a', 'b'), set), {}, { maxItems: 2 }, 'safe limit-tightened'),
+  keywords(
+    'fewer items, of which only one sort repeats',
+    list(union, rules("self.filter(x, x.type == 'Disk').size() <= 1")),
+    { maxItems: 16 },
+    { maxItems: 8 },
+    'breaking! limit-tightened',
+  ),
   keywords('a list that may not be empty', list(text), {}, { minItems: 1 }, 'breaking! limit-tightened'),
   keywords('fewer keys', map(text), {}, { maxProperties: 3 }, 'breaking! limit-tightened'),
   keywords(
@@ -266,139 +258,7 @@ const behaviour: Case[] = [
   keywords('a description', text, { description: 'One.' }, { description: 'Two.' }, 'safe description-changed'),
 ];
 
-const cel: Case[] = [
-  keywords('a rule on a string', text, {}, rules("!self.endsWith('.local')"), 'breaking! rule-added'),
-  keywords('a rule on a string with a pattern', label, {}, rules("!self.contains('--')"), 'breaking! rule-added'),
-  keywords('a rule between fields', range, {}, rules('self.min <= self.max'), 'breaking! rule-added'),
-  keywords(
-    'a rule that fails on an absent field',
-    pair,
-    {},
-    rules("self.x != 'a' || self.x != 'b'"),
-    'breaking! rule-added',
-  ),
-  keywords(
-    'a rule on keys',
-    map(text, { maxProperties: 9 }),
-    {},
-    rules("self.all(k, !k.startsWith('io.'))"),
-    'breaking! rule-added',
-  ),
-  keywords(
-    'a rule for unique items',
-    list(port, { maxItems: 9, ...keyedBy('name') }),
-    {},
-    rules('self.all(p, self.exists_one(q, q.port == p.port))'),
-    'breaking! rule-added',
-  ),
-  keywords(
-    'a rule on a duration',
-    text,
-    rules("duration(self) >= duration('1s')"),
-    rules("duration(self) >= duration('5s')"),
-    'breaking! rule-changed',
-  ),
-  keywords(
-    'a rule on a quantity',
-    { ...text, maxLength: 20 },
-    rules('isQuantity(self)'),
-    rules("quantity(self).isLessThan(quantity('8Gi'))"),
-    'breaking! rule-changed',
-  ),
-  keywords('a tighter rule', integer, rules('self <= 500'), rules('self < 500'), 'breaking! rule-changed'),
-  keywords('a looser rule', integer, rules('self < 500'), rules('self <= 600'), 'safe rule-changed'),
-  keywords(
-    'a rule with another way out',
-    text,
-    rules('isURL(self)'),
-    rules("self == '' || isURL(self)"),
-    'safe rule-changed',
-  ),
-  keywords(
-    'a rule in another layout',
-    list(integer, { maxItems: 3 }),
-    rules('self.all(x, x>0)'),
-    rules('self.all(item, (item > 0))'),
-  ),
-  keywords('a rule that the pattern implies', label, {}, rules("size(self) > 0 && self != 'None'"), 'safe rule-added'),
-  field(
-    'a rule that guards a field as it becomes optional',
-    list(port, { maxItems: 9, ...rules('self.all(p, self.exists_one(q, q.port == p.port))') }),
-    list(
-      { ...port, required: ['name'] },
-      { maxItems: 9, ...rules('self.all(p, self.exists_one(q, has(q.port) && q.port == p.port))') },
-    ),
-    'safe rule-changed',
-    'safe required-removed spec.a[*].port',
-  ),
-  keywords('a removed rule', text, rules("self != 'a'"), {}, 'safe rule-removed'),
-  keywords(
-    'another message',
-    text,
-    rules("self != 'a'"),
-    rules({ rule: "self != 'a'", message: 'Not a.' }),
-    'safe rule-message-changed',
-  ),
-  keywords(
-    'a rule that we can neither prove nor break',
-    text,
-    {},
-    rules('self.lowerAscii().size() == self.size()'),
-    'risky rule-added',
-  ),
-  field(
-    'a rule on a new field',
-    pair,
-    { ...triple, ...rules('!has(self.z) || has(self.x)') },
-    'safe rule-added',
-    'safe field-added spec.a.z',
-  ),
-  field(
-    'a rule on a new enum value',
-    list(mode('a'), { maxItems: 5 }),
-    list(mode('a', 'b'), { maxItems: 5, ...rules("self.filter(x, x == 'b').size() <= 1") }),
-    'risky enum-widened spec.a[*]',
-    'safe rule-added',
-  ),
-  field(
-    'a limit under an arm that rules guard',
-    union,
-    { ...union, properties: { ...union.properties, cloud: object({ region: { ...label, maxLength: 5 } }) } },
-    'breaking! limit-tightened spec.a.cloud.region',
-  ),
-  keywords('an immutable field', text, {}, rules('self == oldSelf'), 'breaking! rule-added'),
-  keywords('an immutable object', pair, {}, rules('self == oldSelf'), 'breaking! rule-added'),
-  keywords('a field that cannot be removed', pair, {}, rules('!has(oldSelf.y) || has(self.y)'), 'breaking! rule-added'),
-  keywords(
-    'a number that only grows',
-    integer,
-    rules('self >= oldSelf - 1'),
-    rules('self >= oldSelf'),
-    'breaking! rule-changed',
-  ),
-  keywords(
-    'a list that only grows',
-    list(integer, { maxItems: 5 }),
-    {},
-    rules('oldSelf.all(x, x in self)'),
-    'breaking! rule-added',
-  ),
-  field(
-    'an immutable field of a keyed item',
-    list(port, keyedBy('name')),
-    list({ ...port, ...rules('self.port == oldSelf.port') }, { ...keyedBy('name') }),
-    'breaking! rule-added spec.a[*]',
-  ),
-  keywords(
-    'a rule that now runs on create',
-    text,
-    rules('self == oldSelf'),
-    rules({ rule: 'oldSelf.hasValue()', optionalOldSelf: true }),
-    'breaking! rule-changed',
-  ),
-];
-
-export const CASES: Case[] = [...fields, ...types, ...limits, ...behaviour, ...cel];
+export const CASES: Case[] = [...fields, ...types, ...limits, ...behaviour, ...RULE_CASES];
 
 /** A change as the cases write it. The usual path is left out. */
 export function brief({ severity, witness, code, path }): string {

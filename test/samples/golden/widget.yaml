@@ -19,3 +19,4 @@ spec:
     - port: 8080
   labels:
     key: example
+  storage: 1Gi
