@@ -8,7 +8,7 @@ import { clusterSuite } from '../support/cluster.js';
 import { assertGolden } from '../support/golden.js';
 import { crdgen, readFiles, temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';
-import { builtCrds, essenceOf } from './support.js';
+import { builtCrds, essenceOf, typeErrorsIn } from './support.js';
 
 const lamps = fileURLToPath(new URL('fixtures/lamps.yaml', import.meta.url));
 const original: any = readDocuments(lamps)[0].value;
@@ -19,7 +19,9 @@ const test = suite('import');
 for (const to of ['ts', 'json-schema'] as const) {
   test(`writes ${to} that builds the same CRD`, async () => {
     const cwd = temporaryFolder();
-    assert.equal((await importCrds({ crds: [lamps], to, cwd })).diagnostics, []);
+    const { files, diagnostics } = await importCrds({ crds: [lamps], to, cwd });
+    assert.equal(diagnostics, []);
+    if (to === 'ts') assert.equal(typeErrorsIn(files), []);
     const sources = Object.entries(readFiles(path.join(cwd, 'schemas')));
     assertGolden(
       new URL(`golden/lamps.${to}.txt`, import.meta.url),

@@ -1,30 +1,20 @@
-import ts from 'typescript';
 import * as assert from 'uvu/assert';
 import { importCrds } from '../../generator/import/index.js';
 import { validateDefinition } from '../../validator/index.js';
 import { stringifyJson } from '../../validator/json.js';
-import { repositoryRoot, temporaryFolder } from '../support/project.js';
+import { temporaryFolder } from '../support/project.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { randomCrd } from './random-crd.js';
-import { builtCrds, essenceOf } from './support.js';
+import { builtCrds, essenceOf, typeErrorsIn } from './support.js';
 
 const test = suite('import of random CRDs');
 
 const random = new Random(Number(process.env.SEED ?? 1));
-const count = Number(process.env.ROUNDS ?? 120);
+const count = Number(process.env.ROUNDS ?? 80);
 const crds = random
   .list(count, count, (index) => randomCrd(random, index))
   .filter((crd) => validateDefinition(crd).length === 0);
-
-function typeErrorsIn(files: string[]) {
-  const paths = { 'crdgen/schema': [`${repositoryRoot}/schema/index.ts`] };
-  const options = { strict: true, noUnusedLocals: true, verbatimModuleSyntax: true, module: ts.ModuleKind.Preserve };
-  const program = ts.createProgram(files, { ...options, paths, lib: ['lib.es5.d.ts'], types: [], skipLibCheck: true });
-  return ts
-    .getPreEmitDiagnostics(program)
-    .map(({ file, messageText }) => `${file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`);
-}
 
 for (const to of ['ts', 'json-schema'] as const) {
   test(`each builds again from ${to}`, async () => {

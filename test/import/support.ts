@@ -1,8 +1,9 @@
 import path from 'node:path';
+import ts from 'typescript';
 import * as assert from 'uvu/assert';
 import { build } from '../../generator/build.js';
 import { readDocuments } from '../../generator/files/documents.js';
-import { writeFiles } from '../support/project.js';
+import { repositoryRoot, writeFiles } from '../support/project.js';
 
 /** Builds `schemas/` in `folder`, and gives the CRDs by name. */
 export async function builtCrds(folder: string, names: string[]): Promise<any[]> {
@@ -50,4 +51,19 @@ export function essenceOf({ spec: { names, versions, conversion: _conversion, ..
   };
   const implied = { singular: names.kind.toLowerCase(), listKind: `${names.kind}List` };
   return { ...spec, names: { ...implied, ...names }, versions: versions.map(versionEssence) };
+}
+
+export function typeErrorsIn(files: string[]) {
+  const paths = { 'crdgen/schema': [`${repositoryRoot}/schema/index.ts`] };
+  const options = {
+    strict: true,
+    exactOptionalPropertyTypes: true,
+    noUnusedLocals: true,
+    verbatimModuleSyntax: true,
+    module: ts.ModuleKind.Preserve,
+  };
+  const program = ts.createProgram(files, { ...options, paths, lib: ['lib.es5.d.ts'], types: [], skipLibCheck: true });
+  return ts
+    .getPreEmitDiagnostics(program)
+    .map(({ file, messageText }) => `${file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`);
 }

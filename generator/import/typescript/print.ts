@@ -86,7 +86,9 @@ class Printer {
   /** A field of `Condition` with the CRD's own description. */
   private conditionField(head: string, name: string, { keywords }: Outline): string[] {
     const comment = commentOf((keywords.description as string | undefined) ?? '', []);
-    return [...comment.map((line) => `  ${line}`), `  ${head} Condition['${name}'];`];
+    // An optional field's own type includes `undefined`, which `exactOptionalPropertyTypes` would refuse.
+    const owner = WELL_KNOWN.Condition.required!.includes(name) ? 'Condition' : 'Required<Condition>';
+    return [...comment.map((line) => `  ${line}`), `  ${head} ${owner}['${name}'];`];
   }
 
   private expression(outline: Outline): Expression {
