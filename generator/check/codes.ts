@@ -12,6 +12,7 @@ export const TRAPS = {
   'optional-spec': 'warning',
   'unreachable-default': 'warning',
   'removable-immutable': 'warning',
+  'duplicate-rule': 'warning',
   'wildcard-column': 'warning',
   'lost-on-update': 'warning',
 } as const;

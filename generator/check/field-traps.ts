@@ -23,6 +23,7 @@ export function fieldTraps(site: Site): Trap[] {
     ...optionalSpec(site),
     ...unreachableDefault(site),
     ...removableImmutable(site),
+    ...duplicateRule(site),
   ];
 }
 
@@ -164,4 +165,13 @@ function removableImmutable(site: Site): Trap[] {
       hint: 'Use @immutable (x-immutable in JSON Schema) instead.',
     },
   ];
+}
+
+/** Server-side apply treats a node's rules as a map keyed by their text. */
+function duplicateRule(site: Site): Trap[] {
+  const texts = site.schema['x-kubernetes-validations']?.map(({ rule }) => rule) ?? [];
+  const index = texts.findIndex((text, i) => texts.indexOf(text) < i);
+  if (index < 0) return [];
+  const message = `${fieldPathOf(site)} has the same rule twice, which kubectl apply --server-side refuses`;
+  return [{ code: 'duplicate-rule', path: ['x-kubernetes-validations', index], message, hint: 'Remove one of them.' }];
 }

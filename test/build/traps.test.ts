@@ -68,6 +68,9 @@ const CAUGHT: Record<keyof typeof TRAPS, any[][][]> = {
   'too-large-for-apply': [field({ ...text, description: '<'.repeat(44_000) })],
   'optional-spec': [[[object({ a: text }, { required: ['a'] }), {}, { required: [] }]]],
   'unreachable-default': [field(object({ b: { ...text, default: 'x' } }))],
+  'duplicate-rule': [
+    field({ ...text, 'x-kubernetes-validations': ['a', 'b'].map((message) => ({ rule: "self != ''", message })) }),
+  ],
   'removable-immutable': [field(unchanged)],
 };
 
