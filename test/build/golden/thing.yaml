@@ -85,9 +85,7 @@ spec:
                         type: string
                 extra:
                   type: object
-                  additionalProperties:
-                    nullable: true
-                    x-kubernetes-preserve-unknown-fields: true
+                  x-kubernetes-preserve-unknown-fields: true
             status:
               type: object
               properties:
