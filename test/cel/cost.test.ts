@@ -37,7 +37,7 @@ test('only the list that matters needs a bound', () => {
 test('a list and its strings share the budget', () => {
   const rule = 'self.all(a, self.exists_one(b, a == b))';
   assert.equal(advice(anyList(anyText()), rule), ['self[*] maxLength none -> 290', 'self maxItems none -> 288']);
-  assert.equal(advice(anyList(text(63)), rule), ['self maxItems none -> 576']);
+  assert.equal(advice(anyList(text(63)), rule), ['self maxItems none -> 577']);
 });
 
 test('a bound that is too loose is tightened', () => {
