@@ -1,5 +1,9 @@
 import sqlite from 'node-sqlite3-wasm';
 import type { IndexSpec } from '../../generated/clients/database.example.com/v1/index.js';
+import { withDatabaseLock } from './lock.js';
+
+/** The table that the sample Index names. */
+const DEMO_TABLE = 'CREATE TABLE IF NOT EXISTS orders (id INTEGER PRIMARY KEY, customer_id INTEGER, created_at TEXT)';
 
 export interface IndexDatabase {
   indexesStartingWith(prefix: string): string[];
@@ -9,15 +13,12 @@ export interface IndexDatabase {
 
 export class SqliteDatabase implements IndexDatabase {
   readonly #file: string;
+  readonly #isDemo: boolean;
 
-  constructor(file: string) {
+  /** A demo database is made whenever it is missing. */
+  constructor(file: string, { isDemo = false } = {}) {
     this.#file = file;
-  }
-
-  /** The table that the sample Index names. */
-  createDemoTable(): void {
-    const sql = 'CREATE TABLE IF NOT EXISTS orders (id INTEGER PRIMARY KEY, customer_id INTEGER, created_at TEXT)';
-    this.#use((database) => database.exec(sql), { fileMustExist: false });
+    this.#isDemo = isDemo;
   }
 
   indexesStartingWith(prefix: string): string[] {
@@ -35,16 +36,16 @@ export class SqliteDatabase implements IndexDatabase {
   }
 
   /** Opened for each statement, so that a file that was replaced or restored is seen. */
-  #use<T>(work: (database: sqlite.Database) => T, options = { fileMustExist: true }): T {
-    const database = new sqlite.Database(this.#file, options);
-    try {
-      return work(database);
-    } catch (cause) {
-      if (!String(cause).includes('database is locked')) throw cause;
-      throw new Error(`The database is locked. If no process is using it, remove ${this.#file}.lock.`, { cause });
-    } finally {
-      database.close();
-    }
+  #use<T>(work: (database: sqlite.Database) => T): T {
+    return withDatabaseLock(this.#file, () => {
+      const database = new sqlite.Database(this.#file, { fileMustExist: !this.#isDemo });
+      try {
+        if (this.#isDemo) database.exec(DEMO_TABLE);
+        return work(database);
+      } finally {
+        database.close();
+      }
+    });
   }
 }
 

@@ -5,7 +5,6 @@ import { indexController } from './controller.js';
 import { SqliteDatabase } from './database.js';
 
 const file = process.env.INDEX_DATABASE;
-const database = new SqliteDatabase(file || path.join(tmpdir(), 'crdgen-index-example.sqlite'));
-if (!file) database.createDemoTable();
+const database = new SqliteDatabase(file || path.join(tmpdir(), 'crdgen-index-example.sqlite'), { isDemo: !file });
 
 await runManager({ controllers: [indexController(database)] });
