@@ -17,7 +17,9 @@ export const nginxController = defineController({
     const live = pods.filter(({ metadata }) => !metadata.deletionTimestamp);
 
     for (const pod of live) {
-      if (!wanted.includes(pod.metadata.name) || pod.status?.phase === 'Failed') await deletePod(client(Pod), pod);
+      // A node's shutdown can leave a Pod in either phase, and nothing restarts it.
+      const hasEnded = pod.status?.phase === 'Failed' || pod.status?.phase === 'Succeeded';
+      if (hasEnded || !wanted.includes(pod.metadata.name)) await deletePod(client(Pod), pod);
     }
     for (const name of wanted) {
       const pod = pods.find(({ metadata }) => metadata.name === name);
