@@ -33,6 +33,8 @@ export interface Informer {
   /** Resolves when the first list of every namespace is in the store. */
   readonly synced: Promise<void>;
   isSynced: boolean;
+  /** Called after each later list. An object that came and went since the last event has left no trace. */
+  readonly onRelisted: Set<() => void>;
 }
 
 export class Informers {
@@ -74,7 +76,7 @@ export class Informers {
     const store = new Store((error, key) => log.error('A predicate, map or index function failed', { key, error }));
 
     const reflect = (namespace: string | undefined): Promise<void> =>
-      new Promise((onListed) => {
+      new Promise((resolve) => {
         void new Reflector({
           reader: new ResourceReader(this.#session, resource),
           store,
@@ -85,13 +87,16 @@ export class Informers {
           backoff: watchBackoff,
           log: log.child({ namespace }),
           signal: this.#stopping.signal,
-          onListed,
+          onListed: () => {
+            resolve();
+            for (const listener of informer.onRelisted) listener();
+          },
         }).run();
       });
     const synced = Promise.all([...new Set(namespaces ?? [undefined])].map(reflect)).then(() => {
       informer.isSynced = true;
     });
-    const informer: Informer = { resource, store, synced, isSynced: false };
+    const informer: Informer = { resource, store, synced, isSynced: false, onRelisted: new Set() };
     this.#informers.push(informer);
     return informer;
   }

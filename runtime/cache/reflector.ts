@@ -51,7 +51,8 @@ export class Reflector {
         if (performance.now() - watchStarted > RECOVERED_AFTER_MS) this.#failures = 0;
         // The server says 504 of a version that it has not reached.
         if ([404, 410, 504].some((code) => hasCode(error, code))) this.#resourceVersion = undefined;
-        const retryInMs = backoffDelay(backoff, ++this.#failures);
+        const askedMs = hasCode(error, 429) ? (error.details.retryAfterSeconds ?? 0) * 1000 : 0;
+        const retryInMs = askedMs + backoffDelay(backoff, ++this.#failures);
         this.#report(error, retryInMs);
         await pause(retryInMs, signal);
       }
@@ -94,7 +95,9 @@ export class Reflector {
 
   /** After a restore from a backup, our version lies in the server's future, and a watch from there is silent. */
   async #hasServerGoneBack(resourceVersion: string): Promise<boolean> {
-    for await (const page of this.#options.reader.pages({ ...this.#place(), pageSize: 1 })) {
+    // RBAC may allow only the one name that the field selector gives.
+    const { reader, fieldSelector } = this.#options;
+    for await (const page of reader.pages({ ...this.#place(), fieldSelector, pageSize: 1 })) {
       return isNewerVersion(resourceVersion, page.metadata.resourceVersion);
     }
     return false;

@@ -96,7 +96,12 @@ export function withoutManagedFields(object: KubeObject): KubeObject {
   return { ...object, metadata };
 }
 
-function deepFreeze<T extends object>(value: T): T {
-  for (const item of Object.values(value)) if (typeof item === 'object' && item !== null) deepFreeze(item);
-  return Object.freeze(value);
+/** Without recursion: the server stores objects deeper than the stack, and one of them would stop its whole kind. */
+function deepFreeze<T extends object>(root: T): T {
+  const pending: object[] = [root];
+  for (let value = pending.pop(); value; value = pending.pop()) {
+    for (const item of Object.values(value)) if (typeof item === 'object' && item !== null) pending.push(item);
+    Object.freeze(value);
+  }
+  return root;
 }

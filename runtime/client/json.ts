@@ -1,6 +1,6 @@
 // JSON with exact 64-bit integers. Ordinary bodies cost one search on top of the native functions.
 import { randomUUID } from 'node:crypto';
-import { decodedInteger } from '../../validator/json.js';
+import { decodedInteger, getOwn, isJsonObject } from '../../validator/json.js';
 
 /** 2^53 has sixteen digits. Written out and not as a repeat, so that the search can skip ahead. */
 const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
@@ -33,6 +33,24 @@ export function encodeJson(value: unknown): string {
     // A bigint, most likely. Anything else is thrown again below.
   }
   return encodeCarefully(value);
+}
+
+/** Whether writing `value` would leave `stored` as it is. A large number is read back as a bigint of its digits. */
+export function isStoredAs(value: unknown, stored: unknown): boolean {
+  if (value === stored) return true;
+  if (typeof value === 'bigint' || typeof stored === 'bigint') {
+    return (typeof value === 'number' || typeof stored === 'number') && String(value) === String(stored);
+  }
+  if (Array.isArray(value)) {
+    return (
+      Array.isArray(stored) && value.length === stored.length && value.every((item, i) => isStoredAs(item, stored[i]))
+    );
+  }
+  if (!isJsonObject(value) || !isJsonObject(stored)) return false;
+  return (
+    Object.keys(value).every((key) => isStoredAs(value[key], getOwn(stored, key))) &&
+    Object.keys(stored).every((key) => Object.hasOwn(value, key))
+  );
 }
 
 function encodeCarefully(root: unknown): string {

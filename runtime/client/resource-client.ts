@@ -1,10 +1,10 @@
 // The writing half of a client. `types.ts` gives both halves their per-kind types.
-import { cloneJson, equalJson } from '../../validator/json.js';
+import { cloneJson } from '../../validator/json.js';
 import type { KubeObject, ObjectMetaInput, Scale } from '../meta.js';
 import type { Subresource } from '../resource.js';
 import { backoffDelay, pause } from '../timing.js';
 import { hasCode } from './errors.js';
-import { encodeJson } from './json.js';
+import { encodeJson, isStoredAs } from './json.js';
 import { collectionPath, selectorQuery, withQuery } from './paths.js';
 import { ResourceReader, type AnyTarget, type Namespaces } from './resource-reader.js';
 import type {
@@ -139,7 +139,7 @@ export class ResourceClient extends ResourceReader {
       const current = await this.get(target, remaining());
       const edited = cloneJson(current);
       await mutate(edited);
-      if (equalJson(edited, current)) return current;
+      if (isStoredAs(edited, current)) return current;
       try {
         return await this.#write(target, subresource, edited, undefined, remaining());
       } catch (error) {

@@ -134,6 +134,8 @@ export class Transport {
 
   #attempt(request: Request, credential: Credential, streams: boolean): Promise<string | IncomingMessage> {
     return new Promise((resolve, reject) => {
+      const timeoutMs = request.deadline - performance.now();
+      if (timeoutMs <= 0) throw this.#failure(request, 'the deadline passed before it was sent', 'ETIMEDOUT', false);
       const outgoing = this.#open(request, credential);
       let isSettled = false;
       let hasAnswer = false;
@@ -155,7 +157,6 @@ export class Transport {
         abandon(this.#failure(request, problem, code, !NEVER_CONNECTED.test(code)));
       };
       const onError = ({ message, code }: NodeJS.ErrnoException): void => fail(message || String(code), code);
-      const timeoutMs = request.deadline - performance.now();
       const timer = startTimer(() => fail('no answer before the deadline', 'ETIMEDOUT'), Math.ceil(timeoutMs));
       const stopListening = onAbort(request.signals, abandon);
 

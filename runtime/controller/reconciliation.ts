@@ -58,7 +58,11 @@ export class Reconciliation {
   async run(): Promise<ReconcileResult> {
     const { definition } = this.#surroundings;
     const { finalizer } = definition;
-    if (finalizer) await this.#subject.addFinalizer(finalizer.name);
+    if (finalizer) {
+      await this.#subject.addFinalizer(finalizer.name);
+      // The process may have been frozen, and lost its lease, while it waited for that write.
+      this.#session.guard?.();
+    }
     const object = this.#subject.current;
     if (!object.metadata.deletionTimestamp) return definition.reconcile(cloneJson(object), this.#context(object));
     if (!finalizer || !object.metadata.finalizers?.includes(finalizer.name)) return;

@@ -75,6 +75,8 @@ export class ControllerRunner {
       this.#primary.store.subscribe((previous, current) => this.#onChange(previous, current)),
       ...this.#watches.map(({ informer, watch }) => informer.store.subscribe(this.#listenerFor(watch))),
     );
+    // A child that was made and deleted while its watch was down is in no list, yet its owner must hear of it.
+    for (const { informer } of this.#watches) informer.onRelisted.add(() => this.#enqueueAll());
     log.info('Started', { workers: this.workers, objects: this.#primary.store.objects.size });
     this.#resync();
   }
@@ -95,8 +97,12 @@ export class ControllerRunner {
     return this.#surroundings.events;
   }
 
-  #resync(): void {
+  #enqueueAll(): void {
     for (const key of this.#primary.store.objects.keys()) this.queue.add(key);
+  }
+
+  #resync(): void {
+    this.#enqueueAll();
     const { resyncMs = DEFAULT_RESYNC_MS } = this.definition;
     this.#resyncTimer = startTimer(() => this.#resync(), resyncMs * (1 + Math.random() / 10));
   }
@@ -171,9 +177,14 @@ export class ControllerRunner {
       session.guard?.();
       const onWrite = (written: KubeObject): void => this.#ownWrites.record(key, written);
       const result = await new Reconciliation(this.#surroundings, object, cancellation, onWrite).run();
+      const delayMs = result?.requeueAfterMs;
+      // A timer would take it for no delay, and spin.
+      if (delayMs !== undefined && (typeof delayMs !== 'number' || Number.isNaN(delayMs))) {
+        throw new TypeError(`"requeueAfterMs" must be a number, not ${delayMs}.`);
+      }
       this.#failures.delete(key);
-      if (result?.requeueAfterMs === undefined) return 'success';
-      this.queue.addAfter(key, result.requeueAfterMs);
+      if (delayMs === undefined) return 'success';
+      this.queue.addAfter(key, delayMs);
       return 'requeue_after';
     } catch (error) {
       if (await this.#isGone(key, object, error)) return 'success';

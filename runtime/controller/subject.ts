@@ -1,6 +1,7 @@
 // The object of one reconcile, and the writes that the runtime makes to it.
-import { cloneJson, equalJson } from '../../validator/json.js';
+import { cloneJson } from '../../validator/json.js';
 import { hasCode, isMissingObject } from '../client/errors.js';
+import { isStoredAs } from '../client/json.js';
 import { CONFLICT_BACKOFF, MAX_CONFLICT_ATTEMPTS, type ResourceClient } from '../client/resource-client.js';
 import type { JsonPatchOperation } from '../client/types.js';
 import type { Condition, KubeObject } from '../meta.js';
@@ -41,7 +42,7 @@ export class Subject {
       for (const condition of conditions) {
         status.conditions = withCondition(status.conditions ?? [], condition, generation);
       }
-      return equalJson(status, previous) ? undefined : status;
+      return isStoredAs(status, previous) ? undefined : status;
     });
   }
 

@@ -245,6 +245,25 @@ test('a timeout aborts the signal, and the reconcile is retried', async ({ scene
   assert.match((await logged(/"failures":2/)).error.cause.message, 'more than 20 ms');
 });
 
+test('a delay that is not a number is an error, not a spin', async ({ scene, widgets }) => {
+  const { logged } = await run(scene, { reconcile: () => ({ requeueAfterMs: NaN }) });
+  await widgets.create({ metadata: { name: 'a' } });
+  await logged(/must be a number, not NaN/);
+});
+
+test('a large number that comes back as a bigint is no change', async ({ scene, widgets }) => {
+  const results: unknown[] = [];
+  await widgets.create({ metadata: { name: 'a' } });
+  const reconcile = async ({ status }, { setStatus }) => {
+    await setStatus({ results: [1e18, 2 ** 60] });
+    if (results.push(status?.results) < 3) return { requeueAfterMs: 0 };
+  };
+  const { manager } = await run(scene, { reconcile }, { metricsPort: 0 });
+  await eventually(() => results.length === 3);
+  assert.equal(results[2], [10n ** 18n, 1152921504606847000n]);
+  assert.match(await (await fetch(`http://127.0.0.1:${manager.ports.metrics}/metrics`)).text(), /method="PATCH".* 1\n/);
+});
+
 test('conditions follow the generation, and keep their time until their status changes', async ({ scene, widgets }) => {
   const lastTransitionTime = '2020-01-01T00:00:00Z';
   await widgets.create({ metadata: { name: 'a' }, spec: { size: 1 } });

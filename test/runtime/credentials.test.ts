@@ -43,6 +43,11 @@ test('of merged files the first wins, and each resolves its own paths', async ()
   assert.equal([namespace, (await findAccess({ context: 'other' }, env)).namespace], ['shop', 'default']);
 });
 
+test('a token stands in for a token file that cannot be read', async () => {
+  const { namespace } = await connect({ kubeconfig: fileWith(configWith('{tokenFile: gone, token: abc}')), env: {} });
+  assert.is(namespace, 'shop');
+});
+
 test('a file reads the same however it was saved', async () => {
   const marked = `\uFEFF${configWith().replaceAll('\n', '\r\n')}`;
   const utf16 = () => Buffer.from(marked, 'utf16le');

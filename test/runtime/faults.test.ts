@@ -1,7 +1,7 @@
 // Each fault meets creates, updates and deletes, and every object must converge afterwards.
 import * as assert from 'uvu/assert';
 import { ConfigMap } from '../../k8s/core/v1.js';
-import { connect, defineController } from '../../runtime/index.js';
+import { connect, defineController, ownerReference } from '../../runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { startFaultProxy } from './support/fault-proxy.js';
@@ -61,6 +61,11 @@ function workload(scene: Scene, resource: any = Widget) {
   };
 }
 
+async function compactUpTo(scene: Scene, { metadata }) {
+  const compaction = { method: 'POST', body: JSON.stringify({ revision: metadata.resourceVersion }) };
+  assert.is((await fetch(`${scene.plane.etcdUrl}/v3/kv/compaction`, compaction)).status, 200);
+}
+
 async function behindProxy(scene: Scene, options = {}, resource: any = Widget) {
   const proxy = await startFaultProxy(scene.plane.url);
   scene.atEnd(proxy.close);
@@ -100,19 +105,60 @@ test('a proxy stalls the watch', async ({ scene }) => {
   await converged();
 });
 
-test('history is compacted to a 410', async ({ scene, plane }) => {
+test('history is compacted to a 410', async ({ scene }) => {
   const { proxy, change, converged, logged, user } = await behindProxy(scene, {}, ConfigMap);
   proxy.state.refusing = true;
   proxy.reset();
   await change();
   // The same name, but another object.
   await user.delete('kept-1-0');
-  const { metadata } = await user.create({ metadata: { name: 'kept-1-0', labels: { wanted: 'again' } } });
-  const compaction = { method: 'POST', body: JSON.stringify({ revision: metadata.resourceVersion }) };
-  assert.is((await fetch(`${plane.etcdUrl}/v3/kv/compaction`, compaction)).status, 200);
+  await compactUpTo(scene, await user.create({ metadata: { name: 'kept-1-0', labels: { wanted: 'again' } } }));
   proxy.state.refusing = false;
   await logged(/dropped the history/);
   await converged();
+});
+
+test('a child that came and went unseen, in history that was compacted, is made again', async ({ scene }) => {
+  const proxy = await startFaultProxy(scene.plane.url);
+  scene.atEnd(proxy.close);
+  const maps = scene.admin.client(ConfigMap);
+  let runs = 0;
+  const controller = defineController({
+    for: Widget,
+    owns: [ConfigMap],
+    async reconcile(widget) {
+      if (++runs === 1) {
+        proxy.state.refusing = true;
+        proxy.reset();
+      }
+      await maps.apply({ metadata: { name: 'child', ownerReferences: [ownerReference(widget)] } });
+    },
+  });
+  await scene.admin.client(Widget).create({ metadata: { name: 'a' } });
+  await scene.manage({ controllers: [controller], connection: await scene.connect(proxy) });
+  await eventually(() => maps.delete('child').then(() => true));
+  await compactUpTo(scene, await maps.create({ metadata: { name: 'other' } }));
+  proxy.state.refusing = false;
+  await eventually(() => maps.get('child'));
+});
+
+test('a watch resumes where RBAC allows only the name in its field selector', async ({ scene, plane }) => {
+  const token = await scene.newAccountToken();
+  await scene.grant([{ apiGroups: [''], resources: ['configmaps'], resourceNames: ['only'], verbs: ['*'] }]);
+  const proxy = await startFaultProxy(plane.url);
+  scene.atEnd(proxy.close);
+  const [maps, seen] = [scene.admin.client(ConfigMap), [] as unknown[]];
+  const { logged } = await scene.manage({
+    controllers: [defineController({ for: ConfigMap, reconcile: ({ data }) => void seen.push(data?.step) })],
+    selectors: [{ resource: ConfigMap, fieldSelector: 'metadata.name=only' }],
+    connection: await scene.connect({ token, url: proxy.url }),
+  });
+  await logged(/Started/);
+  await maps.create({ metadata: { name: 'only' }, data: { step: 'before' } });
+  await eventually(() => seen.includes('before'));
+  proxy.reset();
+  await maps.patch('only', { data: { step: 'after' } });
+  await eventually(() => seen.includes('after'));
 });
 
 test('the server answers 429', async ({ scene, plane }) => {

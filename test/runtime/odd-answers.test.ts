@@ -55,6 +55,24 @@ test('a body that is not JSON, breaks off or never ends is a ConnectionError', a
   }
 });
 
+test('a write whose deadline has passed is not sent', async (context) => {
+  context.answer = (response) => response.end('{"metadata":{"name":"a"}}');
+  const error = await failureOf(context.widgets.patch('a', {}, { timeoutMs: 0 }));
+  await context.widgets.get('a');
+  assert.equal([error.code, error.mayHaveHappened, context.requests.length], ['ETIMEDOUT', false, 1]);
+});
+
+test('an informer waits as long as a 429 asks', async (context) => {
+  context.answer = (response) => response.writeHead(429, { 'retry-after': '120' }).end();
+  const { log, lines } = await capturingLog();
+  const controllers = [defineController({ for: Widget, reconcile() {} })];
+  const manager = await startManager({ controllers, connection: context.connection, log });
+  const { retryInMs } = await eventually(() => lines.find((line) => line.retryInMs) ?? false).finally(() =>
+    manager.stop(),
+  );
+  assert.ok(retryInMs >= 120_000);
+});
+
 test('Retry-After is obeyed, and one beyond the deadline fails the call at once', async (context) => {
   const times: number[] = [];
   context.answer = (response) =>

@@ -66,6 +66,13 @@ test('the store freezes objects, keeps indexes right, and reports a replaced obj
   assert.equal(changes, ['first undefined', 'undefined second', 'undefined third']);
 });
 
+test('the store takes an object as deep as the server allows', () => {
+  const store = new Store(assert.unreachable as () => void);
+  const spec = JSON.parse(`${'['.repeat(9990)}${']'.repeat(9990)}`);
+  store.put({ metadata: { name: 'deep', uid: 'a', resourceVersion: '1' }, spec } as any);
+  assert.ok(Object.isFrozen((store.objects.get('deep') as any).spec[0]));
+});
+
 test('logs hold no credentials, and take any value', async () => {
   const { log, lines } = await capturingLog();
   const loop: any = { count: 2n ** 60n };

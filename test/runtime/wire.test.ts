@@ -1,6 +1,6 @@
 // JSON and the watch stream, with seeded random input.
 import * as assert from 'uvu/assert';
-import { encodeJson, parseJson } from '../../runtime/client/json.js';
+import { encodeJson, isStoredAs, parseJson } from '../../runtime/client/json.js';
 import { MAX_WATCH_EVENT_BYTES, WatchParser } from '../../runtime/client/watch-parser.js';
 import { ConnectionError } from '../../runtime/index.js';
 import { equalJson, stringifyJson } from '../../validator/json.js';
@@ -104,6 +104,17 @@ test('JSON that is no event, and an endless event, are refused', () => {
     assert.throws(() => [...new WatchParser().push(Buffer.from(`${line}\n`))], /lacks its type or its object/);
   }
   assert.throws(() => [...new WatchParser().push(Buffer.alloc(MAX_WATCH_EVENT_BYTES + 1, 'x'))], /over 33554432 bytes/);
+});
+
+test('a value is stored as what it reads back as, and as nothing else', () => {
+  const random = new Random(7);
+  for (let i = 0; i < 500; i++) {
+    const [value, other] = [0, 1].map(() => ({ large: random.pick([1e18, 2 ** 60]), value: randomValue(random) }));
+    const [readBack, otherReadBack] = [value, other].map((written) => parseJson(encodeJson(written)));
+    assert.ok(isStoredAs({ ...value, absent: undefined }, readBack));
+    assert.is(isStoredAs(value, otherReadBack), equalJson(readBack, otherReadBack));
+  }
+  assert.not.ok(isStoredAs(1e18, 10n ** 18n + 1n) || isStoredAs('5', 5n) || isStoredAs({ a: undefined }, { a: 1 }));
 });
 
 test.run();

@@ -88,14 +88,21 @@ function readStored(user: UserEntry): Credential {
 }
 
 function storedAuthorization(user: UserEntry): string | undefined {
-  if (user.tokenFile) {
-    const token = readTextFile(user.tokenFile, 'the token file').trim();
-    if (!token) throw new ConfigError(`No credentials: the token file ${user.tokenFile} is empty.`);
-    return bearer(token);
+  try {
+    if (user.tokenFile) return bearer(readToken(user.tokenFile));
+  } catch (error) {
+    // Like kubectl, fall back on a token that stands beside the file's name.
+    if (!user.token) throw error;
   }
   const token = user.token || user['auth-provider']?.config?.['id-token'];
   if (token) return bearer(token);
   return user.username && `Basic ${Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64')}`;
+}
+
+function readToken(file: string): string {
+  const token = readTextFile(file, 'the token file').trim();
+  if (!token) throw new ConfigError(`No credentials: the token file ${file} is empty.`);
+  return token;
 }
 
 function bearer(token: string): string {
