@@ -51,7 +51,7 @@ export class Reflector {
         if (performance.now() - watchStarted > RECOVERED_AFTER_MS) this.#failures = 0;
         // The server says 504 of a version that it has not reached.
         if ([404, 410, 504].some((code) => hasCode(error, code))) this.#resourceVersion = undefined;
-        const askedMs = hasCode(error, 429) ? (error.details.retryAfterSeconds ?? 0) * 1000 : 0;
+        const askedMs = hasCode(error, 429) ? (error.statusDetails.retryAfterSeconds ?? 0) * 1000 : 0;
         const retryInMs = askedMs + backoffDelay(backoff, ++this.#failures);
         this.#report(error, retryInMs);
         await pause(retryInMs, signal);

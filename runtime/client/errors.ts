@@ -23,14 +23,15 @@ export class ApiError extends Error {
   /** The server's word for it, such as `NotFound`, `Conflict`, `Invalid` or `Forbidden`. */
   readonly reason: string;
   readonly causes: readonly StatusCause[];
-  readonly details: NonNullable<Status['details']>;
+  /** Not `details`: uvu takes that for text, and then drops the failure and the rest of the suite. */
+  readonly statusDetails: NonNullable<Status['details']>;
 
   constructor(status: Status) {
     super(status.message || `The API server answered ${status.code}.`);
     this.statusCode = status.code;
     this.reason = status.reason || 'Unknown';
-    this.details = status.details ?? {};
-    this.causes = this.details.causes ?? [];
+    this.statusDetails = status.details ?? {};
+    this.causes = this.statusDetails.causes ?? [];
   }
 }
 
@@ -60,7 +61,7 @@ export function hasCode(error: unknown, code: number): error is ApiError {
 
 /** A 404 that names an object. One for a kind that the server does not serve names none. */
 export function isMissingObject(error: unknown): error is ApiError {
-  return hasCode(error, 404) && error.details.name !== undefined;
+  return hasCode(error, 404) && error.statusDetails.name !== undefined;
 }
 
 export function messageOf(error: unknown): string {

@@ -101,7 +101,7 @@ export class Transport {
         return await this.#attempt(request, credential, streams);
       } catch (error) {
         if (hasCode(error, 429)) {
-          const askedMs = (error.details.retryAfterSeconds ?? 0) * 1000;
+          const askedMs = (error.statusDetails.retryAfterSeconds ?? 0) * 1000;
           const delayMs = askedMs + backoffDelay(THROTTLE_BACKOFF, ++throttles);
           if (performance.now() + delayMs >= request.deadline) throw error;
           await pause(delayMs, this.closed, ...request.signals);

@@ -202,7 +202,7 @@ export class ControllerRunner {
   /** A 404 may come before the watch tells of the deletion. One that only looks like it must still be retried. */
   async #isGone(key: string, { metadata }: KubeObject, error: unknown): Promise<boolean> {
     if (error instanceof ObjectGoneError) return true;
-    if (isMissingObject(error) && error.details.name === metadata.name) {
+    if (isMissingObject(error) && error.statusDetails.name === metadata.name) {
       const reader = new ResourceReader(this.#surroundings.session, this.definition.for);
       if (
         await reader.find(metadata).then(

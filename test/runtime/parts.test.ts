@@ -1,4 +1,5 @@
 // The queue, the store, logs and settings, each on its own.
+import { spawnSync } from 'node:child_process';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { Store } from '../../runtime/cache/store.js';
@@ -6,6 +7,7 @@ import { WorkQueue } from '../../runtime/controller/work-queue.js';
 import { defineController } from '../../runtime/index.js';
 import { checkOptions, logLevelIn, withEnvironment } from '../../runtime/manager/options.js';
 import { eventually } from '../../runtime/testing/index.js';
+import { repositoryRoot } from '../support/project.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { capturingLog } from './support/harness.js';
@@ -71,6 +73,19 @@ test('the store takes an object as deep as the server allows', () => {
   const spec = JSON.parse(`${'['.repeat(9990)}${']'.repeat(9990)}`);
   store.put({ metadata: { name: 'deep', uid: 'a', resourceVersion: '1' }, spec } as any);
   assert.ok(Object.isFrozen((store.objects.get('deep') as any).spec[0]));
+});
+
+test("an ApiError fails a user's test under uvu, with its message", () => {
+  const script = `
+    import { test } from 'uvu';
+    import { ApiError } from './dist/runtime/client/errors.js';
+    test('a', () => { throw new ApiError({ code: 404, message: 'no such thing' }); });
+    test.run();`;
+  const { status, stdout } = spawnSync(process.execPath, ['--input-type=module'], {
+    cwd: repositoryRoot,
+    input: script,
+  });
+  assert.equal([status, stdout.includes('no such thing')], [1, true]);
 });
 
 test('logs hold no credentials, and take any value', async () => {
