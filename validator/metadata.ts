@@ -8,6 +8,7 @@ import {
   pathSegmentProblem,
   qualifiedNameProblem,
   type NameCheck,
+  prefixAsName,
 } from './names.js';
 import { isDate } from './schema/formats.js';
 import { anything, explicit, flag, int64, listOf, mapOf, scalar, struct, text } from './shape.js';
@@ -87,8 +88,7 @@ export interface NameRules {
 
 export const subdomainNames: NameRules = {
   name: dnsSubdomainProblem,
-  // The server lets a prefix end in a dash by putting one letter in place of its last two characters.
-  prefix: (prefix) => dnsSubdomainProblem(prefix.replace(/.-$/s, 'a')),
+  prefix: (prefix) => dnsSubdomainProblem(prefixAsName(prefix)),
 };
 
 export const pathNames: NameRules = { name: pathSegmentProblem, prefix: (prefix) => pathSegmentProblem(`${prefix}x`) };

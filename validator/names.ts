@@ -50,3 +50,8 @@ export function pathSegmentProblem(name: string): string | undefined {
   if (name === '.' || name === '..') return 'must not be "." or ".."';
   return /[/%]/.test(name) ? 'must not contain "/" or "%"' : undefined;
 }
+
+/** The server lets a prefix end in a dash by putting one letter in place of its last two bytes. */
+export function prefixAsName(prefix: string): string {
+  return prefix.length > 1 && prefix.endsWith('-') ? `${Buffer.from(prefix).subarray(0, -2).toString()}a` : prefix;
+}

@@ -49,6 +49,14 @@ export const ACCEPTED_CRDS = {
 };
 
 export const REFUSED_CRDS = {
+  'a false default in an arm of int-or-string': field({
+    'x-kubernetes-int-or-string': true,
+    anyOf: [INTEGER, { ...TEXT, default: false }],
+  }),
+  'a closed arm of int-or-string': field({
+    'x-kubernetes-int-or-string': true,
+    anyOf: [INTEGER, { ...TEXT, additionalProperties: false }],
+  }),
   'empty properties in an arm of int-or-string': field({
     'x-kubernetes-int-or-string': true,
     anyOf: [INTEGER, { ...TEXT, properties: {} }],

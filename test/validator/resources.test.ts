@@ -69,6 +69,8 @@ test('checks metadata', () => {
   const pathsFor = (metadata, old?) => pathsOf(validator.validate(thing({ metadata }), { old }));
   assert.equal(pathsFor({ name: undefined }), ['metadata.name']);
   assert.equal(pathsFor({ name: undefined, generateName: 'a-' }), []);
+  assert.equal(pathsFor({ generateName: 'a_-' }), []);
+  assert.equal(pathsFor({ generateName: 'aé-' }), ['metadata.generateName']);
   assert.equal(pathsFor({ name: 'A', namespace: 'a.b' }), ['metadata.name', 'metadata.namespace']);
   assert.equal(pathsFor({ labels: { a: 1 } }), ['metadata.labels.a']);
   assert.equal(pathsFor({ annotations: { a: 'a'.repeat(256 * 1024) } }), ['metadata.annotations']);

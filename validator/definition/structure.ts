@@ -47,8 +47,10 @@ function isIntOrStringArm({ role, at, parent }: Place): boolean {
   const isFirstOfAllOf = holder.role === 'arm' && holder.at.at(-2) === 'allOf' && holder.at.at(-1) === 0;
   if (holder.isNested && !(isFirstOfAllOf && !holder.parent!.isNested)) return false;
   const arms = holder.schema.anyOf ?? [];
+  const isUnsetFlag = (arm: Schema, keyword: string): boolean =>
+    arm[keyword as keyof Schema] === false && keyword !== 'default' && keyword !== 'additionalProperties';
   const isBare = (arm: Schema): boolean =>
-    meaningfulKeywords(arm).every((keyword) => keyword === 'type' || arm[keyword as keyof Schema] === false);
+    meaningfulKeywords(arm).every((keyword) => keyword === 'type' || isUnsetFlag(arm, keyword));
   const types = arms.map((arm) => (isBare(arm) ? { type: arm.type } : arm));
   return equalJson(types, INT_OR_STRING_ARMS);
 }

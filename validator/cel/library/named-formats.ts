@@ -1,4 +1,5 @@
 // `format.dns1123Label().validate(text)` and its kin. Rules can read the messages, so they are the server's.
+import { prefixAsName } from '../../names.js';
 import { Buffer } from 'node:buffer';
 import { formatTest } from '../../schema/formats.js';
 import { listOf, namedType, optionalOf, STRING } from '../check/types.js';
@@ -90,10 +91,7 @@ function qualifiedName(text: string): string[] {
 
 /** For a `generateName`. The server replaces a final dash, and the byte before it, with a letter. */
 function asPrefix(check: Check): Check {
-  return (text) => {
-    const isDashed = text.length > 1 && text.endsWith('-');
-    return check(isDashed ? `${Buffer.from(text).subarray(0, -2).toString()}a` : text);
-  };
+  return (text) => check(prefixAsName(text));
 }
 
 function schemaFormat(name: string, message: (text: string) => string): Check {
