@@ -15,6 +15,7 @@ export const TRAPS = {
   'duplicate-rule': 'warning',
   'wildcard-column': 'warning',
   'lost-on-update': 'warning',
+  'type-differs': 'warning',
 } as const;
 
 export type TrapCode = keyof typeof TRAPS;

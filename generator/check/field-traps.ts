@@ -138,10 +138,25 @@ function optionalSpec(site: Site): Trap[] {
   return [{ code: 'optional-spec', path: [], message, hint: 'Make spec required.' }];
 }
 
+/** Whether the field is one of several, of a union or a one-of tag, between which its parent chooses. */
+function isAlternative(site: Site): boolean {
+  const { anyOf = [], oneOf = [], [NOTES]: notes } = site.parent!.schema;
+  const name = fieldNameOf(site)!;
+  const isRequiredByArm = [...anyOf, ...oneOf].some(({ required }) => required?.includes(name));
+  return isRequiredByArm || (notes?.arms?.some(({ properties }) => !getOwn(properties, name)) ?? false);
+}
+
+function isInsideItself(site: Site): boolean {
+  const typeName = site.schema[NOTES]?.typeName;
+  return typeName !== undefined && lineageOf(site.parent!).some(({ schema }) => schema[NOTES]?.typeName === typeName);
+}
+
 function unreachableDefault(site: Site): Trap[] {
   const { schema } = site;
   // An object with fields that must be written cannot be defaulted, and nobody expects it to be.
   if (!schema.properties || !canBeAbsent(site) || fieldsToWrite(schema).length > 0) return [];
+  // A default would choose this alternative for everybody, or make a recursive type endless.
+  if (isAlternative(site) || isInsideItself(site)) return [];
   const defaulted = Object.keys(schema.properties).filter((name) => schema.properties![name]!.default !== undefined);
   if (defaulted.length === 0 || lineageOf(site).some((above) => above.schema[NOTES]?.builtIn)) return [];
   const message = `the defaults inside ${fieldPathOf(site)} (${defaulted.join(', ')}) apply only when it is present, and it has no default itself`;

@@ -26,7 +26,8 @@ function described({ segments, message, hint }: FieldError, crd: unknown, at: So
   if (rest[0] === 'x-kubernetes-validations') return error('invalid-rule', at, cause, hint);
   if (rest[0] === 'pattern') return error('invalid-pattern', at, cause, hint);
   if (rest[0] !== 'default') return error('invalid-crd', at, cause, hint);
-  return error('invalid-default', at, rest.length > 1 ? `${cause} (at ${dottedPath(rest.slice(1))})` : cause, hint);
+  const placed = rest.length > 1 ? `${cause} (at ${dottedPath(rest.slice(1))})` : cause;
+  return error('invalid-default', at, placed, hint ?? 'Change the default, or the limit that it breaks.');
 }
 
 function valueAt(value: unknown, path: JsonPath): unknown {

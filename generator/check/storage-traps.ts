@@ -26,8 +26,30 @@ export function storageTraps({ spec }: CustomResourceDefinition): Trap[] {
       message: `${version.name} cannot hold ${fieldPathOf(site)}, so a client that updates an object through it erases that`,
       hint: `Add it to ${version.name}, stop serving ${version.name}, or use @conversion webhook.`,
     }));
-    return [...dropped, ...hidden];
+    const retyped = typedOtherwise({ schema: schemaOf(version), step: [] }, schemaOf(storage)).map((site): Trap => ({
+      code: 'type-differs',
+      path: [...schemaPath(index), ...keysTo(site)],
+      message: `${fieldPathOf(site)} has another type in ${version.name} than in ${storage.name}, and the server hands values on unconverted`,
+      hint: 'Give it one type, or convert between the versions with @conversion webhook.',
+    }));
+    return [...dropped, ...hidden, ...retyped];
   });
+}
+
+/** The topmost sites at or below `site` whose values are all of a wrong type for `other`. */
+function typedOtherwise(site: Site, other: LoweredSchema): Site[] {
+  const { schema } = site;
+  const [own, theirs] = [schema.type, other.type].map((type) => (type === 'integer' ? 'number' : type));
+  if (own && theirs && own !== theirs) return [site];
+  const below = (step: string[], child?: LoweredSchema, counterpart?: LoweredSchema): Site[] =>
+    child && counterpart ? typedOtherwise({ schema: child, parent: site, step }, counterpart) : [];
+  return [
+    ...Object.entries(schema.properties ?? {}).flatMap(([name, child]) =>
+      below(['properties', name], child, getOwn(other.properties, name)),
+    ),
+    ...below(['items'], schema.items, other.items),
+    ...below(['additionalProperties'], valuesOf(schema), valuesOf(other)),
+  ];
 }
 
 /** The topmost sites at or below `site` that can hold data which pruning with `other` removes. */

@@ -77,6 +77,12 @@ function isWellFormed(keyword: string, value: JsonValue): boolean {
   }
 }
 
+/** A node without a `type` is written as the list or object that its children make of it. */
+function declaredTypeOf({ items, properties, additionalProperties }: Schema): string | undefined {
+  if (properties ?? additionalProperties) return 'object';
+  return items && 'array';
+}
+
 /** Whether a source can say this in the ordinary way. The server takes much that means nothing. */
 function isOrdinary(keyword: string, value: JsonValue, schema: Schema): boolean {
   if (keyword === 'default' || keyword === 'example') return true;
@@ -86,7 +92,9 @@ function isOrdinary(keyword: string, value: JsonValue, schema: Schema): boolean 
   if (keyword === 'exclusiveMaximum') return schema.maximum !== undefined && isOrdinary('maximum', 0, schema);
   const tag = schemaTags.get(getOwn(TAG_NAMES, keyword) ?? keyword);
   const fit = keyword === 'format' ? fitOfFormat(value as string) : tag?.fits;
-  const types = schema['x-kubernetes-int-or-string'] ? ['number', 'string'] : [schema.type ?? fit];
+  const types = schema['x-kubernetes-int-or-string']
+    ? ['number', 'string']
+    : [schema.type ?? declaredTypeOf(schema) ?? fit];
   const fits = !fit || types.some((type) => (type === 'integer' ? 'number' : type) === fit);
   return tag !== undefined && fits && (keyword === 'anyOf' && types.length > 1 ? true : isWellFormed(keyword, value));
 }

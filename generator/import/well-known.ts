@@ -24,7 +24,9 @@ export function wellKnownScalarOf(keywords: JsonObject): { name: WellKnownName; 
     return { name, rest: without(keywords, ...said.map(([keyword]) => keyword), ...also) };
   };
   if (keywords['x-kubernetes-int-or-string']) {
-    const name = keywords.pattern === WELL_KNOWN.Quantity.pattern ? 'Quantity' : 'IntOrString';
+    // On a `Quantity`, a bound would hold for strings too.
+    const isUnbounded = keywords.minimum === undefined && keywords.maximum === undefined;
+    const name = keywords.pattern === WELL_KNOWN.Quantity.pattern && isUnbounded ? 'Quantity' : 'IntOrString';
     return as(name, 'x-kubernetes-int-or-string', ...(equalJson(keywords.anyOf, INT_OR_STRING_ARMS) ? ['anyOf'] : []));
   }
   if (keywords.type === 'integer')

@@ -2,7 +2,7 @@
 import { closestWord } from '../../validator/suggest.js';
 import { ALLOW_CODES } from '../check/codes.js';
 import { error } from '../model/diagnostic.js';
-import { locationOf, type SourceSchema } from '../model/schema.js';
+import { locationOf, NOTES, type SourceSchema } from '../model/schema.js';
 import { without } from './normalize/parts.js';
 import { KEYWORDS_OF_REWRITE, REWRITES } from './rewrites.js';
 import type { Scope } from './scope.js';
@@ -30,5 +30,11 @@ export function withhold(node: SourceSchema, { allow }: Scope, withheld: SourceS
     .flatMap(([code, ofCode]) => (allow.includes(code) ? ofCode : []))
     .filter((keyword) => node[keyword] !== undefined);
   for (const keyword of keywords) Object.assign(withheld, { [keyword]: node[keyword] });
-  return keywords.length > 0 ? without(node, ...keywords) : node;
+  if (keywords.length === 0) return node;
+  // A `$ref` is no `allOf` to its author, and its target is merged all the same.
+  const target = node[NOTES]?.refTarget;
+  if (!target || !keywords.includes('allOf') || !node.allOf?.includes(target)) return without(node, ...keywords);
+  withheld.allOf = node.allOf.filter((member) => member !== target);
+  if (withheld.allOf.length === 0) delete withheld.allOf;
+  return { ...without(node, ...keywords), allOf: [target] };
 }

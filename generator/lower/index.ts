@@ -13,8 +13,6 @@ export interface LowerOptions {
   maxDescriptionLength?: number;
   /** With it, the server takes no value checks at the root. On where the root has a `status` field. */
   statusSubresource?: boolean;
-  /** Makes no difference: the CEL that lowering writes runs on every supported server. */
-  kubernetesVersion?: string;
 }
 
 export interface Lowered {

@@ -18,6 +18,10 @@ export interface Notes {
   typeDescription?: string;
   /** The node is exactly this export of `crdgen/k8s/<module>`, so generated code can import it. */
   builtIn?: { module: string; name: string };
+  /** Fields declared as `name?: never`, by which code tells the arms of a union apart. */
+  absentFields?: string[];
+  /** The member of `allOf` that was written as a `$ref` beside other keywords. */
+  refTarget?: SourceSchema;
   /** `@maxDepth` cut the recursion here: the node stands for the enclosing type of the same `typeName`. */
   recursionCut?: true;
   /** On a root: `.` and `\s` in the patterns below have their ECMAScript meaning, as in JSON Schema. */

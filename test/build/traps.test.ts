@@ -35,6 +35,7 @@ const CAUGHT: Record<keyof typeof TRAPS, any[][][]> = {
     versions(object({ a: object({ b: text }) }), object({ a: map(text) })),
     versions(object({ a: object({ b: text }) }), object({ a: { type: 'object' } })),
   ],
+  'type-differs': [versions(object({ a: text }), object({ a: { type: 'integer' } }))],
   'lost-on-update': [versions(object({ a: text, b: text }), object({ a: text }))],
   'column-path': [
     '.spec.nmae',

@@ -159,7 +159,10 @@ function objectOf(schema: LoweredSchema, context: Context, isOpen: boolean): Obj
       optionalWhenRead: !isDefaulted && !required.has(name),
     };
   });
-  return { form: 'object', fields, open: isOpen || Boolean(schema.additionalProperties) };
+  const absent = (schema[NOTES]?.absentFields ?? [])
+    .filter((name) => !getOwn(schema.properties, name))
+    .map((name) => optional(requiredField(name, code('never'))));
+  return { form: 'object', fields: [...fields, ...absent], open: isOpen || Boolean(schema.additionalProperties) };
 }
 
 /** The server demands `apiVersion` and `kind`, and keeps all of `metadata`, whatever the schema declares. */

@@ -7,6 +7,8 @@ import { allows, fieldPathOf, sitesOf } from '../../model/walk.js';
 
 /** The server takes constraints on these fields of the root's metadata, and on no others. */
 const CONSTRAINABLE = ['name', 'generateName'];
+/** Every stored object has these, so requiring one asks for nothing. */
+const ALWAYS_SET = ['name', 'uid', 'resourceVersion', 'generation', 'creationTimestamp'];
 const DESCRIBES_ONLY = new Set([
   ...['type', 'format', 'nullable', 'title', 'description', 'example', 'properties', 'additionalProperties', 'items'],
   ...[
@@ -23,7 +25,7 @@ export function completeRoot(root: LoweredSchema, header: ResourceHeader, diagno
   const implied = {
     apiVersion: typeField('apiVersion', apiVersion, header, diagnostics),
     kind: typeField('kind', kind, header, diagnostics),
-    metadata: rootMetadata(metadata, diagnostics),
+    metadata: rootMetadata(metadata, header, diagnostics),
   };
   // A root that is a map cannot declare fields; the server knows the implied ones anyway.
   const properties = root.additionalProperties === undefined ? { ...implied, ...fields } : root.properties;
@@ -44,7 +46,11 @@ function typeField(
   return { type: 'string' };
 }
 
-function rootMetadata(declared: LoweredSchema | undefined, diagnostics: Diagnostic[]): LoweredSchema {
+function rootMetadata(
+  declared: LoweredSchema | undefined,
+  header: ResourceHeader,
+  diagnostics: Diagnostic[],
+): LoweredSchema {
   if (!declared || declared[NOTES]?.builtIn) return { type: 'object' };
   const fields = Object.entries(declared.properties ?? {});
   const others = fields.filter(([name]) => !CONSTRAINABLE.includes(name));
@@ -54,14 +60,16 @@ function rootMetadata(declared: LoweredSchema | undefined, diagnostics: Diagnost
     const message = `metadata.${name} is no field of Kubernetes' metadata, and the server would drop it`;
     diagnostics.push(error('root-metadata', locationOf(field), message, 'Move it to spec, or use an annotation.'));
   }
-  // Every stored object has a name, so requiring one asks for nothing.
-  const required = declared.required?.filter((name) => name !== 'name');
+  const given = header.scope === 'Cluster' ? ALWAYS_SET : [...ALWAYS_SET, 'namespace'];
+  const required = declared.required?.filter((name) => !given.includes(name));
   const rest = {
     ...declared,
     required: required?.length ? required : undefined,
     properties: Object.fromEntries(others),
   };
   for (const site of sitesOf({ properties: { metadata: rest } }).slice(1)) {
+    // The server checks its own types, such as an owner reference, by itself.
+    if (site.schema[NOTES]?.builtIn?.module === 'meta/v1') continue;
     const [keyword] =
       Object.entries(site.schema).find(([key, value]) => value !== undefined && !DESCRIBES_ONLY.has(key)) ?? [];
     if (keyword === undefined) continue;

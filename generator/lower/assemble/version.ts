@@ -23,11 +23,11 @@ export function versionNameOf({ header }: ResourceSource): string {
 export function assembleVersion(
   source: ResourceSource,
   isStorage: boolean,
-  { maxDescriptionLength, kubernetesVersion }: Config,
+  { maxDescriptionLength }: Config,
   diagnostics: Diagnostic[],
 ): AssembledVersion | undefined {
   const { served = true, deprecated, scale, statusSubresource } = source.header;
-  const lowered = lowerSchema(source.schema, { maxDescriptionLength, kubernetesVersion, statusSubresource });
+  const lowered = lowerSchema(source.schema, { maxDescriptionLength, statusSubresource });
   diagnostics.push(...lowered.diagnostics);
   if (hasErrors(lowered.diagnostics)) return undefined;
 

@@ -29,6 +29,7 @@ export function lowerRelations(draft: Draft): void {
       if (!areDeclared(draft, group, keyword)) continue;
       if (keyword !== 'x-at-least-one-of')
         for (const name of group) refuseDefault(shape.fields.get(name)?.flat ?? {}, name, scope);
+      if (keyword !== 'x-at-least-one-of') refuseRequiredPair(draft, group, keyword);
       const message = `${GROUPS[keyword]} one of ${group.join(', ')} must be set`;
       enforce(draft, onObjects(object.groupsCondition({ [keyword]: [group] }, shape)), keyword, message);
     }
@@ -51,6 +52,14 @@ export function lowerRelations(draft: Draft): void {
     );
     enforce(draft, onObjects(condition), 'unevaluatedProperties', 'has a field that belongs to another alternative');
   }
+}
+
+/** No value has two required fields and at most one of them. */
+function refuseRequiredPair(draft: Draft, group: string[], keyword: string): void {
+  const required = [...new Set(group)].filter((name) => draft.flat.required?.includes(name));
+  if (required.length < 2) return;
+  const message = `only one of ${required.join(', ')} may be set, but they are all required`;
+  draft.report(error('contradiction', draft.at(keyword), message, 'Make them optional.'));
 }
 
 export function areDeclared(draft: Draft, names: string[], keyword: string, where: SourceSchema = draft.flat): boolean {

@@ -147,11 +147,13 @@ function notesOf(node: Linked): Notes {
 }
 
 function withTarget(own: SourceSchema, target: SourceSchema): SourceSchema {
-  const keywords = Object.keys(own);
-  if (!keywords.every((keyword) => REPLACING.test(keyword))) return { ...own, allOf: [target, ...(own.allOf ?? [])] };
+  if (!Object.keys(own).every((keyword) => REPLACING.test(keyword) || keyword === 'x-allow')) {
+    return { ...own, allOf: [target, ...(own.allOf ?? [])], [NOTES]: { ...own[NOTES], refTarget: target } };
+  }
+  const allowed = own['x-allow'] && { 'x-allow': [...(target['x-allow'] ?? []), ...own['x-allow']] };
   const [ownNotes, targetNotes] = [own[NOTES]!, target[NOTES]];
   const keywordAt = { ...targetNotes?.keywordAt, ...ownNotes.keywordAt };
-  return { ...target, ...own, [NOTES]: { ...targetNotes, ...ownNotes, keywordAt } };
+  return { ...target, ...own, ...allowed, [NOTES]: { ...targetNotes, ...ownNotes, keywordAt } };
 }
 
 /** As in TypeScript, a list of `Condition` is keyed by `type`. */

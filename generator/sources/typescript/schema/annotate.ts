@@ -6,12 +6,14 @@ import { ArgumentError, jsonStringIn, parseJson } from '../tags/arguments.js';
 import type { Doc, Fit, Tag } from '../tags/doc.js';
 import type { Annotation } from '../types/type.js';
 import { inheritedDoc } from './inherit.js';
+import { MAX_QUANTITY_LENGTH, quantityRule } from './quantity.js';
 import { sortOf, sortsOf, type Sort } from './sorts.js';
 import { orNull } from './unions.js';
 
 type Report = (diagnostic: Diagnostic) => void;
 type Draft = SourceSchema & Record<string, unknown> & { [NOTES]: Notes & Required<Pick<Notes, 'keywordAt'>> };
 
+const RULES = 'x-kubernetes-validations';
 const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties)$/;
 /** Lists that grow when both a field and its type have them. */
 const GATHERED = /^(allOf|required|x-allow|x-kubernetes-validations|x-.*-one-of)$/;
@@ -130,7 +132,14 @@ function addTags(draft: Draft, doc: Doc, isStrict: boolean, report: Report): voi
   }
   for (const [keyword, value] of Object.entries(doc.keywords)) {
     const isMisfit = misfits.some(({ tag }) => tag.at === doc.keywordAt[keyword]);
-    if (value !== undefined && !isMisfit) addKeyword(draft, keyword, value, doc, report);
+    if (value === undefined || isMisfit) continue;
+    const rule = quantityRule(draft, keyword, value);
+    if (rule) {
+      addKeyword(draft, RULES, [rule], { ...doc, keywordAt: { [`${RULES}/0`]: doc.keywordAt[keyword]! } }, report);
+      if (doc.keywords.maxLength === undefined) draft.maxLength ??= MAX_QUANTITY_LENGTH;
+    } else {
+      addKeyword(draft, keyword, value, doc, report);
+    }
   }
   for (const tag of doc.values) {
     try {

@@ -215,9 +215,13 @@ export class Converter {
     type.diagnostics?.forEach((diagnostic) => this.diagnostics.add(diagnostic));
     const properties: Record<string, SourceSchema> = {};
     const required: string[] = [];
+    const absentFields: string[] = [];
     for (const [name, field] of type.fields) {
       const converted = this.field(field, place);
-      if (!converted) continue;
+      if (!converted) {
+        absentFields.push(name);
+        continue;
+      }
       setOwn(properties, name, converted.schema);
       if (!converted.optional && !this.kubenode) required.push(name);
     }
@@ -225,8 +229,13 @@ export class Converter {
       const schema = this.field({ ...value, optional: true }, place)?.schema;
       return schema ? [{ key: this.convert(key, place), value: schema }] : [];
     });
+    // Beside an index signature, a field that is merely not declared would be taken.
+    if (indexes.length > 0) for (const name of absentFields) setOwn(properties, name, { not: {} });
     const isEmptyOnPurpose = indexes.length === 0 && (type.closed === true || type.indexes.length > 0);
-    const schema: SourceSchema = { type: 'object', [NOTES]: { at: place.at } };
+    const schema: SourceSchema = {
+      type: 'object',
+      [NOTES]: { at: place.at, ...(absentFields.length > 0 && { absentFields }) },
+    };
     if (type.fields.size > 0 || isEmptyOnPurpose) schema.properties = properties;
     if (required.length > 0) schema.required = required;
     if (indexes.every(({ value }) => equalJson(value, indexes[0]!.value))) return withKeys(schema, indexes);

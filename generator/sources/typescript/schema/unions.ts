@@ -1,4 +1,6 @@
 // Joins the schemas of a union's members into the simplest one that means the same.
+import { equalJson, setOwn } from '../../../../validator/json.js';
+import { groupBy } from '../../../model/order.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 
 const ONLY_PROSE = ['description', 'deprecated'];
@@ -11,6 +13,47 @@ function hasOnly(schema: SourceSchema, keywords: string[]): boolean {
 function closed(arm: SourceSchema): SourceSchema {
   const isOpen = arm.additionalProperties !== undefined || arm['x-kubernetes-preserve-unknown-fields'];
   return arm.properties && !isOpen ? { ...arm, additionalProperties: false } : arm;
+}
+
+/** A place in an arm where the server gets one schema for all arms. */
+interface Slot {
+  name: string;
+  schema: SourceSchema;
+  replace(schema: SourceSchema): void;
+}
+
+/** Those of a schema that may be changed, and of its own arms. */
+function slotsOf(copy: SourceSchema): Slot[] {
+  const slots = copy.anyOf?.filter(({ type }) => type).flatMap(slotsOf) ?? [];
+  for (const [name, schema] of Object.entries(copy.properties ?? {})) {
+    slots.push({ name: `.${name}`, schema, replace: (field) => setOwn(copy.properties!, name, field) });
+  }
+  for (const name of ['items', 'additionalProperties'] as const) {
+    const schema = copy[name];
+    if (typeof schema === 'object') slots.push({ name, schema, replace: (inner) => (copy[name] = inner) });
+  }
+  return slots;
+}
+
+function closedCopy(schema: SourceSchema): SourceSchema {
+  const { properties, anyOf } = schema;
+  return {
+    ...closed(schema),
+    ...(properties && { properties: { ...properties } }),
+    ...(anyOf && { anyOf: anyOf.map((arm) => (arm.type ? closedCopy(arm) : arm)) }),
+  };
+}
+
+/** Closes the arms, and below them each object that shares its place with a different one of another arm. */
+function closedApart(arms: SourceSchema[]): SourceSchema[] {
+  const copies = arms.map(closedCopy);
+  const slots = copies.flatMap(slotsOf);
+  for (const shared of groupBy(slots, ({ name }) => name).values()) {
+    const schemas = shared.map(({ schema }) => schema);
+    if (schemas.every((schema) => equalJson(schema, schemas[0]))) continue;
+    closedApart(schemas).forEach((schema, index) => shared[index]!.replace(schema));
+  }
+  return copies;
 }
 
 /** Literals of one type become one enum, which a member that takes the whole type swallows. */
@@ -38,8 +81,7 @@ function mergeLiterals(members: SourceSchema[]): SourceSchema[] {
 }
 
 export function orNull(schema: SourceSchema): SourceSchema {
-  const { builtIn: _builtIn, ...notes } = schema[NOTES] ?? {};
-  return { ...schema, nullable: true, [NOTES]: notes };
+  return { ...schema, nullable: true };
 }
 
 export function unionOf(schemas: SourceSchema[]): SourceSchema {
@@ -55,7 +97,7 @@ export function unionOf(schemas: SourceSchema[]): SourceSchema {
   const members = mergeLiterals(flat);
   if (members.length === 1) return members[0]!;
   if (!members.every((member) => hasOnly(member, ['type']) && member.type !== 'object')) {
-    return { anyOf: members.map(closed) };
+    return { anyOf: closedApart(members) };
   }
   const types = [...new Set(members.flatMap(({ type }) => type!))];
   const distinct = types.includes('number') ? types.filter((type) => type !== 'integer') : types;

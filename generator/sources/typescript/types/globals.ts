@@ -9,7 +9,9 @@ import {
   lazy,
   literal,
   NULL,
+  STRING,
   UNDEFINED,
+  UNKNOWN,
   unsupported,
   type Field,
   type ObjectType,
@@ -40,8 +42,13 @@ export function closedObject(): ObjectType {
 /** Gives `result` the tags of the type that it was made from. */
 export function derivedFrom(source: Type, result: ObjectType): Type {
   const { core, layers } = peel(source);
-  const lost = core.kind === 'object' ? [...core.fields.keys()].filter((name) => !result.fields.has(name)) : [];
-  return inheriting(layers, core.kind === 'object' ? { ...result, diagnostics: core.diagnostics } : result, lost);
+  if (core.kind !== 'object') return inheriting(layers, result);
+  const lost = [...core.fields.keys()].filter((name) => !result.fields.has(name));
+  const loosened = [...core.fields]
+    .filter(([name, { optional }]) => !optional && result.fields.get(name)?.optional)
+    .map(([name]) => name);
+  const noted = layers.map((layer) => ({ ...layer, loosened: [...(layer.loosened ?? []), ...loosened] }));
+  return inheriting(noted, { ...result, diagnostics: core.diagnostics }, lost);
 }
 
 function withOptionality(optional: boolean): Utility {
@@ -90,7 +97,8 @@ function exclude(source: Type, excluded: Type, at: SourceLocation): Type {
 
 function record(keys: Type, value: Type, at: SourceLocation): Type {
   const result = closedObject();
-  for (const key of alternativesOf(keys))
+  // Only `any` among such keys compiles, and it stands for every string.
+  for (const key of coreOf(keys) === UNKNOWN ? [STRING] : alternativesOf(keys))
     addMember(result, key, { optional: false, at, docs: [], type: () => value }, at);
   return result;
 }

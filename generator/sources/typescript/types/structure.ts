@@ -88,11 +88,11 @@ export function coreOf(type: Type): CoreType {
 export function inheriting(layers: Annotation[], type: Type, without: string[] = []): Type {
   const seen = new Set<unknown>();
   return layers.reduceRight((inner, layer) => {
-    const { doc } = layer;
+    const { doc, loosened } = layer;
     if (!doc || seen.has(doc) || type === NEVER) return inner;
     seen.add(doc);
     const origin = layer.origin ?? 'derived';
-    return annotated({ doc, origin, without: [...(layer.without ?? []), ...without] }, inner);
+    return annotated({ doc, origin, loosened, without: [...(layer.without ?? []), ...without] }, inner);
   }, type);
 }
 

@@ -57,6 +57,8 @@ export interface Annotation {
   origin?: 'derived' | 'indexed';
   /** Fields of the declared type that this one lacks. */
   without?: string[];
+  /** Fields that the declared type requires and this one does not. */
+  loosened?: string[];
   /** Members of the declared union were left out, and some tags may have lost their subject. */
   narrowed?: true;
 }

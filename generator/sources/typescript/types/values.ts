@@ -60,5 +60,9 @@ export function evaluateTypeof(node: TypeScript.TypeQueryNode, context: Context)
   if (declaration && ts.isVariableDeclaration(declaration) && declaration.type) {
     return context.evaluate(declaration.type, new Map());
   }
-  return fromChecker(checker.getTypeFromTypeNode(node), node, checker);
+  // The checker knows no `Record` or the like, and gives up on a value that `satisfies` one.
+  const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
+  const isChecked = value && ts.isSatisfiesExpression(value);
+  const type = isChecked ? checker.getTypeAtLocation(value.expression) : checker.getTypeFromTypeNode(node);
+  return fromChecker(type, node, checker);
 }
