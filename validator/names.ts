@@ -1,4 +1,5 @@
 // Kubernetes' kinds of name. Each function says what is wrong with a name, as the end of a sentence, or nothing.
+import { Buffer } from 'node:buffer';
 
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
 const WORD = /^[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?$/;

@@ -53,10 +53,6 @@ export const REFUSED_CRDS = {
     'x-kubernetes-int-or-string': true,
     anyOf: [INTEGER, { ...TEXT, default: false }],
   }),
-  'a closed arm of int-or-string': field({
-    'x-kubernetes-int-or-string': true,
-    anyOf: [INTEGER, { ...TEXT, additionalProperties: false }],
-  }),
   'empty properties in an arm of int-or-string': field({
     'x-kubernetes-int-or-string': true,
     anyOf: [INTEGER, { ...TEXT, properties: {} }],

@@ -48,7 +48,7 @@ function isIntOrStringArm({ role, at, parent }: Place): boolean {
   if (holder.isNested && !(isFirstOfAllOf && !holder.parent!.isNested)) return false;
   const arms = holder.schema.anyOf ?? [];
   const isUnsetFlag = (arm: Schema, keyword: string): boolean =>
-    arm[keyword as keyof Schema] === false && keyword !== 'default' && keyword !== 'additionalProperties';
+    arm[keyword as keyof Schema] === false && keyword !== 'default';
   const isBare = (arm: Schema): boolean =>
     meaningfulKeywords(arm).every((keyword) => keyword === 'type' || isUnsetFlag(arm, keyword));
   const types = arms.map((arm) => (isBare(arm) ? { type: arm.type } : arm));

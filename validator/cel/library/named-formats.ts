@@ -1,6 +1,6 @@
 // `format.dns1123Label().validate(text)` and its kin. Rules can read the messages, so they are the server's.
-import { prefixAsName } from '../../names.js';
 import { Buffer } from 'node:buffer';
+import { prefixAsName } from '../../names.js';
 import { formatTest } from '../../schema/formats.js';
 import { listOf, namedType, optionalOf, STRING } from '../check/types.js';
 import { regexCost, scanCost } from '../cost/size.js';
