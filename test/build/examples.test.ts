@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { build } from '../../generator/index.js';
-import { clusterSuite, eventually } from '../support/cluster.js';
+import { clusterSuite, eventually, onDefaultServer } from '../support/cluster.js';
 import { repositoryRoot } from '../support/project.js';
 
 const test = clusterSuite('the example APIs');
@@ -26,9 +26,12 @@ test('generated/ is current', async () => {
   assert.equal((await build({ cwd: repositoryRoot, check: true })).diagnostics, []);
 });
 
-test('the CRDs install without a warning, and the server keeps all that they say', async ({ plane }) => {
+test('the CRDs install without a warning', async ({ plane }) => {
   await plane.kubectl(['apply', '--warnings-as-errors', '-k', generated('crds')]);
   await plane.kubectl(['wait', '--for=condition=Established', 'crd', '--all']);
+});
+
+onDefaultServer(test)('the server keeps all that they say', async ({ plane }) => {
   assert.is(await plane.kubectl(['diff', '-k', generated('crds')]), '');
 });
 
@@ -44,9 +47,12 @@ test('the samples are accepted, and kubectl shows the columns', async ({ plane }
   assert.equal(table(await plane.kubectl(['get', 'simplemaths']))[1].slice(1, 4), ['6', 'add', '3']);
 });
 
-test('kubectl scale and field selectors work', async ({ plane }) => {
+test('kubectl scale works', async ({ plane }) => {
   await plane.kubectl(['scale', 'ng', '--all', '--replicas=4']);
   assert.is(table(await plane.kubectl(['get', 'ng']))[1][1], '4');
+});
+
+onDefaultServer(test)('field selectors work', async ({ plane }) => {
   const onShelf = (shelf) => plane.kubectl(['get', 'boxes', '-o', 'name', `--field-selector=spec.shelf=${shelf}`]);
   assert.match(await onShelf('a1'), 'box.boxes.example.com/');
   assert.is(await onShelf('z9'), '');

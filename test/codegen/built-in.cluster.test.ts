@@ -5,7 +5,7 @@ import { lowerSchema } from '../../generator/lower/index.js';
 import { builtInModules, builtInNames, builtInSchema } from '../../generator/model/built-in.js';
 import { CRDS_PATH } from '../../runtime/testing/crds.js';
 import { deriveBuiltIns } from '../../scripts/built-in-types/derive.js';
-import { clusterSuite, eventually } from '../support/cluster.js';
+import { clusterSuite, eventually, onDefaultServer } from '../support/cluster.js';
 import { repositoryRoot } from '../support/project.js';
 import { apiOf, object } from './support.js';
 
@@ -85,7 +85,7 @@ test('wrong values are refused', async ({ plane, embeddings }) => {
 });
 
 // Another version of the server describes other types.
-(process.env.CRDGEN_KUBERNETES_VERSION ? test.skip : test)('k8s/ is what `npm run k8s` writes', ({ derived }) => {
+onDefaultServer(test)('k8s/ is what `npm run k8s` writes', ({ derived }) => {
   for (const { path: file, text } of derived) {
     assert.ok(fs.readFileSync(path.join(repositoryRoot, 'k8s', file), 'utf8') === text, `k8s/${file} is stale`);
   }

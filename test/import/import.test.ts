@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import * as assert from 'uvu/assert';
 import { readDocuments } from '../../generator/files/documents.js';
 import { importCrds } from '../../generator/import/index.js';
-import { clusterSuite } from '../support/cluster.js';
+import { clusterSuite, onDefaultServer } from '../support/cluster.js';
 import { assertGolden } from '../support/golden.js';
 import { crdgen, readFiles, temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';
@@ -93,7 +93,7 @@ test.run();
 
 const onCluster = clusterSuite('import from a cluster', { crds: [lamps] });
 
-onCluster('gives by group what the server holds, and suggests a name', async ({ plane }) => {
+onDefaultServer(onCluster)('gives by group what the server holds, and suggests a name', async ({ plane }) => {
   const [cwd, cluster] = [temporaryFolder(), { kubeconfig: plane.kubeconfig }];
   assert.equal((await importCrds({ crds: ['light.example.com'], to: 'ts', cwd, cluster })).diagnostics, []);
   const [built] = await builtCrds(cwd, [original.metadata.name]);

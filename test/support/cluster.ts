@@ -14,6 +14,11 @@ const unavailable = await findBinaries().then(
   },
 );
 
+/** Declares tests that hold only for the default server, and are skipped when another version is asked for. */
+export function onDefaultServer<Test extends { skip(title: string): void }>(test: Test): Test {
+  return process.env.CRDGEN_KUBERNETES_VERSION ? (test.skip as unknown as Test) : test;
+}
+
 /** A suite whose tests and hooks share `context.plane`. A function for `options` is called when the suite starts. */
 export function clusterSuite<Context = Record<string, any>>(
   name: string,

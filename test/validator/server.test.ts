@@ -2,7 +2,7 @@
 import * as assert from 'uvu/assert';
 import { validateDefinition } from '../../validator/index.js';
 import { cloneJson } from '../../validator/json.js';
-import { clusterSuite } from '../support/cluster.js';
+import { clusterSuite, onDefaultServer } from '../support/cluster.js';
 import { ACCEPTED_CRDS, REFUSED_CRDS } from './definition-cases.js';
 import { compareCostEdges } from './differential/cost.js';
 import { compareDefinitions, faultOf } from './differential/definitions.js';
@@ -15,7 +15,8 @@ import { crdOf, FREE, objectOf, resourceOf } from './support.js';
 const cases = Number(process.env.DIFFERENTIAL_CASES ?? 500);
 const seed = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 
-const test = clusterSuite('the validator beside the server');
+const suite = clusterSuite('the validator beside the server');
+const test = onDefaultServer(suite);
 
 async function assertAgreement(compare: (report: Report) => Promise<void>) {
   const report = new Report();
@@ -98,4 +99,4 @@ test('formats', async ({ plane }) => assert.equal(await compareFormats(plane, se
 test('column paths', async ({ plane }) =>
   assert.equal(await compareColumnPaths(plane, seed, Math.min(cases / 10, 1000)), []));
 
-test.run();
+suite.run();
