@@ -22,6 +22,11 @@ const CASES = {
     accept: [{ b: 'x' }],
     reject: [{ a: 'x' }],
   },
+  'a field that is never there is refused where unknown ones are kept': {
+    source: `/** @preserveUnknownFields */\ninterface Spec { a?: never; b?: string }`,
+    accept: [{ c: 1 }],
+    reject: [{ a: 1 }],
+  },
   'the bounds of a quantity hold for its strings': {
     source: `interface Spec {\n/** @exclusiveMinimum 0 @maximum 1.5 */\ncpu: Quantity }`,
     accept: [{ cpu: '100m' }, { cpu: 1 }, { cpu: '1500m' }],
@@ -33,7 +38,7 @@ const CASES = {
     reject: [{ min: 2, max: 1 }],
   },
   'a constant that satisfies a utility type keeps its literals': {
-    source: `const MODES = { a: 1 } as const satisfies Record<string, number>;\ninterface Spec { mode: keyof typeof MODES }`,
+    source: `const MODES = { a: 1 } as const satisfies Record<string, number>;\ninterface Spec { mode: keyof typeof MODES; one?: typeof MODES.a }`,
     accept: [{ mode: 'a' }],
     reject: [{ mode: 'b' }],
   },
@@ -76,6 +81,17 @@ test('metadata may require what the server always sets', async () => {
 test('a one-of tag over two required fields is an error', async () => {
   const { codes } = await built('/** @exactlyOneOf a b */\ninterface Spec { a: string; b: string }');
   assert.equal(codes, ['contradiction']);
+});
+
+test('a default for one key of a map is one error, which says so', async () => {
+  const { diagnostics } = await built('interface Spec {\n/** @default x */\na: string; [key: string]: string }');
+  assert.is(diagnostics.length, 1);
+  assert.match(diagnostics[0].message, 'cannot give a key a default');
+});
+
+test('keeping unknown fields on a map warns that its values are still pruned', async () => {
+  const { codes } = await built('/** @preserveUnknownFields */\ntype Spec = Record<string, { a?: string }>;');
+  assert.equal(codes, ['ignored-tag']);
 });
 
 test('no default is suggested for the field that picks an arm', async () => {

@@ -1,16 +1,16 @@
 // Objects: the server has closed ones, free-form ones and maps, and nothing in between.
 import { setOwn } from '../../../validator/json.js';
 import { error } from '../../model/diagnostic.js';
-import type { SourceSchema } from '../../model/schema.js';
+import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { not } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import * as object from '../conditions/from-object.js';
 import { MAX_OPTIONAL_FIELDS_COUNTED, toKeywords } from '../conditions/to-keywords.js';
 import type { Draft } from '../draft.js';
-import { commonSchema, refuseDefault } from '../normalize/common.js';
+import { commonSchema } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
 import { liftingIn } from '../normalize/lift.js';
-import { fieldSchema, keywordsOf, otherFields, saysOnly } from '../normalize/parts.js';
+import { fieldSchema, keywordsOf, otherFields, saysOnly, without } from '../normalize/parts.js';
 import { ANY, isNever, NEVER, OBJECT } from '../normalize/types.js';
 
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
@@ -53,8 +53,7 @@ function lowerMixedMap(draft: Draft): void {
   const lifting = liftingIn(scope);
   const named = Object.keys(flat.properties ?? {}).map((name) => {
     const field = fieldSchema(flat, name, scope.run)!;
-    refuseDefault(lifting.normalize(field), name, scope);
-    return field;
+    return withoutDefault(lifting.normalize(field), name, draft) ?? field;
   });
   const values = commonSchema([...named, ...Object.values(flat.patternProperties ?? {}), other], lifting, 'the values');
   if (!values) return;
@@ -71,6 +70,16 @@ function lowerMixedMap(draft: Draft): void {
     ? `each key must match ${expected}, and its value fit that key`
     : 'has a value that does not fit its key';
   enforce(draft, condition, keyword, message.replace(/\s+/g, ' '));
+}
+
+/** Reports the default of a map's named key, and gives the field without it. */
+function withoutDefault(field: SourceSchema, name: string, draft: Draft): SourceSchema | undefined {
+  const isAllowed = [...draft.scope.allow, ...(field['x-allow'] ?? [])].includes('union-default');
+  if (field.default === undefined || field.default === null || isAllowed) return undefined;
+  const message = `${name} is one key of a map to the API server, which cannot give a key a default`;
+  const hint = 'Remove the default, or move the other keys to a map of their own.';
+  draft.report(error('union-default', locationOf(field, 'default') ?? draft.at(), message, hint));
+  return without(field, 'default');
 }
 
 function lowerFields(draft: Draft): void {

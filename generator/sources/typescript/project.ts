@@ -19,7 +19,10 @@ const LIBRARY = `
 interface ReadonlyArray<T> { readonly length: number; readonly [index: number]: T }
 interface Array<T> { length: number; [index: number]: T }
 interface Object {}
-declare const Object: { freeze<const T>(value: T): T };`;
+declare const Object: { freeze<const T>(value: T): T };
+// A constant that \`satisfies\` a name that the checker does not know would have no type.
+type Record<K, V> = unknown; type Pick<T, K> = unknown; type Omit<T, K> = unknown;
+type Partial<T> = unknown; type Required<T> = unknown; type Readonly<T> = unknown;`;
 
 const OPTIONS: TypeScript.CompilerOptions = {
   ...RESOLUTION,

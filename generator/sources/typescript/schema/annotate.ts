@@ -13,6 +13,7 @@ import { orNull } from './unions.js';
 type Report = (diagnostic: Diagnostic) => void;
 type Draft = SourceSchema & Record<string, unknown> & { [NOTES]: Notes & Required<Pick<Notes, 'keywordAt'>> };
 
+const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 const RULES = 'x-kubernetes-validations';
 const BOUND = /^(exclusiveM|m)(in|ax)(imum|Length|Items|Properties)$/;
 /** Lists that grow when both a field and its type have them. */
@@ -113,13 +114,24 @@ function reconcile(draft: Draft, { keywords }: Doc): void {
     delete draft['x-kubernetes-list-type'];
     delete draft['x-kubernetes-list-map-keys'];
   }
-  if (keywords['x-kubernetes-preserve-unknown-fields']) {
+  if (keywords[PRESERVE]) {
     draft.anyOf &&= draft.anyOf.map(({ additionalProperties: values, ...arm }) =>
       values ? { ...arm, additionalProperties: values } : arm,
     );
     if (!draft.anyOf) delete draft.anyOf;
+    // A field that is never there would now be kept like any other.
+    const absent = draft[NOTES].absentFields?.map((name) => [name, { not: {} }] as const);
+    if (absent) draft.properties = { ...draft.properties, ...Object.fromEntries(absent) };
   }
-  if (keywords['x-schema'] || keywords['x-kubernetes-preserve-unknown-fields']) delete draft[NOTES].builtIn;
+  if (keywords['x-schema'] || keywords[PRESERVE]) delete draft[NOTES].builtIn;
+}
+
+/** The server prunes the values of a map by their own schema, whatever the map says. */
+function warnOfPrunedValues({ additionalProperties: values }: Draft, doc: Doc, report: Report): void {
+  const at = doc.keywordAt[PRESERVE];
+  if (!at || typeof values !== 'object' || !values.properties || values[PRESERVE]) return;
+  const message = '@preserveUnknownFields on a map does not keep the unknown fields of its values';
+  report(warning('ignored-tag', at, message, 'Put the tag on the type of the values.'));
 }
 
 function addTags(draft: Draft, doc: Doc, isStrict: boolean, report: Report): void {
@@ -151,6 +163,7 @@ function addTags(draft: Draft, doc: Doc, isStrict: boolean, report: Report): voi
     }
   }
   reconcile(draft, doc);
+  warnOfPrunedValues(draft, doc, report);
 }
 
 export function annotate(schema: SourceSchema, annotation: Annotation, report: Report): SourceSchema {

@@ -1,7 +1,7 @@
 // Joins the schemas of a union's members into the simplest one that means the same.
 import { equalJson, setOwn } from '../../../../validator/json.js';
 import { groupBy } from '../../../model/order.js';
-import { NOTES, type SourceSchema } from '../../../model/schema.js';
+import type { SourceSchema } from '../../../model/schema.js';
 
 const ONLY_PROSE = ['description', 'deprecated'];
 

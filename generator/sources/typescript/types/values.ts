@@ -60,7 +60,7 @@ export function evaluateTypeof(node: TypeScript.TypeQueryNode, context: Context)
   if (declaration && ts.isVariableDeclaration(declaration) && declaration.type) {
     return context.evaluate(declaration.type, new Map());
   }
-  // The checker knows no `Record` or the like, and gives up on a value that `satisfies` one.
+  // The checker knows few global types, and gives up on a value that `satisfies` any other.
   const value = declaration && ts.isVariableDeclaration(declaration) ? declaration.initializer : undefined;
   const isChecked = value && ts.isSatisfiesExpression(value);
   const type = isChecked ? checker.getTypeAtLocation(value.expression) : checker.getTypeFromTypeNode(node);
