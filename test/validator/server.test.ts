@@ -1,4 +1,4 @@
-// Our verdicts beside the real server's. For a long run: DIFFERENTIAL_CASES=20000 DIFFERENTIAL_SEED=7.
+// Our verdicts beside the real server's. For a long run: DIFFERENTIAL_CASES=21000 DIFFERENTIAL_SEED=11.
 import * as assert from 'uvu/assert';
 import { validateDefinition } from '../../validator/index.js';
 import { cloneJson } from '../../validator/json.js';
