@@ -51,6 +51,7 @@ async function serve(webhooks, options = {}) {
     });
   const call = async (path, body, options?) => {
     const request = open(path, options).end(typeof body === 'string' ? body : JSON.stringify(body));
+    request.on('error', () => {}); // A refused body may still be on its way when the test closes the server.
     const [response] = await once(request, 'response');
     const serial = response.socket.getPeerCertificate().serialNumber;
     return { status: response.statusCode, serial, body: (await json(response)) as any };
