@@ -8,7 +8,8 @@ export async function main(args: string[]): Promise<ExitCode> {
     process.stdout.write(`${packageVersion()}\n`);
     return 0;
   }
-  (await import('./engine.js')).tuneForShortRuns();
+  // `validate` runs the same code over every document, and gains from early optimization.
+  if (args[0] !== 'validate') (await import('./engine.js')).tuneForShortRuns();
   const { runCommandLine } = await import('./command-line.js');
   return runCommandLine(args);
 }

@@ -14,6 +14,7 @@ const WORDS = new Map<string, Scalar>([
   ...meaning('-.inf -.Inf -.INF', -Infinity),
 ]);
 
+const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO]?[0-7]+|0[bB][01]+|[1-9]\d*|0)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
 const FRACTION = /^\.\d+(_\d+)*([eE][-+]?\d+(_\d+)*)?$/;
@@ -25,6 +26,7 @@ export function resolvePlainScalar(text: string): Scalar {
   if (first > '9' || first < '+') return text;
   if (first === '.' && !FRACTION.test(text)) return text;
 
+  if (SMALL_DECIMAL.test(text)) return Number(text);
   const digits = text.replaceAll('_', '');
   const integer = INTEGER.exec(digits);
   if (integer) {

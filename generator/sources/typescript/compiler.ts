@@ -1,11 +1,10 @@
-// The compiler. `require` loads it in a third of the time that `import` takes.
-import module from 'node:module';
+// The compiler, and places in its files.
+import { createRequire } from 'node:module';
 import type TypeScript from 'typescript';
 import type { SourceLocation } from '../../model/diagnostic.js';
+import { requireWithCodeCache } from './code-cache.js';
 
-(module as { enableCompileCache?: () => void }).enableCompileCache?.();
-
-export const ts = module.createRequire(import.meta.url)('typescript') as typeof TypeScript;
+export const ts = requireWithCodeCache(createRequire(import.meta.url).resolve('typescript')) as typeof TypeScript;
 
 export function locationAt(file: TypeScript.SourceFile, position: number): SourceLocation {
   const { line, character } = file.getLineAndCharacterOfPosition(position);
