@@ -1,61 +1,32 @@
-// Parses the arguments, runs one command, and turns whatever it throws into a message and an exit code.
-import yargs from 'yargs';
+// Runs one command, and turns whatever it throws into a message and an exit code.
+import type { ArgumentsCamelCase } from 'yargs';
 import { error, UsageError } from '../model/diagnostic.js';
-import { packageVersion } from '../package.js';
 import type { Command, ExitCode } from './command.js';
-import { command as add } from './commands/add.js';
 import { command as build } from './commands/build.js';
-import { command as completion } from './commands/completion.js';
-import { command as dev } from './commands/dev.js';
-import { command as diff } from './commands/diff.js';
-import { command as importCrds } from './commands/import.js';
-import { command as init } from './commands/init.js';
 import { command as validate } from './commands/validate.js';
+import type { Invocation } from './parse-arguments.js';
+import { parsePlainArguments } from './plain-arguments.js';
 import { printDiagnostics, type Format } from './report.js';
-
-const COMMANDS = [build, validate, diff, importCrds, init, add, dev, completion] as Command[];
 
 export async function runCommandLine(args: string[]): Promise<ExitCode> {
   process.stdout.on('error', ignoreClosedPipe);
-  let exitCode: ExitCode = 0;
   let format: Format = 'text';
-
-  const parser = yargs(args)
-    .scriptName('crdgen')
-    .usage('Kubernetes APIs and operators in TypeScript.\n\nUsage: $0 <command> [options]')
-    .example('$0 build', 'Turn schemas/ into generated/')
-    .detectLocale(false)
-    .version(packageVersion())
-    .alias('help', 'h')
-    .demandCommand(1, 'Name a command.')
-    .recommendCommands()
-    .strict()
-    .exitProcess(false)
-    .wrap(Math.min(process.stdout.columns || 100, 120))
-    .fail((message, thrown) => {
-      if (thrown && thrown.name !== 'YError') throw thrown;
-      throw new UsageError(error('usage', undefined, message ?? thrown.message, 'Add --help to see the usage.'));
-    });
-
-  for (const command of COMMANDS) {
-    parser.command(
-      command.usage,
-      command.summary,
-      (builder) => command.options(builder).example(command.examples),
-      async (options) => {
-        if (options.format === 'json' || options.format === 'github') format = options.format;
-        exitCode = await command.run(options);
-      },
-    );
-  }
-
   try {
-    await parser.parseAsync();
-    return exitCode;
+    const invocation = await invocationOf(args);
+    if (!invocation) return 0;
+    const { command, options } = invocation;
+    if (options.format === 'json' || options.format === 'github') format = options.format;
+    return await command.run(options as ArgumentsCamelCase);
   } catch (thrown) {
     printDiagnostics(thrown instanceof UsageError ? thrown.diagnostics : [internalError(thrown)], format);
     return 2;
   }
+}
+
+async function invocationOf(args: string[]): Promise<Invocation | undefined> {
+  const options = parsePlainArguments(args);
+  if (options) return { command: (args[0] === 'build' ? build : validate) as Command, options };
+  return (await import('./parse-arguments.js')).parseArguments(args);
 }
 
 function internalError(thrown: unknown): ReturnType<typeof error> {

@@ -117,8 +117,13 @@ function quickDocument(chunk: Chunk, value: JsonValue, parse: (text: string) => 
 
 /** What is left of `chunk` after `length` characters. */
 function restOf(chunk: Chunk, length: number): Chunk {
-  const skipped = { ...chunk, text: chunk.text.slice(0, length) };
-  return { ...locatorFor(skipped)(length), text: chunk.text.slice(length) };
+  const { file, text } = chunk;
+  let [line, lineStart] = [chunk.line, 1 - chunk.column];
+  for (let at = text.indexOf('\n'); at >= 0 && at < length; at = text.indexOf('\n', at + 1)) {
+    line++;
+    lineStart = at + 1;
+  }
+  return { file, line, column: length - lineStart + 1, text: text.slice(length) };
 }
 
 function locatorFor({ file, line, column, text }: Chunk): (offset: number) => SourceLocation {

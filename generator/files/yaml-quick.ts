@@ -15,6 +15,7 @@ const QUOTED = /^(?:"([^"\\]*(?:\\.[^"\\]*)*)"|'([^']*(?:''[^']*)*)')(?: +#.*| *
 const SIMPLE_FLOW_LIST = /^\[ *((?:[\w./-]+|"[^"\\,]*"|'[^',]*')(?: *, *(?:[\w./-]+|"[^"\\,]*"|'[^',]*'))*) *\]$/;
 const BLOCK_SCALAR_HEADER = /^([|>])([1-9])?(-)?$/;
 const MAX_KEY_LENGTH = 1000;
+const MAX_KNOWN_KEYS = 2000;
 
 /** The document's value, or undefined if it needs the full parser. */
 export function parseYamlQuickly(text: string): JsonValue | undefined {
@@ -31,10 +32,28 @@ function giveUp(): never {
   throw GIVE_UP;
 }
 
+function afterSpaces(line: string, start: number): number {
+  let end = start;
+  while (end < line.length && line.charCodeAt(end) === 32) end++;
+  return end;
+}
+
 function indentOf(line: string): number {
-  let count = 0;
-  while (line.charCodeAt(count) === 32) count++;
-  return count;
+  return afterSpaces(line, 0);
+}
+
+/** Documents repeat their keys, so each is checked once. */
+const knownKeys = new Map<string, string>();
+
+function keyIn(text: string): string {
+  const known = knownKeys.get(text);
+  if (known !== undefined) return known;
+  const match = KEY.exec(`${text}:`) ?? giveUp();
+  const key = match[1] === undefined ? (match[2] ?? match[3]) : resolvePlainScalar(match[1]);
+  if (typeof key !== 'string' || key === '__proto__' || key.length > MAX_KEY_LENGTH) giveUp();
+  if (knownKeys.size >= MAX_KNOWN_KEYS) knownKeys.clear();
+  knownKeys.set(text, key);
+  return key;
 }
 
 function trimSpacesAtEnd(text: string): string {
@@ -99,12 +118,12 @@ class BlockReader {
     if (++this.depth >= MAX_NESTING) giveUp();
     const map: JsonObject = {};
     do {
-      const entry = this.lines[this.row]!.slice(indent);
-      const match = KEY.exec(entry) ?? giveUp();
-      const key = match[1] === undefined ? (match[2] ?? match[3]) : resolvePlainScalar(match[1]);
-      if (typeof key !== 'string' || key === '__proto__' || Object.hasOwn(map, key)) giveUp();
-      if (key.length > MAX_KEY_LENGTH) giveUp();
-      map[key] = this.readValue(entry.slice(match[0].length), indent, true);
+      const line = this.lines[this.row]!;
+      const colon = line.indexOf(':', indent);
+      const endsKey = colon > 0 && (colon + 1 === line.length || line[colon + 1] === ' ');
+      const key = endsKey ? keyIn(line.slice(indent, colon)) : giveUp();
+      if (Object.hasOwn(map, key)) giveUp();
+      map[key] = this.readValue(line.slice(afterSpaces(line, colon + 1)), indent, true);
     } while (this.nextIndent() === indent);
     if (this.nextIndent() > indent) giveUp();
     this.depth--;

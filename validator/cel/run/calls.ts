@@ -91,6 +91,8 @@ function hasType(value: Result, type: Type): boolean {
 function dispatcher({ name, overloads }: Call): Invoke {
   const first = overloads[0]!;
   if (first.checksOwnArguments) return first.invoke as Invoke;
+  // These take any two values, and are most of all calls.
+  if (name === '_==_' || name === '_!=_') return first.invoke as Invoke;
   const candidates = overloads.length === 1 ? overloads : overloadsOf(name)!;
   return (...args) => {
     for (const { parameters, invoke } of candidates) {
