@@ -1,10 +1,11 @@
 // What the server would refuse, at the source's line.
 import { dottedPath, type FieldError } from '../../validator/field-error.js';
 import { validateDefinition } from '../../validator/index.js';
-import { isJsonObject, type JsonPath } from '../../validator/json.js';
+import { isJsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
 import type { LoweredSchema } from '../model/schema.js';
 import { fieldPathOf, siteAt } from '../model/walk.js';
+import { valueAt } from '../values/tree.js';
 
 /** `crd` may be anything that calls itself a CRD. */
 export function serverRefusals(
@@ -18,7 +19,7 @@ export function serverRefusals(
 }
 
 function described({ segments, message, hint }: FieldError, crd: unknown, at: SourceLocation): Diagnostic {
-  const root = segments[4] === 'openAPIV3Schema' ? valueAt(crd, segments.slice(0, 5)) : undefined;
+  const root = segments[4] === 'openAPIV3Schema' ? valueAt(crd as JsonValue, segments.slice(0, 5)) : undefined;
   if (!isJsonObject(root)) return error('invalid-crd', at, `${dottedPath(segments)}: ${message}`, hint);
 
   const { site, rest } = siteAt(root as LoweredSchema, segments.slice(5));
@@ -28,8 +29,4 @@ function described({ segments, message, hint }: FieldError, crd: unknown, at: So
   if (rest[0] !== 'default') return error('invalid-crd', at, cause, hint);
   const placed = rest.length > 1 ? `${cause} (at ${dottedPath(rest.slice(1))})` : cause;
   return error('invalid-default', at, placed, hint ?? 'Change the default, or the limit that it breaks.');
-}
-
-function valueAt(value: unknown, path: JsonPath): unknown {
-  return path.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], value);
 }

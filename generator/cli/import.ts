@@ -1,9 +1,10 @@
 // Runs `crdgen import`.
+import { counted } from '../../validator/field-error.js';
 import { importCrds, type ImportOptions } from '../import/index.js';
 import { hasErrors } from '../model/diagnostic.js';
 import type { ExitCode } from './command.js';
 import { printDiagnostics } from './report.js';
-import { displayPath, plural, printable, startProgress } from './terminal.js';
+import { displayPath, printable, startProgress } from './terminal.js';
 
 interface Arguments extends Pick<ImportOptions, 'to' | 'force'> {
   crds?: string[];
@@ -41,6 +42,6 @@ export async function runImport({
     return 1;
   }
   for (const file of files) console.log(printable(displayPath(file)));
-  console.log(`Imported ${plural(files.length, 'version')}. Next: crdgen build${out === 'schemas' ? '' : ` ${out}`}`);
+  console.log(`Imported ${counted(files.length, 'version')}. Next: crdgen build${out === 'schemas' ? '' : ` ${out}`}`);
   return 0;
 }

@@ -1,12 +1,13 @@
 // Runs `crdgen build` and prints its results.
 import path from 'node:path';
+import { counted } from '../../validator/field-error.js';
 import { build, type BuildOptions } from '../build.js';
 import type { FileChange } from '../output/plan.js';
 import { RECORD_FILE } from '../output/record.js';
 import type { BuildResult } from '../pipeline/builder.js';
 import type { ExitCode } from './command.js';
 import { diagnosticAsJson, printDiagnostics, type Format } from './report.js';
-import { displayPath, paint, plural, printable, startProgress } from './terminal.js';
+import { displayPath, paint, printable, startProgress } from './terminal.js';
 
 interface BuildArguments extends Pick<BuildOptions, 'sources' | 'out' | 'check'> {
   watch?: boolean;
@@ -44,22 +45,22 @@ function printResult(result: BuildResult, format: Format, suffix = ''): void {
   for (const stub of stubs.slice(0, MAX_LISTED_STUBS))
     console.log(`Created ${displayPath(stub)}, which is yours to edit.`);
   if (stubs.length > MAX_LISTED_STUBS)
-    console.log(`Created ${plural(stubs.length - MAX_LISTED_STUBS, 'more webhook')}.`);
+    console.log(`Created ${counted(stubs.length - MAX_LISTED_STUBS, 'more webhook')}.`);
   const changes = result.changes.filter((change) => change.path !== RECORD_FILE);
   const removed = changes.filter(({ kind }) => kind === 'orphaned').length;
   const counts =
     changes.length === 0
       ? 'nothing changed'
-      : `${plural(changes.length - removed, 'file')} written${removed ? `, ${removed} removed` : ''}`;
+      : `${counted(changes.length - removed, 'file')} written${removed ? `, ${removed} removed` : ''}`;
   console.log(
-    `${paint('green', 'Built')} ${plural(result.crds.length, 'kind')} into ${displayPath(result.out)}: ${counts}.${suffix}`,
+    `${paint('green', 'Built')} ${counted(result.crds.length, 'kind')} into ${displayPath(result.out)}: ${counts}.${suffix}`,
   );
 }
 
 function printFailure({ diagnostics }: BuildResult, suffix = ''): void {
   const errors = diagnostics.filter(({ severity }) => severity === 'error').length;
   console.error(
-    `${paint('red', 'Failed', process.stderr)} with ${plural(errors, 'error')}; nothing was written.${suffix}`,
+    `${paint('red', 'Failed', process.stderr)} with ${counted(errors, 'error')}; nothing was written.${suffix}`,
   );
 }
 
@@ -71,7 +72,7 @@ async function printCheck(result: BuildResult, format: Format): Promise<void> {
   if (changes.length === 0) return printFailure(result);
   for (const change of changes) console.log(`${await diffText(out, change)}\n`);
   console.log(
-    `${displayPath(out)} is out of date in ${plural(changes.length, 'file')}. Run crdgen build, and commit the result.`,
+    `${displayPath(out)} is out of date in ${counted(changes.length, 'file')}. Run crdgen build, and commit the result.`,
   );
 }
 
@@ -96,6 +97,6 @@ async function diffText(out: string, { path: name, kind, before, after }: FileCh
     return line[0] === ' ' ? text : paint(line[0] === '+' ? 'green' : line[0] === '-' ? 'red' : 'cyan', text);
   });
   if (shown.length < lines.length)
-    shown.push(paint('dim', `... and ${plural(lines.length - shown.length, 'more line')}`));
+    shown.push(paint('dim', `... and ${counted(lines.length - shown.length, 'more line')}`));
   return [paint('bold', `${kind}: ${printable(displayPath(path.join(out, name)))}`), ...shown].join('\n');
 }

@@ -28,10 +28,6 @@ export function displayPath(file: string): string {
   return relative.startsWith('../../') ? file : relative || '.';
 }
 
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 export interface Progress {
   update(status: string): void;
   clear(): void;

@@ -1,5 +1,6 @@
 // Runs `crdgen validate`, printing each result as it comes.
 import { once } from 'node:events';
+import { counted } from '../../validator/field-error.js';
 import { stringifyJson } from '../../validator/json.js';
 import { decodeText, unreadable } from '../files/read.js';
 import { MAX_FILE_BYTES } from '../files/limits.js';
@@ -8,7 +9,7 @@ import { validateLazily } from '../validate/index.js';
 import type { DocumentResult, ManifestText, ValidateFilesOptions } from '../validate/index.js';
 import type { ExitCode } from './command.js';
 import { diagnosticAsAnnotation, diagnosticAsText, sourceLineReader, type Format } from './report.js';
-import { displayPath, paint, plural, printable, startProgress } from './terminal.js';
+import { displayPath, paint, printable, startProgress } from './terminal.js';
 
 const STANDARD_INPUT = '<stdin>';
 const UNREADABLE_CODES = ['unreadable-input', 'not-utf-8', 'file-too-large'];
@@ -57,7 +58,7 @@ class Tally {
     const listed = kinds.slice(0, MAX_LISTED_KINDS).join(', ') + (kinds.length > MAX_LISTED_KINDS ? ', ...' : '');
     const counts = `${this.valid} valid, ${this.total - this.valid - this.skipped} invalid, ${this.skipped} skipped`;
     const reason = kinds.length > 0 ? ` (no CRD for ${printable(listed).replaceAll('\n', ' ')})` : '';
-    return `${plural(this.total, 'document')}: ${counts}${reason}`;
+    return `${counted(this.total, 'document')}: ${counts}${reason}`;
   }
 }
 
@@ -114,7 +115,7 @@ export async function runValidate({ files, readsInput, format, ...options }: Arg
   for (const result of results) {
     tally.add(result);
     pending += print(result);
-    progress.update(`Validated ${plural(tally.total, 'document')}`);
+    progress.update(`Validated ${counted(tally.total, 'document')}`);
     if (pending.length < FLUSH_LENGTH) continue;
     progress.clear();
     await write(stream, pending);
