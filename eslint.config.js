@@ -3,13 +3,13 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 const folder = (names, message) => ({ regex: `^(\\.\\./)+(${names})/`, message });
-const compiler = { regex: '^typescript$', message: 'Only generator/sources/typescript loads the compiler.' };
-const nodeModules = { regex: '^node:(?!buffer$|util$)', message: 'The validator does no I/O.' };
+const compiler = { regex: '^typescript$', message: 'Only the readers of TypeScript load the compiler.' };
+const nodeModules = { regex: '^node:(?!buffer$|util$)', message: 'This folder does no I/O.' };
 const ownSubpaths = { regex: '^crdgen(/|$)', message: 'Inside the package, import by relative path.' };
-const noGenerator = folder('generator', 'The runtime never imports the generator.');
+const noGenerator = folder('generator', 'What users ship never imports the generator.');
 const noCli = folder('cli', 'Stages return diagnostics; only cli/ prints.');
 const noSources = folder('sources', 'Only the pipeline reads sources; later stages work on the model.');
-const privatePaths = folder('generator|runtime|validator|schema|k8s', 'Import a public crdgen subpath.');
+const privatePaths = folder('generator|lib', 'Import a public crdgen subpath.');
 
 const forbidImports = (files, ...patterns) => ({
   files,
@@ -17,7 +17,7 @@ const forbidImports = (files, ...patterns) => ({
 });
 
 export default defineConfig(
-  globalIgnores(['dist', 'k8s', 'test/**/golden', 'test/**/fixtures', '**/node_modules']),
+  globalIgnores(['dist', 'lib/k8s', 'test/**/golden', 'test/**/fixtures', '**/node_modules']),
   js.configs.recommended,
   typescript.configs.recommended,
   {
@@ -28,7 +28,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{generator,validator,runtime,schema,examples,scripts}/**/*.ts'],
+    files: ['{generator,lib,examples,scripts}/**/*.ts'],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
@@ -36,19 +36,33 @@ export default defineConfig(
       '@typescript-eslint/no-misused-promises': 'error',
     },
   },
-  { files: ['{generator,validator,runtime}/**'], ignores: ['generator/cli/**'], rules: { 'no-console': 'error' } },
+  { files: ['{generator,lib}/**'], ignores: ['generator/cli/**'], rules: { 'no-console': 'error' } },
+  forbidImports(['lib/**'], noGenerator, ownSubpaths, compiler),
   forbidImports(
-    ['validator/**'],
-    folder('generator|runtime|k8s', 'The validator imports no other folder.'),
+    ['lib/runtime/**'],
+    noGenerator,
+    folder('testing', 'Operators ship no test tools.'),
+    ownSubpaths,
+    compiler,
+  ),
+  forbidImports(
+    ['lib/validator/**'],
+    folder('generator|runtime|testing', 'The validator imports only core and the schemas of built-in kinds.'),
     nodeModules,
     ownSubpaths,
     compiler,
   ),
-  forbidImports(['runtime/**'], noGenerator, ownSubpaths, compiler),
+  forbidImports(
+    ['lib/core/**'],
+    { regex: '^\\.\\./', message: 'Core imports no other folder.' },
+    nodeModules,
+    ownSubpaths,
+    compiler,
+  ),
   forbidImports(['generator/**'], noCli, ownSubpaths, compiler),
   forbidImports(['generator/cli/**'], ownSubpaths, compiler),
   forbidImports(['generator/{model,lower,check,emit,output,diff}/**'], noCli, noSources, ownSubpaths, compiler),
-  forbidImports(['generator/sources/typescript/**'], noCli, ownSubpaths),
+  forbidImports(['generator/sources/{typescript,controllers}/**'], noCli, ownSubpaths),
   forbidImports(['{generated,examples,webhooks,schemas}/**'], privatePaths, compiler),
   {
     ...forbidImports(['test/**'], { regex: '^uvu$', message: 'Use test/support/suite.ts, which counts the tests.' }),

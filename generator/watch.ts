@@ -5,7 +5,7 @@ import { CONFIG_FILE, type Config } from './config/config.js';
 import { ChangeWatcher } from './files/change-watcher.js';
 import { UsageError } from './model/diagnostic.js';
 import { Builder, type BuildResult } from './pipeline/builder.js';
-import { controllerPaths } from './sources/typescript/controllers/index.js';
+import { controllerPaths } from './sources/controllers/index.js';
 
 export interface WatchOptions extends Omit<BuildOptions, 'check'> {
   /** Ends the iteration. */

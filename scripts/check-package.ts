@@ -72,7 +72,7 @@ function installNode(major: string): string {
 function subpaths(checkout: string): string[] {
   const { exports } = JSON.parse(fs.readFileSync(path.join(checkout, 'package.json'), 'utf8')) as { exports: object };
   const builtIn = fs
-    .readdirSync(path.join(checkout, 'k8s'), { recursive: true, encoding: 'utf8' })
+    .readdirSync(path.join(checkout, 'lib/k8s'), { recursive: true, encoding: 'utf8' })
     .filter((file) => /\/v\w+\.ts$/.test(file))
     .map((file) => `./k8s/${file.replace(/\.ts$/, '')}`);
   const named = Object.entries(exports).flatMap(([subpath, target]) =>

@@ -6,7 +6,7 @@ import { documentsOf } from '../generator/diff/inputs/sides.js';
 import { loadConfig } from '../generator/config/load.js';
 import { emitSamples } from '../generator/emit/samples.js';
 import { withValueAt } from '../generator/values/tree.js';
-import { startControlPlane } from '../runtime/testing/index.js';
+import { startControlPlane } from '../lib/testing/index.js';
 
 const REQUIRED_SHARE = 0.95;
 

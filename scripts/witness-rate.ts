@@ -8,9 +8,9 @@ import { definitionOf, definitionsIn } from '../generator/diff/inputs/definition
 import { documentsOf } from '../generator/diff/inputs/sides.js';
 import { storageVersionOf } from '../generator/model/api.js';
 import { Dice } from '../generator/values/dice.js';
-import { startControlPlane } from '../runtime/testing/index.js';
-import type { CustomResourceDefinition } from '../validator/crd.js';
-import { cloneJson, type JsonValue } from '../validator/json.js';
+import { startControlPlane } from '../lib/testing/index.js';
+import type { CustomResourceDefinition } from '../lib/validator/crd.js';
+import { cloneJson, type JsonValue } from '../lib/core/json.js';
 import { faultsOf, inBatches } from './diff/on-server.js';
 import { nodesOf, TIGHTENING_EDITS, type Pick } from './diff/tightening-edits.js';
 

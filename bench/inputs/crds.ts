@@ -3,7 +3,7 @@ import { toYaml } from '../../generator/emit/yaml.js';
 import { parseDocuments } from '../../generator/files/documents.js';
 import { findFiles } from '../../generator/files/find.js';
 import { readText } from '../../generator/files/read.js';
-import type { CustomResourceDefinition, Schema } from '../../validator/crd.js';
+import type { CustomResourceDefinition, Schema } from '../../lib/validator/crd.js';
 import { scratchFolder } from '../workspace.js';
 
 export interface CrdFile {

@@ -1,8 +1,8 @@
 // SimpleMath objects on a control plane of their own, and the wait until a controller has solved them.
 import path from 'node:path';
 import { packageRoot } from '../../generator/package.js';
-import { type ControlPlane, startControlPlane } from '../../runtime/testing/index.js';
-import { connect, type KubeObject, type Resource } from '../../runtime/index.js';
+import { type ControlPlane, startControlPlane } from '../../lib/testing/index.js';
+import { connect, type KubeObject, type Resource } from '../../lib/runtime/index.js';
 import { check } from '../row.js';
 
 interface SimpleMath extends KubeObject {

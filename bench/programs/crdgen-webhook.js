@@ -1,6 +1,6 @@
 // The same check on crdgen's webhook server. Arguments: a port, and a folder with a certificate.
 import { SimpleMath } from '../../dist/generated/clients/math.io/v1/index.js';
-import { defineValidatingWebhook, startWebhookServer } from '../../dist/runtime/index.js';
+import { defineValidatingWebhook, startWebhookServer } from '../../dist/lib/runtime/index.js';
 
 const [port, certDir] = process.argv.slice(2);
 

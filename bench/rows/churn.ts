@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import net from 'node:net';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ControlPlane } from '../../runtime/testing/index.js';
+import type { ControlPlane } from '../../lib/testing/index.js';
 import {
   COLLECTION,
   createMath,

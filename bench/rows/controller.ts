@@ -1,5 +1,5 @@
 // From a controller's start until every SimpleMath has the right result, as a watch from outside sees it.
-import type { ControlPlane } from '../../runtime/testing/index.js';
+import type { ControlPlane } from '../../lib/testing/index.js';
 import {
   clearResult,
   createMath,

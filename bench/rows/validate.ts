@@ -1,6 +1,6 @@
 // `crdgen validate` beside a dry run on a real API server. Both must refuse exactly the broken manifests.
 import path from 'node:path';
-import { type ControlPlane, startControlPlane } from '../../runtime/testing/index.js';
+import { type ControlPlane, startControlPlane } from '../../lib/testing/index.js';
 import { crdFiles } from '../inputs/crds.js';
 import { isBroken, routeManifests, routeName } from '../inputs/routes.js';
 import { type Cost, node, run } from '../process.js';

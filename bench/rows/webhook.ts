@@ -2,7 +2,7 @@
 import type { IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { createCertificate, eventually, freePort } from '../../runtime/testing/index.js';
+import { createCertificate, eventually, freePort } from '../../lib/testing/index.js';
 import { node, start } from '../process.js';
 import { check, medians, percentile, type Row, scaled } from '../row.js';
 import { program, scratchFolder } from '../workspace.js';

@@ -1,8 +1,9 @@
 // Traps within one node of a schema. Paths are relative to the node.
-import { escapeFieldName } from '../../validator/cel/field-names.js';
-import type { Schema } from '../../validator/crd.js';
-import { didYouMean, shown } from '../../validator/field-error.js';
-import { getOwn, isJsonObject, type JsonValue } from '../../validator/json.js';
+import { escapeFieldName } from '../../lib/validator/cel/field-names.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { didYouMean } from '../../lib/core/suggest.js';
+import { shown } from '../../lib/core/words.js';
+import { getOwn, isJsonObject, type JsonValue } from '../../lib/core/json.js';
 import { isImpliedField } from '../model/metadata.js';
 import { NOTES } from '../model/schema.js';
 import { fieldNameOf, fieldPathOf, lineageOf, type Site } from '../model/walk.js';

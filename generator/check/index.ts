@@ -1,5 +1,5 @@
 // Checks finished CRDs: what the server would refuse, and what it would accept and then get wrong.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { schemaOf, type Api } from '../model/api.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
 import { groupBy } from '../model/order.js';

@@ -1,6 +1,6 @@
 // The server creates a CRD whose name is taken within its group, and then never establishes it.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import type { JsonPath } from '../../validator/json.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import type { JsonPath } from '../../lib/core/json.js';
 import type { Api } from '../model/api.js';
 import { groupBy } from '../model/order.js';
 import type { Trap } from './trap.js';

@@ -1,5 +1,5 @@
 // Paths that the server takes without looking at the schema: those of columns and of the scale subresource.
-import type { CrdVersion, PrinterColumn, ScaleSubresource, Schema } from '../../validator/crd.js';
+import type { CrdVersion, PrinterColumn, ScaleSubresource, Schema } from '../../lib/validator/crd.js';
 import { schemaOf } from '../model/api.js';
 import { followPath } from '../model/column-path.js';
 import { within, type Trap } from './trap.js';

@@ -1,7 +1,7 @@
 // What the server would refuse, at the source's line.
-import { dottedPath, type FieldError } from '../../validator/field-error.js';
-import { validateDefinition } from '../../validator/index.js';
-import { isJsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import { dottedPath, type FieldError } from '../../lib/validator/field-error.js';
+import { validateDefinition } from '../../lib/validator/index.js';
+import { isJsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
 import type { LoweredSchema } from '../model/schema.js';
 import { fieldPathOf, siteAt } from '../model/walk.js';

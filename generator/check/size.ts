@@ -1,6 +1,6 @@
 // How large a CRD is to the server.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import { stringifyJson } from '../../validator/json.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import { stringifyJson } from '../../lib/core/json.js';
 import type { Trap } from './trap.js';
 
 const MAX_ANNOTATION_BYTES = 262_144;

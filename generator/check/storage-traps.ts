@@ -1,6 +1,6 @@
 // Without a conversion webhook, an object passes between versions by being pruned with the other's schema.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import { getOwn } from '../../validator/json.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import { getOwn } from '../../lib/core/json.js';
 import { schemaOf } from '../model/api.js';
 import { isImpliedField } from '../model/metadata.js';
 import type { LoweredSchema } from '../model/schema.js';

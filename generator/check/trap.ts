@@ -1,4 +1,4 @@
-import type { JsonPath } from '../../validator/json.js';
+import type { JsonPath } from '../../lib/core/json.js';
 import type { TrapCode } from './codes.js';
 
 export interface Trap {

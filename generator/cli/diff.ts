@@ -1,5 +1,5 @@
 // Prints the result of `crdgen diff`.
-import { stringifyJson } from '../../validator/json.js';
+import { stringifyJson } from '../../lib/core/json.js';
 import type { AffectedResource, Change } from '../diff/change.js';
 import { diff, type DiffOptions, type DiffResult } from '../diff/index.js';
 import {

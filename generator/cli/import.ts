@@ -1,5 +1,5 @@
 // Runs `crdgen import`.
-import { counted } from '../../validator/field-error.js';
+import { counted } from '../../lib/core/words.js';
 import { importCrds, type ImportOptions } from '../import/index.js';
 import { hasErrors } from '../model/diagnostic.js';
 import type { ExitCode } from './command.js';

@@ -1,6 +1,6 @@
 // Runs `crdgen build` and prints its results.
 import path from 'node:path';
-import { counted } from '../../validator/field-error.js';
+import { counted } from '../../lib/core/words.js';
 import { build, type BuildOptions } from '../build.js';
 import type { FileChange } from '../output/plan.js';
 import { RECORD_FILE } from '../output/record.js';

@@ -1,7 +1,7 @@
 // Runs `crdgen validate`, printing each result as it comes.
 import { once } from 'node:events';
-import { counted } from '../../validator/field-error.js';
-import { stringifyJson } from '../../validator/json.js';
+import { counted } from '../../lib/core/words.js';
+import { stringifyJson } from '../../lib/core/json.js';
 import { decodeText, unreadable } from '../files/read.js';
 import { MAX_FILE_BYTES } from '../files/limits.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';

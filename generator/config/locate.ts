@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { JsonPath } from '../../validator/json.js';
+import type { JsonPath } from '../../lib/core/json.js';
 import { readDocuments } from '../files/documents.js';
 import type { SourceLocation } from '../model/diagnostic.js';
 import { CONFIG_FILE, type Config } from './config.js';

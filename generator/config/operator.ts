@@ -1,4 +1,4 @@
-import type { AdmissionSettings } from '../../runtime/webhook/define.js';
+import type { AdmissionSettings } from '../../lib/runtime/webhook/define.js';
 
 export const WEBHOOK_TYPES = ['validating', 'mutating', 'conversion'] as const;
 export type WebhookType = (typeof WEBHOOK_TYPES)[number];

@@ -1,7 +1,7 @@
 // Reads the config file and checks it against its schema.
 import type { ErrorObject } from 'ajv';
-import { isJsonObject } from '../../validator/json.js';
-import { closestWord } from '../../validator/suggest.js';
+import { isJsonObject } from '../../lib/core/json.js';
+import { closestWord } from '../../lib/core/suggest.js';
 import { readDocuments, type Document } from '../files/documents.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { OUTPUT_KINDS, type ConfigFile } from './config.js';

@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { findBinaries, startControlPlane, type ControlPlane } from '../../runtime/testing/index.js';
-import { causeOf } from '../../runtime/webhook/review.js';
+import { findBinaries, startControlPlane, type ControlPlane } from '../../lib/testing/index.js';
+import { causeOf } from '../../lib/runtime/webhook/review.js';
 import { CONFIG_FILE } from '../config/config.js';
 import { ChangeWatcher } from '../files/change-watcher.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { Builder } from '../pipeline/builder.js';
 import { operatorConfigIn, readProject } from '../scaffold/project.js';
-import { controllerPaths } from '../sources/typescript/controllers/index.js';
+import { controllerPaths } from '../sources/controllers/index.js';
 import { install } from './install.js';
 import { OperatorProcess } from './operator-process.js';
 

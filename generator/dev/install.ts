@@ -1,9 +1,9 @@
 // Puts in a throwaway control plane what the deployment would, with webhooks on loopback in place of a Service.
 import path from 'node:path';
-import type { Resource } from '../../runtime/resource.js';
-import { CRDS_PATH } from '../../runtime/testing/crds.js';
-import type { ControlPlane, WebhookTarget } from '../../runtime/testing/index.js';
-import type { CustomResourceDefinition } from '../../validator/crd.js';
+import type { Resource } from '../../lib/runtime/resource.js';
+import { CRDS_PATH } from '../../lib/testing/crds.js';
+import type { ControlPlane, WebhookTarget } from '../../lib/testing/index.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { operatorNames } from '../config/operator.js';
 import { deployedWebhooks, type PlannedWebhook } from '../emit/webhooks/plan.js';
 import type { Project } from '../scaffold/project.js';

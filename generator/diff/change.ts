@@ -1,5 +1,5 @@
 // What `diff` reports.
-import type { JsonObject } from '../../validator/json.js';
+import type { JsonObject } from '../../lib/core/json.js';
 import type { SourceLocation } from '../model/diagnostic.js';
 
 /** The worst first. */

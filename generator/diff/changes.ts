@@ -1,6 +1,6 @@
 // Compares two sets of CRDs, and looks for a witness of each change that may break something.
-import type { JsonPath } from '../../validator/json.js';
-import { equalJson } from '../../validator/json.js';
+import type { JsonPath } from '../../lib/core/json.js';
+import { equalJson } from '../../lib/core/json.js';
 import { sortedBy } from '../model/order.js';
 import { SEVERITIES, type Change } from './change.js';
 import { compareCrd, refusals, type CrdFinding } from './compare/crd.js';

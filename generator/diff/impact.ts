@@ -1,6 +1,6 @@
 // Which real resources a change would hit.
-import { dottedPath, type FieldError } from '../../validator/field-error.js';
-import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../validator/json.js';
+import { dottedPath, type FieldError } from '../../lib/validator/field-error.js';
+import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import type { Document } from '../files/documents.js';
 import { childrenOf, valueAt } from '../values/tree.js';
 import type { AffectedResource } from './change.js';

@@ -1,6 +1,6 @@
 // One spelling for each meaning, so that only real changes are left to compare.
-import type { Schema } from '../../validator/crd.js';
-import { equalJson, isJsonObject, setOwn, stringifyJson, type JsonValue } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { equalJson, isJsonObject, setOwn, stringifyJson, type JsonValue } from '../../lib/core/json.js';
 import { compareText } from '../model/order.js';
 
 export type Keyword = keyof Schema;

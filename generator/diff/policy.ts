@@ -1,5 +1,5 @@
 // Which changes fail the command.
-import { closestWord } from '../../validator/suggest.js';
+import { closestWord } from '../../lib/core/suggest.js';
 import type { AcceptedChange, DiffConfig, FailOn } from '../config/diff.js';
 import { warning, type Diagnostic } from '../model/diagnostic.js';
 import { CHANGE_CODES, SEVERITIES, type Change } from './change.js';

@@ -1,4 +1,4 @@
-import type { Schema } from '../../validator/crd.js';
+import type { Schema } from '../../lib/validator/crd.js';
 import type { Api } from '../model/api.js';
 import { compareText } from '../model/order.js';
 import type { OutputFile } from '../model/output.js';

@@ -1,5 +1,5 @@
 // The one place that makes users' text safe as an identifier, a literal or a comment in generated TypeScript.
-import { isJsonObject } from '../../validator/json.js';
+import { isJsonObject } from '../../lib/core/json.js';
 
 const IDENTIFIER = /^[A-Za-z_$][\w$]*$/;
 const TYPE_NAME = /^[\p{Lu}\p{Lo}][\p{L}\p{Nd}_$]*$/u;

@@ -1,6 +1,6 @@
 // A JSON Schema (draft 7) of each version, which gives YAML editors completion and checks as people type.
-import type { CrdVersion, Schema } from '../../validator/crd.js';
-import { getOwn } from '../../validator/json.js';
+import type { CrdVersion, Schema } from '../../lib/validator/crd.js';
+import { getOwn } from '../../lib/core/json.js';
 import { schemaOf, singularOf, type Api } from '../model/api.js';
 import { GENERATED_NOTICE, type OutputFile } from '../model/output.js';
 

@@ -1,5 +1,5 @@
 // Roles for the people who use each kind, and the operator's own permissions.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import type { Config } from '../config/config.js';
 import type { Api } from '../model/api.js';
 import type { DeclaredController } from '../model/controller.js';

@@ -1,7 +1,7 @@
 // One sample resource for each served version of a kind.
-import type { CrdVersion, Schema } from '../../validator/crd.js';
-import { dottedPath } from '../../validator/field-error.js';
-import { getOwn, type JsonObject, type JsonPath } from '../../validator/json.js';
+import type { CrdVersion, Schema } from '../../lib/validator/crd.js';
+import { dottedPath } from '../../lib/validator/field-error.js';
+import { getOwn, type JsonObject, type JsonPath } from '../../lib/core/json.js';
 import type { Config } from '../config/config.js';
 import { schemaOf, singularOf, type Api } from '../model/api.js';
 import { warning, type Diagnostic } from '../model/diagnostic.js';

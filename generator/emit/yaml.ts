@@ -1,5 +1,5 @@
 // Writes YAML that kubectl and every YAML 1.1 or 1.2 reader understand alike. Lines are never wrapped.
-import { isJsonObject, type JsonPath } from '../../validator/json.js';
+import { isJsonObject, type JsonPath } from '../../lib/core/json.js';
 import { resolvePlainScalar } from '../files/yaml-scalar.js';
 import { GENERATED_NOTICE } from '../model/output.js';
 

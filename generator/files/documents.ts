@@ -1,5 +1,5 @@
 // Splits a YAML stream or a JSON file into documents, as kubectl does.
-import type { JsonPath, JsonValue } from '../../validator/json.js';
+import type { JsonPath, JsonValue } from '../../lib/core/json.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import { jsonValueOffsets, parseJson, parseJsonQuickly } from './json.js';
 import { parsedOrRefused, Refusal, type Parsed, type Part } from './parsed.js';

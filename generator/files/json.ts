@@ -1,7 +1,7 @@
 // JSON as editors save it: comments and trailing commas are fine, and large integers stay exact.
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
-import { decodedInteger, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import { decodedInteger, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import { MAX_NESTING } from './limits.js';
 import { duplicateKey, Refusal, tooDeep, type Parsed, type Part, type Problem } from './parsed.js';
 

@@ -1,4 +1,4 @@
-import { isJsonObject } from '../../validator/json.js';
+import { isJsonObject } from '../../lib/core/json.js';
 import type { Document } from './documents.js';
 
 /** The documents, with each `List` (or `<Kind>List`) replaced by its items. */

@@ -1,5 +1,5 @@
 // What the YAML and the JSON parser both give. Places are offsets into the text that was parsed.
-import type { JsonPath, JsonValue } from '../../validator/json.js';
+import type { JsonPath, JsonValue } from '../../lib/core/json.js';
 import type { Diagnostic } from '../model/diagnostic.js';
 import { MAX_NESTING } from './limits.js';
 

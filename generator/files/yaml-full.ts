@@ -1,7 +1,7 @@
 // Any one YAML document, with positions, and with the values that kubectl would send.
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
-import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import { MAX_ALIASED_VALUES, MAX_NESTING } from './limits.js';
 import { duplicateKey, Refusal, tooDeep, type Parsed, type Part, type Problem } from './parsed.js';
 import { isSurprisingBoolean, resolvePlainScalar, type Scalar } from './yaml-scalar.js';

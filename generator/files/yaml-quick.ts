@@ -1,6 +1,6 @@
 // Reads the plain block YAML that tools write, many times faster than the full parser and without positions.
 // It gives up on everything else, errors included, so the full parser alone defines what a document means.
-import type { JsonObject, JsonValue } from '../../validator/json.js';
+import type { JsonObject, JsonValue } from '../../lib/core/json.js';
 import { MAX_NESTING } from './limits.js';
 import { resolvePlainScalar } from './yaml-scalar.js';
 

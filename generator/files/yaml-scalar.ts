@@ -1,5 +1,5 @@
 // How kubectl reads an unquoted YAML scalar. It follows neither YAML 1.1 nor 1.2 exactly.
-import { decodedInteger } from '../../validator/json.js';
+import { decodedInteger } from '../../lib/core/json.js';
 
 export type Scalar = null | boolean | number | bigint | string;
 

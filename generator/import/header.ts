@@ -1,6 +1,6 @@
 // What a source must say about the resource: all that differs from what `build` would assume.
-import type { CrdVersion, CustomResourceDefinition, PrinterColumn } from '../../validator/crd.js';
-import { equalJson } from '../../validator/json.js';
+import type { CrdVersion, CustomResourceDefinition, PrinterColumn } from '../../lib/validator/crd.js';
+import { equalJson } from '../../lib/core/json.js';
 import { columnTypeOf } from '../lower/assemble/columns.js';
 import { pluralOf } from '../lower/assemble/names.js';
 import { followPath } from '../model/column-path.js';

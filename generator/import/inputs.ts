@@ -1,6 +1,6 @@
 // The CRDs to import, from files or from a cluster.
-import type { JsonObject } from '../../validator/json.js';
-import { closestWord } from '../../validator/suggest.js';
+import type { JsonObject } from '../../lib/core/json.js';
+import { closestWord } from '../../lib/core/suggest.js';
 import { parseDocuments, readDocuments, type Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
 import { isCrd, manifestsIn } from '../files/manifests.js';

@@ -1,5 +1,5 @@
 // Prints one version of a CRD as a JSON Schema source, in YAML.
-import { equalJson, type JsonObject } from '../../validator/json.js';
+import { equalJson, type JsonObject } from '../../lib/core/json.js';
 import { toYaml } from '../emit/yaml.js';
 import { parseDocuments } from '../files/documents.js';
 import { readJsonSchemas } from '../sources/json-schema/index.js';

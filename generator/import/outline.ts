@@ -1,5 +1,5 @@
 // Decides which parts of a schema get a name: every object, and whatever else repeats or needs a place for its tags.
-import { isJsonObject, stringifyJson, type JsonObject } from '../../validator/json.js';
+import { isJsonObject, stringifyJson, type JsonObject } from '../../lib/core/json.js';
 import { pascalCase } from '../emit/identifiers.js';
 import { compareText } from '../model/order.js';
 import { claimName, itemNameOf, ownNameOf } from './names.js';

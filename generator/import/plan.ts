@@ -1,6 +1,6 @@
 // A CRD on its way to being a source: its schemas, and the escapes that each node has been found to need.
-import type { CrdVersion, CustomResourceDefinition, Schema } from '../../validator/crd.js';
-import { getOwn, type JsonObject, type JsonValue } from '../../validator/json.js';
+import type { CrdVersion, CustomResourceDefinition, Schema } from '../../lib/validator/crd.js';
+import { getOwn, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import type { Api } from '../model/api.js';
 import type { SourceLocation } from '../model/diagnostic.js';
 import { isImpliedField } from '../model/metadata.js';

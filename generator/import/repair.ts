@@ -1,6 +1,6 @@
 // Compares what a source builds with the CRD that it came from, and gives its nodes the escapes that they need.
-import type { CrdVersion, CustomResourceDefinition } from '../../validator/crd.js';
-import { equalJson, getOwn, setOwn } from '../../validator/json.js';
+import type { CrdVersion, CustomResourceDefinition } from '../../lib/validator/crd.js';
+import { equalJson, getOwn, setOwn } from '../../lib/core/json.js';
 import { ALLOW_CODES } from '../check/codes.js';
 import { isRewriteCode } from '../lower/rewrites.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';

@@ -1,6 +1,6 @@
 // Prints sources, builds them as `crdgen build` would, and adds escapes until each gives its CRD back.
 import path from 'node:path';
-import { equalJson } from '../../validator/json.js';
+import { equalJson } from '../../lib/core/json.js';
 import type { Config } from '../config/config.js';
 import { schemaOf, singularOf } from '../model/api.js';
 import { error, type Diagnostic } from '../model/diagnostic.js';

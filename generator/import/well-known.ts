@@ -1,6 +1,6 @@
 // Recognizes the types of `crdgen/schema` in a CRD.
-import type { Schema } from '../../validator/crd.js';
-import { equalJson, type JsonObject } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { equalJson, type JsonObject } from '../../lib/core/json.js';
 import { WELL_KNOWN, type WellKnownName } from '../model/well-known.js';
 import { ownKeywordsOf } from './plan.js';
 import type { Outline } from './outline.js';

@@ -1,5 +1,5 @@
 // `x-allow`: which codes are off at a node, and what that leaves as it was written.
-import { closestWord } from '../../validator/suggest.js';
+import { closestWord } from '../../lib/core/suggest.js';
 import { ALLOW_CODES } from '../check/codes.js';
 import { error } from '../model/diagnostic.js';
 import { locationOf, NOTES, type SourceSchema } from '../model/schema.js';

@@ -1,5 +1,5 @@
 // A node while it is being lowered.
-import type { Schema, ValidationRule } from '../../validator/crd.js';
+import type { Schema, ValidationRule } from '../../lib/validator/crd.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import { locationOf, NOTES, type LoweredNotes, type LoweredSchema, type SourceSchema } from '../model/schema.js';
 import type { RewriteCode } from './rewrites.js';

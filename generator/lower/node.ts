@@ -1,5 +1,5 @@
 // Lowers one node, by running each family of rewrites on it.
-import { setOwn } from '../../validator/json.js';
+import { setOwn } from '../../lib/core/json.js';
 import type { SourceSchema } from '../model/schema.js';
 import { withhold, within } from './allow.js';
 import { Draft, JUNCTORS } from './draft.js';

@@ -1,6 +1,6 @@
 // What checks and emitters work on: one finished CRD.
-import type { CrdVersion, CustomResourceDefinition } from '../../validator/crd.js';
-import type { JsonPath } from '../../validator/json.js';
+import type { CrdVersion, CustomResourceDefinition } from '../../lib/validator/crd.js';
+import type { JsonPath } from '../../lib/core/json.js';
 import type { SourceLocation } from './diagnostic.js';
 import type { LoweredSchema } from './schema.js';
 

@@ -1,11 +1,11 @@
 // The schemas behind `crdgen/k8s/<module>`, for sources that embed Kubernetes' own types.
-import { KINDS, SCHEMAS } from '../../k8s/schemas.js';
-import type { Schema } from '../../validator/crd.js';
-import { getOwn, type JsonValue } from '../../validator/json.js';
+import { KINDS, SCHEMAS } from '../../lib/k8s/schemas.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { getOwn, type JsonValue } from '../../lib/core/json.js';
 import { NOTES, type SourceSchema } from './schema.js';
 import { WELL_KNOWN } from './well-known.js';
 
-/** A node as `k8s/schemas.ts` holds it. */
+/** A node as `lib/k8s/schemas.ts` holds it. */
 export interface StoredSchema extends Pick<Schema, PlainKeyword> {
   /** Another built-in type: `core/v1/Container`. */
   ref?: string;

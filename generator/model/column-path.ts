@@ -1,8 +1,8 @@
 // Follows the JSONPath of a column or a scale field through a schema.
-import type { Schema } from '../../validator/crd.js';
-import { didYouMean } from '../../validator/field-error.js';
-import { parseColumnPath, type ColumnStep } from '../../validator/json-path.js';
-import { getOwn } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { didYouMean } from '../../lib/core/suggest.js';
+import { parseColumnPath, type ColumnStep } from '../../lib/validator/json-path.js';
+import { getOwn } from '../../lib/core/json.js';
 import { IMPLIED_FIELDS } from './metadata.js';
 import { valuesOf } from './walk.js';
 

@@ -1,5 +1,5 @@
 // What a `defineController` call declares, as far as it can be read without running it.
-import type { Resource } from '../../runtime/resource.js';
+import type { Resource } from '../../lib/runtime/resource.js';
 
 export type DeclaredResource = Pick<Resource, 'group' | 'plural' | 'scope'> & { hasStatus: boolean };
 

@@ -1,5 +1,5 @@
 // The fields that every resource has without declaring them.
-import type { Schema } from '../../validator/crd.js';
+import type { Schema } from '../../lib/validator/crd.js';
 
 const text: Schema = { type: 'string' };
 const integer: Schema = { type: 'integer' };

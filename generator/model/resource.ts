@@ -1,5 +1,5 @@
 // What a reader finds in a source: one version of one kind.
-import type { PrinterColumn, ScaleSubresource, Scope } from '../../validator/crd.js';
+import type { PrinterColumn, ScaleSubresource, Scope } from '../../lib/validator/crd.js';
 import type { Diagnostic, SourceLocation } from './diagnostic.js';
 import type { SourceSchema } from './schema.js';
 

@@ -1,6 +1,6 @@
 // The two schema forms of the pipeline: what readers produce, and what lowering makes of it.
-import type { PrinterColumn, Schema, SchemaType } from '../../validator/crd.js';
-import type { JsonObject, JsonValue } from '../../validator/json.js';
+import type { PrinterColumn, Schema, SchemaType } from '../../lib/validator/crd.js';
+import type { JsonObject, JsonValue } from '../../lib/core/json.js';
 import type { SourceLocation } from './diagnostic.js';
 
 /** A symbol key, so that notes follow a node through object spreads and never reach YAML or the validator. */

@@ -1,5 +1,5 @@
 // Walking a structural schema's fields, items and map values.
-import type { JsonPath } from '../../validator/json.js';
+import type { JsonPath } from '../../lib/core/json.js';
 import { NOTES, type LoweredSchema } from './schema.js';
 
 /** One node of a schema, and the way to it. */

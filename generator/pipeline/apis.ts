@@ -1,6 +1,6 @@
 // From what the readers found to checked CRDs.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import { equalJson } from '../../validator/json.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import { equalJson } from '../../lib/core/json.js';
 import { checkOurs, checkTheirs, checkTogether } from '../check/index.js';
 import { serverRefusals } from '../check/server.js';
 import type { Config } from '../config/config.js';

@@ -7,7 +7,7 @@ import { checkPaths } from '../output/paths.js';
 import { planOutput, type FileChange } from '../output/plan.js';
 import { writeOnce } from '../output/write-once.js';
 import { writeOutput } from '../output/write.js';
-import { readControllers } from '../sources/typescript/controllers/index.js';
+import { readControllers } from '../sources/controllers/index.js';
 import { buildApis } from './apis.js';
 import { emitAll } from './emit.js';
 import { SourceReader } from './sources.js';

@@ -1,8 +1,8 @@
 // `crdgen add api`: a source, a controller and a test. What exists already is left alone.
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { CustomResourceDefinition, Scope } from '../../validator/crd.js';
-import { validateDefinition } from '../../validator/index.js';
+import type { CustomResourceDefinition, Scope } from '../../lib/validator/crd.js';
+import { validateDefinition } from '../../lib/validator/index.js';
 import { build } from '../build.js';
 import { clientModule, kindNames } from '../emit/clients/names.js';
 import { stringLiteral } from '../emit/identifiers.js';
@@ -10,7 +10,7 @@ import { renderTemplate } from '../emit/template.js';
 import { pluralOf } from '../lower/assemble/names.js';
 import { singularOf } from '../model/api.js';
 import { writeOnce } from '../output/write-once.js';
-import { controllerPaths, readControllers } from '../sources/typescript/controllers/index.js';
+import { controllerPaths, readControllers } from '../sources/controllers/index.js';
 import { newSource, type NewSource, type SourceLanguage } from './new-source.js';
 import {
   findApi,

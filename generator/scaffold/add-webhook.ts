@@ -1,6 +1,6 @@
 // `crdgen add webhook`: opts a kind in. The build that follows writes the stubs and the wiring.
 import path from 'node:path';
-import { closestWord } from '../../validator/suggest.js';
+import { closestWord } from '../../lib/core/suggest.js';
 import { build } from '../build.js';
 import { CONFIG_FILE, type Config } from '../config/config.js';
 import { WEBHOOK_TYPES, webhookKey, type WebhookType } from '../config/operator.js';

@@ -1,7 +1,7 @@
 // The source of a new kind, or of a kind's next version.
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import type { Scope } from '../../validator/crd.js';
+import type { Scope } from '../../lib/validator/crd.js';
 import { renderTemplate } from '../emit/template.js';
 import { toYaml } from '../emit/yaml.js';
 import { DATA_EXTENSIONS, hasExtension } from '../files/find.js';

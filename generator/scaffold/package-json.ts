@@ -1,7 +1,7 @@
 // A project's package.json: a new one, or what an existing one lacks.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { isJsonObject, type JsonObject } from '../../validator/json.js';
+import { isJsonObject, type JsonObject } from '../../lib/core/json.js';
 import { readDocuments } from '../files/documents.js';
 import { findFiles } from '../files/find.js';
 import { readText } from '../files/read.js';

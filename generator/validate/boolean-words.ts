@@ -1,5 +1,5 @@
 // kubectl reads YAML 1.1, where `on`, `no`, `y` and their kin are booleans, as keys too.
-import { getOwn, isJsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import { getOwn, isJsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import type { Document } from '../files/documents.js';
 import type { Part } from '../files/parsed.js';
 import { warning, type Diagnostic } from '../model/diagnostic.js';

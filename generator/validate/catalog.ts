@@ -1,6 +1,6 @@
 // The CRDs and the stored objects that manifests are validated against.
-import type { JsonValue } from '../../validator/json.js';
-import { closestWord } from '../../validator/suggest.js';
+import type { JsonValue } from '../../lib/core/json.js';
+import { closestWord } from '../../lib/core/suggest.js';
 import { eachDocument, type Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
 import { isCrd, manifestsIn } from '../files/manifests.js';

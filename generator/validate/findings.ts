@@ -1,6 +1,6 @@
 // The validator's errors, placed in their files.
-import { dottedPath, NO_PATH, type FieldError } from '../../validator/field-error.js';
-import { getOwn, type JsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import { dottedPath, NO_PATH, type FieldError } from '../../lib/validator/field-error.js';
+import { getOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import type { Document } from '../files/documents.js';
 import { isCrd } from '../files/manifests.js';
 import { error, type Diagnostic } from '../model/diagnostic.js';

@@ -1,4 +1,4 @@
-import { isJsonObject, type JsonValue } from '../../validator/json.js';
+import { isJsonObject, type JsonValue } from '../../lib/core/json.js';
 
 /** What a manifest says that it is. A part that is absent or no string is empty. */
 export interface Identity {

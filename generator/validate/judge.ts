@@ -1,8 +1,8 @@
 // The verdict on one document.
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import { described } from '../../validator/field-error.js';
-import { createValidator, validateDefinition, type ValidateOptions } from '../../validator/index.js';
-import { isJsonObject, type JsonObject, type JsonValue } from '../../validator/json.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import { described } from '../../lib/core/words.js';
+import { createValidator, validateDefinition, type ValidateOptions } from '../../lib/validator/index.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import type { Document } from '../files/documents.js';
 import { isCrd } from '../files/manifests.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';

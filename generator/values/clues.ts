@@ -1,8 +1,8 @@
 // What rules and unions say about each place below a node. A search edits only those places, with those values.
-import { unescapeFieldName } from '../../validator/cel/field-names.js';
-import type { Expr } from '../../validator/cel/syntax/ast.js';
-import type { Schema } from '../../validator/crd.js';
-import { decodedInteger, type JsonValue } from '../../validator/json.js';
+import { unescapeFieldName } from '../../lib/validator/cel/field-names.js';
+import type { Expr } from '../../lib/validator/cel/syntax/ast.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { decodedInteger, type JsonValue } from '../../lib/core/json.js';
 import { boundsOf } from './numbers.js';
 import { operandsOf, parseRule } from './rule-syntax.js';
 import { armsOf, rulesOf } from './schema-parts.js';

@@ -1,9 +1,9 @@
 // The validator's verdict on a part of a resource.
-import type { Schema } from '../../validator/crd.js';
-import type { FieldError } from '../../validator/field-error.js';
-import type { JsonValue } from '../../validator/json.js';
-import { validateValue } from '../../validator/schema/index.js';
-import { checkKeywords } from '../../validator/schema/keywords.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import type { FieldError } from '../../lib/validator/field-error.js';
+import type { JsonValue } from '../../lib/core/json.js';
+import { validateValue } from '../../lib/validator/schema/index.js';
+import { checkKeywords } from '../../lib/validator/schema/keywords.js';
 
 export function problemsOf(schema: Schema, value: JsonValue, old?: JsonValue): FieldError[] {
   return validateValue(schema, value, { old });

@@ -1,6 +1,6 @@
 // Small valid values, made from the leaves up. Each function gives nothing where it finds none.
-import type { Schema } from '../../validator/crd.js';
-import { cloneJson, getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { cloneJson, getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import { cluesOf } from './clues.js';
 import { isValid } from './judge.js';
 import { repair } from './repair.js';

@@ -1,6 +1,6 @@
 // The steps of a search: small edits to a value, and random values, at the places that the clues name.
-import type { Schema } from '../../validator/crd.js';
-import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import { Clues } from './clues.js';
 import type { Dice } from './dice.js';
 import { draftOf, firstKey, keysFrom, leastCount, perField, requiredFields, smallestValue } from './make.js';

@@ -1,6 +1,6 @@
 // Numbers to try for a field. None is known to be valid.
-import type { Schema } from '../../validator/crd.js';
-import { decodedInteger } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { decodedInteger } from '../../lib/core/json.js';
 import { conjuncts } from './schema-parts.js';
 
 export type JsonNumber = number | bigint;

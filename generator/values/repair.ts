@@ -1,7 +1,7 @@
 // Makes a value valid by local search, editing only what the failing checks speak of.
-import type { Schema } from '../../validator/crd.js';
-import type { FieldError } from '../../validator/field-error.js';
-import type { JsonPath, JsonValue } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import type { FieldError } from '../../lib/validator/field-error.js';
+import type { JsonPath, JsonValue } from '../../lib/core/json.js';
 import { Clues, cluesOf } from './clues.js';
 import { Dice } from './dice.js';
 import { isValid, problemsOf } from './judge.js';

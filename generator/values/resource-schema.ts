@@ -1,5 +1,5 @@
 // A version's schema with the parts that the server implies written out, so that a search can treat it as any other.
-import type { CrdVersion, CustomResourceDefinition, Schema } from '../../validator/crd.js';
+import type { CrdVersion, CustomResourceDefinition, Schema } from '../../lib/validator/crd.js';
 import { singularOf } from '../model/api.js';
 
 const NAME_PATTERN = '^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$';

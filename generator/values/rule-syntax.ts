@@ -1,6 +1,6 @@
-import type { Expr } from '../../validator/cel/syntax/ast.js';
-import { parse } from '../../validator/cel/syntax/parser.js';
-import { FatalProblem } from '../../validator/cel/syntax/problem.js';
+import type { Expr } from '../../lib/validator/cel/syntax/ast.js';
+import { parse } from '../../lib/validator/cel/syntax/parser.js';
+import { FatalProblem } from '../../lib/validator/cel/syntax/problem.js';
 
 /** Nothing for a rule that is missing or does not parse, which the checks of the definition report. */
 export function parseRule(rule = ''): Expr | undefined {

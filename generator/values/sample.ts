@@ -1,6 +1,6 @@
 // A whole resource to show to a reader, which the validator has accepted.
-import type { CrdVersion, CustomResourceDefinition, Schema } from '../../validator/crd.js';
-import type { FieldError } from '../../validator/field-error.js';
+import type { CrdVersion, CustomResourceDefinition, Schema } from '../../lib/validator/crd.js';
+import type { FieldError } from '../../lib/validator/field-error.js';
 import {
   equalJson,
   isJsonObject,
@@ -8,9 +8,9 @@ import {
   type JsonObject,
   type JsonPath,
   type JsonValue,
-} from '../../validator/json.js';
-import { create, type Resource } from '../../validator/resource/write.js';
-import { decodeValue } from '../../validator/schema/index.js';
+} from '../../lib/core/json.js';
+import { create, type Resource } from '../../lib/validator/resource/write.js';
+import { decodeValue } from '../../lib/validator/schema/index.js';
 import { problemsOf } from './judge.js';
 import { draftOf, leastCount, smallestValue } from './make.js';
 import { resourceSchema } from './resource-schema.js';

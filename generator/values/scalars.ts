@@ -1,6 +1,6 @@
 // Valid values for a node that has no parts, or no type.
-import type { Schema } from '../../validator/crd.js';
-import { stringifyJson, type JsonValue } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { stringifyJson, type JsonValue } from '../../lib/core/json.js';
 import { cluesOf, type Clues } from './clues.js';
 import { isValid } from './judge.js';
 import { countedNumbers, likelyNumbers, numbersAround } from './numbers.js';

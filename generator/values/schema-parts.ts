@@ -1,6 +1,6 @@
 // Small questions about one schema node.
-import type { Schema, SchemaType, ValidationRule } from '../../validator/crd.js';
-import { getOwn } from '../../validator/json.js';
+import type { Schema, SchemaType, ValidationRule } from '../../lib/validator/crd.js';
+import { getOwn } from '../../lib/core/json.js';
 
 /** A node and the `allOf` arms that hold wherever it does. */
 export function conjuncts(schema: Schema): Schema[] {

@@ -1,6 +1,6 @@
 // A valid value that shows a reader what a schema offers: the smallest one, with as much added as stays valid.
-import type { Schema } from '../../validator/crd.js';
-import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../validator/json.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import { NOTES, type LoweredSchema } from '../model/schema.js';
 import { isValid } from './judge.js';
 import { firstKey, isUsable, smallestValue } from './make.js';

@@ -1,5 +1,5 @@
 // Finds the shortest string that matches some patterns and avoids others, or proves that there is none.
-import { compileRegex } from '../../validator/regex.js';
+import { compileRegex } from '../../lib/validator/regex.js';
 import { alphabetOf, Automaton, type State } from './automaton.js';
 
 /** Automaton states that one search may visit before it gives up. */

@@ -1,5 +1,5 @@
 // Values as trees that are never changed in place, so that their parts can be shared and cached.
-import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../validator/json.js';
+import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 
 export function valueAt(root: JsonValue | undefined, path: JsonPath): JsonValue | undefined {
   let value = root;

@@ -2,7 +2,7 @@
 import type { Descriptor } from '../../generator/emit/clients/descriptor.js';
 import type { StoredSchema } from '../../generator/model/built-in.js';
 import { sortedBy } from '../../generator/model/order.js';
-import type { JsonValue } from '../../validator/json.js';
+import type { JsonValue } from '../../lib/core/json.js';
 import type { OpenApiSchema, ServerApi } from './server.js';
 
 export interface BuiltInType {

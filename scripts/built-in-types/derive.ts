@@ -1,4 +1,4 @@
-// The files of `k8s/`: a module of types and descriptors per group and version, and the schemas behind them.
+// The files of `lib/k8s/`: a module of types and descriptors per group and version, and the schemas behind them.
 import { posix } from 'node:path';
 import { printDescriptor } from '../../generator/emit/clients/descriptor.js';
 import { stringLiteral } from '../../generator/emit/identifiers.js';
@@ -10,8 +10,8 @@ import type { StoredSchema } from '../../generator/model/built-in.js';
 import { groupBy } from '../../generator/model/order.js';
 import { GENERATED_NOTICE, type OutputFile } from '../../generator/model/output.js';
 import { type LoweredSchema, NOTES } from '../../generator/model/schema.js';
-import { apiVersionOf } from '../../runtime/resource.js';
-import type { ControlPlane } from '../../runtime/testing/index.js';
+import { apiVersionOf } from '../../lib/runtime/resource.js';
+import type { ControlPlane } from '../../lib/testing/index.js';
 import { type BuiltInType, catalogOf } from './catalog.js';
 import { readServerApi } from './server.js';
 
@@ -52,7 +52,7 @@ function typesModule(module: string, types: BuiltInType[], catalog: Catalog): st
   const others = [...new Set(printed.flatMap(({ modules }) => modules))].filter((other) => other !== module).sort();
   const imports = [
     ...(blocks.some((block) => block.includes('runtime.'))
-      ? [`import type * as runtime from '../../runtime/index.js';\n`]
+      ? [`import type * as runtime from '../../lib/runtime/index.js';\n`]
       : []),
     ...others.map((other) => `import type * as ${namespaceOf(other)} from '../${other}.js';\n`),
   ];

@@ -1,7 +1,7 @@
 // What a running API server says about its stable groups.
 import type { Descriptor } from '../../generator/emit/clients/descriptor.js';
-import type { ControlPlane } from '../../runtime/testing/index.js';
-import type { Schema } from '../../validator/crd.js';
+import type { ControlPlane } from '../../lib/testing/index.js';
+import type { Schema } from '../../lib/validator/crd.js';
 
 export interface OpenApiSchema extends Schema {
   $ref?: string;

@@ -1,9 +1,9 @@
 // Asks a real API server about resources, with each CRD under a group of its own so that many can be installed at once.
 import type { Evidence } from '../../generator/diff/change.js';
 import { losses } from '../../generator/values/tree.js';
-import { eventually, type ControlPlane } from '../../runtime/testing/index.js';
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import type { JsonObject } from '../../validator/json.js';
+import { eventually, type ControlPlane } from '../../lib/testing/index.js';
+import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import type { JsonObject } from '../../lib/core/json.js';
 
 const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const REFUSALS = [400, 422];

@@ -1,6 +1,6 @@
 // Edits that make one node of a schema stricter, as an API's author might.
-import { escapeFieldName } from '../../validator/cel/index.js';
-import type { Schema } from '../../validator/crd.js';
+import { escapeFieldName } from '../../lib/validator/cel/index.js';
+import type { Schema } from '../../lib/validator/crd.js';
 
 export type Pick = <T>(items: readonly T[]) => T;
 /** Changes `node` in place, or says false where it does not apply. */

@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { compileRule, escapeFieldName, hasCelType, unescapeFieldName } from '../../validator/cel/index.js';
+import { compileRule, escapeFieldName, hasCelType, unescapeFieldName } from '../../lib/validator/cel/index.js';
 import { assertGolden } from '../support/golden.js';
 import { suite } from '../support/suite.js';
 import { compile, integer, list, object, probeSchema, text } from './support/probe.js';

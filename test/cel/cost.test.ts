@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
-import { CALL_COST_LIMIT, maxCardinality, RULE_ESTIMATE_LIMIT } from '../../validator/cel/index.js';
-import type { Schema } from '../../validator/crd.js';
+import { CALL_COST_LIMIT, maxCardinality, RULE_ESTIMATE_LIMIT } from '../../lib/validator/cel/index.js';
+import type { Schema } from '../../lib/validator/crd.js';
 import { Random } from '../support/random.js';
 import { randomRule } from '../support/random-rules.js';
 import { suite } from '../support/suite.js';

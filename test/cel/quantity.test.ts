@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
-import { addQuantities, compareQuantities, negateQuantity, parseQuantity } from '../../validator/quantity.js';
-import { quantityAsDouble, quantityAsInteger } from '../../validator/quantity.js';
+import { addQuantities, compareQuantities, negateQuantity, parseQuantity } from '../../lib/validator/quantity.js';
+import { quantityAsDouble, quantityAsInteger } from '../../lib/validator/quantity.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { randomQuantityText } from './support/random-text.js';

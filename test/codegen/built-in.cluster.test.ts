@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { lowerSchema } from '../../generator/lower/index.js';
 import { builtInModules, builtInNames, builtInSchema } from '../../generator/model/built-in.js';
-import { CRDS_PATH } from '../../runtime/testing/crds.js';
+import { CRDS_PATH } from '../../lib/testing/crds.js';
 import { deriveBuiltIns } from '../../scripts/built-in-types/derive.js';
 import { clusterSuite, eventually, onDefaultServer } from '../support/cluster.js';
 import { repositoryRoot } from '../support/project.js';
@@ -85,9 +85,9 @@ test('wrong values are refused', async ({ plane, embeddings }) => {
 });
 
 // Another version of the server describes other types.
-onDefaultServer(test)('k8s/ is what `npm run k8s` writes', ({ derived }) => {
+onDefaultServer(test)('lib/k8s/ is what `npm run k8s` writes', ({ derived }) => {
   for (const { path: file, text } of derived) {
-    assert.ok(fs.readFileSync(path.join(repositoryRoot, 'k8s', file), 'utf8') === text, `k8s/${file} is stale`);
+    assert.ok(fs.readFileSync(path.join(repositoryRoot, 'lib/k8s', file), 'utf8') === text, `lib/k8s/${file} is stale`);
   }
 });
 

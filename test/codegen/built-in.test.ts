@@ -1,8 +1,8 @@
 import * as assert from 'uvu/assert';
 import { builtInNames, builtInSchema, clientNodeSchema } from '../../generator/model/built-in.js';
 import { NOTES } from '../../generator/model/schema.js';
-import { Deployment } from '../../k8s/apps/v1.js';
-import { Namespace } from '../../k8s/core/v1.js';
+import { Deployment } from '../../lib/k8s/apps/v1.js';
+import { Namespace } from '../../lib/k8s/core/v1.js';
 import { suite } from '../support/suite.js';
 
 const test = suite('built-in schemas');

@@ -1,6 +1,6 @@
 // DIFF_SEEDS=20000 makes a long run of it.
 import * as assert from 'uvu/assert';
-import { createValidator, validateDefinition } from '../../validator/index.js';
+import { createValidator, validateDefinition } from '../../lib/validator/index.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { changesBetween, crdWith, widget } from './support/crds.js';

@@ -5,7 +5,7 @@ import * as assert from 'uvu/assert';
 import { indexController } from '../../examples/index/controller.js';
 import { SqliteDatabase } from '../../examples/index/database.js';
 import { Index } from '../../generated/clients/database.example.com/v1/index.js';
-import { findCondition } from '../../runtime/index.js';
+import { findCondition } from '../../lib/runtime/index.js';
 import { eventually } from '../support/cluster.js';
 import { temporaryFolder } from '../support/project.js';
 import { runExample } from './operator-process.js';

@@ -1,7 +1,7 @@
 // An operator as a process: replicas, signals and exits. These share the control plane of examples.test.ts.
 import * as assert from 'uvu/assert';
 import { SimpleMath } from '../../generated/clients/math.io/v1/index.js';
-import { Lease } from '../../k8s/coordination/v1.js';
+import { Lease } from '../../lib/k8s/coordination/v1.js';
 import { eventually } from '../support/cluster.js';
 import { runExample } from './operator-process.js';
 

@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
 import { importCrds } from '../../generator/import/index.js';
-import { validateDefinition } from '../../validator/index.js';
-import { stringifyJson } from '../../validator/json.js';
+import { validateDefinition } from '../../lib/validator/index.js';
+import { stringifyJson } from '../../lib/core/json.js';
 import { temporaryFolder } from '../support/project.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';

@@ -4,7 +4,7 @@ import { readDocuments } from '../../generator/files/documents.js';
 import { lowerSchema } from '../../generator/lower/index.js';
 import { locationOf, NOTES } from '../../generator/model/schema.js';
 import { readJsonSchemas } from '../../generator/sources/json-schema/index.js';
-import { cloneJson } from '../../validator/json.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { assertGoldenFaults, HEADER, lowerSpec } from '../lower/support.js';
 import { temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';

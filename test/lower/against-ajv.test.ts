@@ -1,7 +1,7 @@
 // ajv on a random source and our validator on its lowered CRD must agree on every value.
 // SCHEMAS=20000 runs more of them, and SEED picks where to start.
 import * as assert from 'uvu/assert';
-import { createValidator } from '../../validator/index.js';
+import { createValidator } from '../../lib/validator/index.js';
 import { suite } from '../support/suite.js';
 import { randomCase } from './random-cases.js';
 import { crdOf, thing } from './support.js';

@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { createValidator, validateDefinition } from '../../validator/index.js';
+import { createValidator, validateDefinition } from '../../lib/validator/index.js';
 import { suite } from '../support/suite.js';
 import { behaviours } from './behaviours.js';
 import { crdOf, thing } from './support.js';

@@ -1,7 +1,7 @@
 // A random source, its lowered schema, and values with the verdict of ajv on the source.
 import { isDeepStrictEqual } from 'node:util';
 import { Ajv2020 } from 'ajv/dist/2020.js';
-import { validateDefinition } from '../../validator/index.js';
+import { validateDefinition } from '../../lib/validator/index.js';
 import { Random } from '../support/random.js';
 import { RandomSchemas } from './random-schemas.js';
 import { crdOf, lowerSpec } from './support.js';

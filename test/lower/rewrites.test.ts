@@ -4,7 +4,7 @@ import { readDocuments } from '../../generator/files/documents.js';
 import { lowerSchema } from '../../generator/lower/index.js';
 import { REWRITES } from '../../generator/lower/rewrites.js';
 import { locationOf, NOTES, type SourceSchema } from '../../generator/model/schema.js';
-import { cloneJson } from '../../validator/json.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { suite } from '../support/suite.js';
 import { assertGoldenFaults, lowerSpec, lowerText } from './support.js';
 

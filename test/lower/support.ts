@@ -4,7 +4,7 @@ import { parseDocuments } from '../../generator/files/documents.js';
 import { readText } from '../../generator/files/read.js';
 import { lowerSchema, type LowerOptions } from '../../generator/lower/index.js';
 import { readJsonSchemas } from '../../generator/sources/json-schema/index.js';
-import { stringifyJson } from '../../validator/json.js';
+import { stringifyJson } from '../../lib/core/json.js';
 import { assertGolden } from '../support/golden.js';
 
 export const HEADER = { apiVersion: 'example.com/v1', kind: 'Thing' };

@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
-import { ConfigMap } from '../../k8s/core/v1.js';
-import { ApiError, ConnectionError } from '../../runtime/index.js';
+import { ConfigMap } from '../../lib/k8s/core/v1.js';
+import { ApiError, ConnectionError } from '../../lib/runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { connectionCases, connectionServerArgs } from './connection.cases.js';
 import { startFaultProxy } from './support/fault-proxy.js';

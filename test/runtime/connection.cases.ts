@@ -6,8 +6,8 @@ import net from 'node:net';
 import path from 'node:path';
 import { inspect } from 'node:util';
 import * as assert from 'uvu/assert';
-import { connect } from '../../runtime/index.js';
-import { createCertificate } from '../../runtime/testing/index.js';
+import { connect } from '../../lib/runtime/index.js';
+import { createCertificate } from '../../lib/testing/index.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { failureOf } from './support/harness.js';
 

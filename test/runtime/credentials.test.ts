@@ -1,9 +1,9 @@
 // Finding credentials. Nothing here opens a socket.
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { findAccess } from '../../runtime/client/config/find-access.js';
-import { proxyFor } from '../../runtime/client/config/proxy.js';
-import { ConfigError, connect } from '../../runtime/index.js';
+import { findAccess } from '../../lib/runtime/client/config/find-access.js';
+import { proxyFor } from '../../lib/runtime/client/config/proxy.js';
+import { ConfigError, connect } from '../../lib/runtime/index.js';
 import { temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';
 import { failureOf } from './support/harness.js';

@@ -1,7 +1,7 @@
 // Each fault meets creates, updates and deletes, and every object must converge afterwards.
 import * as assert from 'uvu/assert';
-import { ConfigMap } from '../../k8s/core/v1.js';
-import { connect, defineController, ownerReference } from '../../runtime/index.js';
+import { ConfigMap } from '../../lib/k8s/core/v1.js';
+import { connect, defineController, ownerReference } from '../../lib/runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { startFaultProxy } from './support/fault-proxy.js';

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import * as assert from 'uvu/assert';
-import { connect, defineController, startManager } from '../../runtime/index.js';
-import { eventually } from '../../runtime/testing/index.js';
+import { connect, defineController, startManager } from '../../lib/runtime/index.js';
+import { eventually } from '../../lib/testing/index.js';
 import { suite } from '../support/suite.js';
 import { capturingLog, failureOf, QUICK_BACKOFF } from './support/harness.js';
 import { Widget } from './support/widget.js';

@@ -2,11 +2,11 @@
 import { spawnSync } from 'node:child_process';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
-import { Store } from '../../runtime/cache/store.js';
-import { WorkQueue } from '../../runtime/controller/work-queue.js';
-import { defineController } from '../../runtime/index.js';
-import { checkOptions, logLevelIn, withEnvironment } from '../../runtime/manager/options.js';
-import { eventually } from '../../runtime/testing/index.js';
+import { Store } from '../../lib/runtime/cache/store.js';
+import { WorkQueue } from '../../lib/runtime/controller/work-queue.js';
+import { defineController } from '../../lib/runtime/index.js';
+import { checkOptions, logLevelIn, withEnvironment } from '../../lib/runtime/manager/options.js';
+import { eventually } from '../../lib/testing/index.js';
 import { repositoryRoot } from '../support/project.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
@@ -78,7 +78,7 @@ test('the store takes an object as deep as the server allows', () => {
 test("an ApiError fails a user's test under uvu, with its message", () => {
   const script = `
     import { test } from 'uvu';
-    import { ApiError } from './dist/runtime/client/errors.js';
+    import { ApiError } from './dist/lib/runtime/client/errors.js';
     test('a', () => { throw new ApiError({ code: 404, message: 'no such thing' }); });
     test.run();`;
   const { status, stdout } = spawnSync(process.execPath, ['--input-type=module'], {

@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { createValidator } from '../../validator/index.js';
+import { createValidator } from '../../lib/validator/index.js';
 import { crdOf, crdWith, integer, list, map, object, rules, text, version, widget } from '../diff/support/crds.js';
 import { randomEdit, randomValue } from '../diff/support/random-edits.js';
 import { assertGolden } from '../support/golden.js';

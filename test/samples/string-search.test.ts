@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { findString } from '../../generator/values/string-search.js';
-import { compileRegex } from '../../validator/regex.js';
+import { compileRegex } from '../../lib/validator/regex.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { emitOperator } from '../../generator/emit/deploy.js';
 import { grantsOf, rulesOf } from '../../generator/emit/rbac/rules.js';
-import { readControllers } from '../../generator/sources/typescript/controllers/index.js';
+import { readControllers } from '../../generator/sources/controllers/index.js';
 import { suite } from '../support/suite.js';
 import { apiOf, configWith } from './support.js';
 

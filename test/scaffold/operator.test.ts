@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { createCertificate } from '../../runtime/testing/index.js';
+import { createCertificate } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { buildImage } from './dockerfile-runner.js';

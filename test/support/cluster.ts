@@ -1,9 +1,9 @@
 // Suites that run against a real control plane.
-import { BinariesUnavailableError, findBinaries, startControlPlane } from '../../runtime/testing/index.js';
-import type { ControlPlane, ControlPlaneOptions } from '../../runtime/testing/index.js';
+import { BinariesUnavailableError, findBinaries, startControlPlane } from '../../lib/testing/index.js';
+import type { ControlPlane, ControlPlaneOptions } from '../../lib/testing/index.js';
 import { suite } from './suite.js';
 
-export { eventually, freePort } from '../../runtime/testing/index.js';
+export { eventually, freePort } from '../../lib/testing/index.js';
 
 const unavailable = await findBinaries().then(
   () => undefined,

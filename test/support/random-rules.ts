@@ -1,6 +1,6 @@
 // Seeded random CEL rules over any schema, using every library that the server has.
-import { escapeFieldName } from '../../validator/cel/field-names.js';
-import type { Schema } from '../../validator/crd.js';
+import { escapeFieldName } from '../../lib/validator/cel/field-names.js';
+import type { Schema } from '../../lib/validator/crd.js';
 import type { Random } from './random.js';
 import { GENERIC_TEMPLATES, LITERALS, TEMPLATES, TEXTS } from './rule-templates.js';
 

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { eventually, findBinaries } from '../../runtime/testing/index.js';
+import { eventually, findBinaries } from '../../lib/testing/index.js';
 import { repositoryRoot, temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { startControlPlane } from '../../runtime/testing/index.js';
+import { startControlPlane } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { temporaryFolder } from '../support/project.js';
 
@@ -90,7 +90,7 @@ test('shows the log of a server that does not start', async () => {
 
 test('leaves nothing when the test process is killed', async () => {
   const script = `
-    const { startControlPlane } = await import(${JSON.stringify(new URL('../../runtime/testing/index.ts', import.meta.url))});
+    const { startControlPlane } = await import(${JSON.stringify(new URL('../../lib/testing/index.ts', import.meta.url))});
     const { url, etcdUrl, folder } = await startControlPlane();
     console.log(JSON.stringify({ url, etcdUrl, folder }));
     process.stdin.resume();`;

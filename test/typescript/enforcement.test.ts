@@ -1,6 +1,6 @@
 import * as assert from 'uvu/assert';
 import { importCrds } from '../../generator/import/index.js';
-import { createValidator } from '../../validator/index.js';
+import { createValidator } from '../../lib/validator/index.js';
 import { buildFiles, schemaSource } from '../build/support.js';
 import { thing } from '../lower/support.js';
 import { suite } from '../support/suite.js';

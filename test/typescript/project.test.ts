@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { readTypeScript, TypeScriptCache } from '../../generator/sources/typescript/index.js';
-import { cloneJson } from '../../validator/json.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { suite } from '../support/suite.js';
 import { read, sourceWith, specOf } from './read.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { readTypeScript } from '../../generator/sources/typescript/index.js';
-import { cloneJson } from '../../validator/json.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { temporaryFolder } from '../support/project.js';
 
 const IMPORTS =

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import * as assert from 'uvu/assert';
 import { parseDoc } from '../../generator/sources/typescript/tags/parse.js';
 import { TAG_TABLE, usageOf } from '../../generator/sources/typescript/tags/table.js';
-import { cloneJson } from '../../validator/json.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { assertGolden } from '../support/golden.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';

@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
 import { builtInSchema } from '../../generator/model/built-in.js';
 import { NOTES } from '../../generator/model/schema.js';
-import { cloneJson } from '../../validator/json.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { suite } from '../support/suite.js';
 import { notedSpecOf, specOf } from './read.js';
 

@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { parseColumnPath } from '../../validator/json-path.js';
+import { parseColumnPath } from '../../lib/validator/json-path.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { randomColumnPath } from './differential/text.js';

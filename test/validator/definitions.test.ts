@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
-import { placesIn } from '../../validator/definition/places.js';
-import { createValidator, validateDefinition } from '../../validator/index.js';
-import { cloneJson } from '../../validator/json.js';
+import { placesIn } from '../../lib/validator/definition/places.js';
+import { createValidator, validateDefinition } from '../../lib/validator/index.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { assertGolden } from '../support/golden.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';

@@ -1,7 +1,7 @@
 // Our verdicts beside the real server's. For a long run: DIFFERENTIAL_CASES=21000 DIFFERENTIAL_SEED=11.
 import * as assert from 'uvu/assert';
-import { validateDefinition } from '../../validator/index.js';
-import { cloneJson } from '../../validator/json.js';
+import { validateDefinition } from '../../lib/validator/index.js';
+import { cloneJson } from '../../lib/core/json.js';
 import { clusterSuite, onDefaultServer } from '../support/cluster.js';
 import { ACCEPTED_CRDS, REFUSED_CRDS } from './definition-cases.js';
 import { compareCostEdges } from './differential/cost.js';

@@ -1,9 +1,9 @@
 // The real API server calls the webhooks.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
-import { createLogger } from '../../runtime/log.js';
-import { isFinalizerRemoval } from '../../runtime/webhook/finalizer-removal.js';
-import { defineMutatingWebhook, defineValidatingWebhook } from '../../runtime/webhook/index.js';
+import { createLogger } from '../../lib/runtime/log.js';
+import { isFinalizerRemoval } from '../../lib/runtime/webhook/finalizer-removal.js';
+import { defineMutatingWebhook, defineValidatingWebhook } from '../../lib/runtime/webhook/index.js';
 import { clusterSuite } from '../support/cluster.js';
 import { gadget, gadgetCrd, GadgetV1, kilograms, nested } from './gadget.js';
 

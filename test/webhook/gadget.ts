@@ -1,5 +1,5 @@
 // A kind in three versions: v1 (stored) has `spec.grams`, v2 `spec.kilograms`, and v3 `spec.weight.grams`.
-import { defineConversion } from '../../runtime/webhook/index.js';
+import { defineConversion } from '../../lib/runtime/webhook/index.js';
 
 const descriptor = (version): any => ({
   group: 'example.com',

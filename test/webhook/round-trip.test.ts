@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { assertRoundTrip } from '../../runtime/testing/index.js';
+import { assertRoundTrip } from '../../lib/testing/index.js';
 import { suite } from '../support/suite.js';
 import { gadget, kilograms, nested } from './gadget.js';
 

@@ -5,14 +5,14 @@ import https from 'node:https';
 import net from 'node:net';
 import { json } from 'node:stream/consumers';
 import * as assert from 'uvu/assert';
-import { createLogger } from '../../runtime/log.js';
-import { createCertificate, eventually } from '../../runtime/testing/index.js';
+import { createLogger } from '../../lib/runtime/log.js';
+import { createCertificate, eventually } from '../../lib/testing/index.js';
 import {
   defineConversion,
   defineMutatingWebhook,
   defineValidatingWebhook,
   startWebhookServer,
-} from '../../runtime/webhook/index.js';
+} from '../../lib/runtime/webhook/index.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { suite } from '../support/suite.js';
 import { gadget, GadgetV1, GadgetV2, GadgetV3, kilograms, nested } from './gadget.js';

@@ -1,8 +1,8 @@
 // Changes to what the server does with a value beyond checking it: defaults, nulls, merging.
-import { isJsonObject } from '../../../validator/json.js';
-import { nodeOf } from '../../../validator/schema/node.js';
-import { checkListTypes } from '../../../validator/schema/list-types.js';
-import { decodeValue } from '../../../validator/schema/index.js';
+import { isJsonObject } from '../../../lib/core/json.js';
+import { nodeOf } from '../../../lib/validator/schema/node.js';
+import { checkListTypes } from '../../../lib/validator/schema/list-types.js';
+import { decodeValue } from '../../../lib/validator/schema/index.js';
 import { isValid } from '../../values/judge.js';
 import { armsOf } from '../../values/schema-parts.js';
 import { differs, pick, without, type Keyword } from '../normalize.js';

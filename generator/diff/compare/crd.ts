@@ -1,7 +1,7 @@
 // Changes to a CRD outside its versions' own contents. Each finding's `at` leads from the new CRD.
-import type { CrdVersion, CustomResourceDefinition } from '../../../validator/crd.js';
-import { validateDefinition } from '../../../validator/index.js';
-import { equalJson } from '../../../validator/json.js';
+import type { CrdVersion, CustomResourceDefinition } from '../../../lib/validator/crd.js';
+import { validateDefinition } from '../../../lib/validator/index.js';
+import { equalJson } from '../../../lib/core/json.js';
 import { singularOf, storageVersionOf } from '../../model/api.js';
 import type { Definition } from '../inputs/definitions.js';
 import { changeText, listText, type Finding } from './finding.js';

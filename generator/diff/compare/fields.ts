@@ -1,7 +1,7 @@
 // Changes to which keys an object has, keeps and needs.
-import type { Schema } from '../../../validator/crd.js';
-import { getOwn } from '../../../validator/json.js';
-import { RESOURCE_FIELDS } from '../../../validator/schema/node.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { getOwn } from '../../../lib/core/json.js';
+import { RESOURCE_FIELDS } from '../../../lib/validator/schema/node.js';
 import { problemsOf } from '../../values/judge.js';
 import { FREE_FORM, valuesOf } from '../../values/schema-parts.js';
 import { pick, without } from '../normalize.js';

@@ -1,7 +1,7 @@
 // What a comparison notices, before a witness has been looked for.
-import type { Schema } from '../../../validator/crd.js';
-import { shown } from '../../../validator/field-error.js';
-import type { JsonPath, JsonValue } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { shown } from '../../../lib/core/words.js';
+import type { JsonPath, JsonValue } from '../../../lib/core/json.js';
 import type { ChangeCode, Severity } from '../change.js';
 
 /** Stands for any item of a list, or any undeclared key of an object. */

@@ -1,7 +1,7 @@
 // Changes to the keywords that only narrow down which values a node takes.
-import type { Schema } from '../../../validator/crd.js';
-import { shown } from '../../../validator/field-error.js';
-import { knownFormat } from '../../../validator/schema/formats.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { shown } from '../../../lib/core/words.js';
+import { knownFormat } from '../../../lib/validator/schema/formats.js';
 import { rulesOf } from '../../values/schema-parts.js';
 import type { ChangeCode } from '../change.js';
 import { differs, pick, valueKey, type Keyword } from '../normalize.js';

@@ -1,6 +1,6 @@
 // Changes to a node's CEL rules.
-import type { ValidationRule } from '../../../validator/crd.js';
-import { equalJson } from '../../../validator/json.js';
+import type { ValidationRule } from '../../../lib/validator/crd.js';
+import { equalJson } from '../../../lib/core/json.js';
 import { rulesOf } from '../../values/schema-parts.js';
 import { ruleKey } from '../proof/rule-key.js';
 import { provesRule } from '../proof/rules.js';

@@ -1,5 +1,5 @@
 // Walks two schemas side by side.
-import type { Schema } from '../../../validator/crd.js';
+import type { Schema } from '../../../lib/validator/crd.js';
 import { FREE_FORM, typesOf } from '../../values/schema-parts.js';
 import { differs, pick, type Keyword } from '../normalize.js';
 import { replacementProbe } from '../witness/probes.js';

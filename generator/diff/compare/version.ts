@@ -1,7 +1,7 @@
 // Changes within one version that both CRDs have.
-import type { CrdVersion, CustomResourceDefinition, Schema } from '../../../validator/crd.js';
-import { equalJson, getOwn, type JsonValue } from '../../../validator/json.js';
-import { replicasProblem } from '../../../validator/resource/scale.js';
+import type { CrdVersion, CustomResourceDefinition, Schema } from '../../../lib/validator/crd.js';
+import { equalJson, getOwn, type JsonValue } from '../../../lib/core/json.js';
+import { replicasProblem } from '../../../lib/validator/resource/scale.js';
 import { storageVersionOf } from '../../model/api.js';
 import { resourceSchema } from '../../values/resource-schema.js';
 import { childOf, FREE_FORM, valuesOf } from '../../values/schema-parts.js';

@@ -1,7 +1,7 @@
 // The CRDs among some documents, decoded as the server would decode them.
-import type { CustomResourceDefinition } from '../../../validator/crd.js';
-import { decodeDefinition } from '../../../validator/definition/decode.js';
-import { equalJson, type JsonPath, type JsonValue } from '../../../validator/json.js';
+import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
+import { decodeDefinition } from '../../../lib/validator/definition/decode.js';
+import { equalJson, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import { isCrd, manifestsIn } from '../../files/manifests.js';
 import { error, hasErrors, UsageError, type Diagnostic } from '../../model/diagnostic.js';

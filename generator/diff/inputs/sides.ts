@@ -1,7 +1,7 @@
 // Turns the arguments of `diff` into two sets of CRDs.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { CustomResourceDefinition } from '../../../validator/crd.js';
+import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import { readDocuments, type Document } from '../../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../../files/find.js';
 import { error, UsageError } from '../../model/diagnostic.js';

@@ -1,6 +1,6 @@
 // Proves that every value that an old node took also meets some keywords. False means only that no proof was found.
-import type { Schema } from '../../../validator/crd.js';
-import { getOwn, type JsonValue } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { getOwn, type JsonValue } from '../../../lib/core/json.js';
 import { isValid, meetsKeywords } from '../../values/judge.js';
 import { boundsOf, midpoints, numbersAround } from '../../values/numbers.js';
 import { listedValues } from '../../values/scalars.js';

@@ -1,6 +1,6 @@
 // A rule often gains `&& has(x.y)` when `y` becomes optional. For old values, it is still the old rule.
-import { unescapeFieldName } from '../../../validator/cel/field-names.js';
-import type { Expr } from '../../../validator/cel/syntax/ast.js';
+import { unescapeFieldName } from '../../../lib/validator/cel/field-names.js';
+import type { Expr } from '../../../lib/validator/cel/syntax/ast.js';
 import { fieldOf, itemOf, type Term } from './terms.js';
 
 type Scope = ReadonlyMap<string, Term>;

@@ -1,6 +1,6 @@
-import type { Expr } from '../../../validator/cel/syntax/ast.js';
-import type { ValidationRule } from '../../../validator/crd.js';
-import { stringifyJson } from '../../../validator/json.js';
+import type { Expr } from '../../../lib/validator/cel/syntax/ast.js';
+import type { ValidationRule } from '../../../lib/validator/crd.js';
+import { stringifyJson } from '../../../lib/core/json.js';
 import { operandsOf, parseRule } from '../../values/rule-syntax.js';
 
 export type Names = ReadonlyMap<string, { key: string }>;

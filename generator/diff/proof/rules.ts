@@ -1,7 +1,7 @@
 // Proves that a new rule passes whatever the old schema took. What it cannot follow, it takes to be anything at all.
-import { unescapeFieldName } from '../../../validator/cel/field-names.js';
-import type { Expr } from '../../../validator/cel/syntax/ast.js';
-import type { Schema, ValidationRule } from '../../../validator/crd.js';
+import { unescapeFieldName } from '../../../lib/validator/cel/field-names.js';
+import type { Expr } from '../../../lib/validator/cel/syntax/ast.js';
+import type { Schema, ValidationRule } from '../../../lib/validator/crd.js';
 import { mentionsOldSelf, operandsOf, parseRule } from '../../values/rule-syntax.js';
 import { rulesOf } from '../../values/schema-parts.js';
 import { withoutNeedlessTests } from './needless-tests.js';

@@ -1,6 +1,6 @@
 // What the old schema tells about the values that a rule reads.
-import type { Schema } from '../../../validator/crd.js';
-import { getOwn } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { getOwn } from '../../../lib/core/json.js';
 import { meetsKeywords } from '../../values/judge.js';
 import { childOf, requiredOf } from '../../values/schema-parts.js';
 import { findString } from '../../values/string-search.js';

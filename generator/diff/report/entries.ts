@@ -1,6 +1,6 @@
 // Changes as a reader wants them: each said once, however many versions and fields it is in.
-import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
-import { counted } from '../../../validator/field-error.js';
+import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
+import { counted } from '../../../lib/core/words.js';
 import { toYaml } from '../../emit/yaml.js';
 import { groupBy } from '../../model/order.js';
 import { SEVERITIES, type AffectedResource, type Change } from '../change.js';

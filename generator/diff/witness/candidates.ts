@@ -1,6 +1,6 @@
 // Values that may tell an old node from a new one.
-import type { Schema } from '../../../validator/crd.js';
-import { isJsonObject, type JsonValue } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { isJsonObject, type JsonValue } from '../../../lib/core/json.js';
 import { Clues, cluesOf, readArm } from '../../values/clues.js';
 import { Dice } from '../../values/dice.js';
 import { isValid } from '../../values/judge.js';

@@ -1,8 +1,8 @@
 // One kind of probe for each way in which a change can hurt a value.
-import { compileRule } from '../../../validator/cel/index.js';
-import type { Schema, ValidationRule } from '../../../validator/crd.js';
-import { isJsonObject, type JsonValue } from '../../../validator/json.js';
-import { decodeValue } from '../../../validator/schema/index.js';
+import { compileRule } from '../../../lib/validator/cel/index.js';
+import type { Schema, ValidationRule } from '../../../lib/validator/crd.js';
+import { isJsonObject, type JsonValue } from '../../../lib/core/json.js';
+import { decodeValue } from '../../../lib/validator/schema/index.js';
 import { Clues, cluesOf, readRule } from '../../values/clues.js';
 import { isValid, meetsKeywords, problemsOf } from '../../values/judge.js';
 import { smallestValue } from '../../values/make.js';

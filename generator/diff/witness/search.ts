@@ -1,6 +1,6 @@
 // Grows a value that a change is bad for into a whole resource, and cuts that down to what is needed.
-import type { Schema } from '../../../validator/crd.js';
-import { equalJson, stringifyJson, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { equalJson, stringifyJson, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { isValid, problemsOf } from '../../values/judge.js';
 import { draftOf, firstKey, leastCount, objectOf, smallestValue } from '../../values/make.js';
 import { removablePaths, repair, shrink } from '../../values/repair.js';

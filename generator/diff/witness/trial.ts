@@ -1,9 +1,9 @@
 // Submits a resource to one version under the old CRD and under the new.
-import type { CustomResourceDefinition } from '../../../validator/crd.js';
-import type { FieldError } from '../../../validator/field-error.js';
-import { createValidator } from '../../../validator/index.js';
-import type { JsonObject, JsonPath } from '../../../validator/json.js';
-import { decodeValue } from '../../../validator/schema/index.js';
+import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
+import type { FieldError } from '../../../lib/validator/field-error.js';
+import { createValidator } from '../../../lib/validator/index.js';
+import type { JsonObject, JsonPath } from '../../../lib/core/json.js';
+import { decodeValue } from '../../../lib/validator/schema/index.js';
 import { storageVersionOf } from '../../model/api.js';
 import { losses } from '../../values/tree.js';
 import type { Evidence } from '../change.js';

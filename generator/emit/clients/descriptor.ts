@@ -1,4 +1,4 @@
-import type { Scope } from '../../../validator/crd.js';
+import type { Scope } from '../../../lib/validator/crd.js';
 import { commentText, docComment, stringLiteral, valueLiteral } from '../identifiers.js';
 import { renderTemplate } from '../template.js';
 import { kindNames } from './names.js';

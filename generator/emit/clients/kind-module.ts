@@ -1,5 +1,5 @@
 // `<singular>.client.ts`: the types, descriptor and client of one version of one kind.
-import type { CrdVersion } from '../../../validator/crd.js';
+import type { CrdVersion } from '../../../lib/validator/crd.js';
 import { type Api, schemaOf, singularOf } from '../../model/api.js';
 import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';
 import { NOTES } from '../../model/schema.js';

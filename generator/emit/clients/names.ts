@@ -1,5 +1,5 @@
 // What the generated code of a kind is called, and where it is. Other emitters import it by these names.
-import type { CustomResourceDefinition } from '../../../validator/crd.js';
+import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import { singularOf } from '../../model/api.js';
 import { pascalCase } from '../identifiers.js';
 

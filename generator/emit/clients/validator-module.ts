@@ -1,5 +1,5 @@
 // `<singular>.validator.ts`: what the offline validator needs of one version, in a module that loads when it is used.
-import type { CrdVersion, CustomResourceDefinition, Schema } from '../../../validator/crd.js';
+import type { CrdVersion, CustomResourceDefinition, Schema } from '../../../lib/validator/crd.js';
 import { schemaOf } from '../../model/api.js';
 import { GENERATED_NOTICE } from '../../model/output.js';
 import { propertyKey, stringLiteral, valueLiteral } from '../identifiers.js';

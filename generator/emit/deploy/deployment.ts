@@ -1,5 +1,5 @@
 // The operator's Namespace and Deployment, at the restricted Pod Security level.
-import { DEFAULT_WEBHOOK_PORT } from '../../../runtime/webhook/configuration.js';
+import { DEFAULT_WEBHOOK_PORT } from '../../../lib/runtime/webhook/configuration.js';
 import type { Config } from '../../config/config.js';
 import { operatorNames } from '../../config/operator.js';
 import { operatorLabels, operatorMetadata } from '../operator-objects.js';

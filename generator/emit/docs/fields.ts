@@ -1,5 +1,5 @@
 // One table per object of a schema: its fields with their types, defaults, limits and rules.
-import { stringifyJson } from '../../../validator/json.js';
+import { stringifyJson } from '../../../lib/core/json.js';
 import { isImpliedField } from '../../model/metadata.js';
 import { NOTES, type LoweredSchema } from '../../model/schema.js';
 import { valuesOf } from '../../model/walk.js';

@@ -1,5 +1,5 @@
 // A Markdown reference per kind, for the people who use the API.
-import type { CrdVersion } from '../../../validator/crd.js';
+import type { CrdVersion } from '../../../lib/validator/crd.js';
 import { schemaOf, singularOf, type Api } from '../../model/api.js';
 import { sortedBy } from '../../model/order.js';
 import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';

@@ -6,7 +6,7 @@ import type * as Typing from 'json-schema-to-typescript/dist/src/applySchemaTypi
 import type * as Generator from 'json-schema-to-typescript/dist/src/generator.js';
 import type * as Parser from 'json-schema-to-typescript/dist/src/parser.js';
 import type { NormalizedJSONSchema } from 'json-schema-to-typescript/dist/src/types/JSONSchema.js';
-import { getOwn } from '../../../validator/json.js';
+import { getOwn } from '../../../lib/core/json.js';
 
 /** A schema in which other declarations appear only by name, as `tsType`. */
 export type FlatSchema = JSONSchema;

@@ -1,5 +1,5 @@
 // One form of one declaration, as the schema that json-schema-to-typescript turns into its text.
-import { setOwn } from '../../../validator/json.js';
+import { setOwn } from '../../../lib/core/json.js';
 import { stringLiteral } from '../identifiers.js';
 import { compileType, type FlatSchema, PRIMITIVES } from './compiler.js';
 import type { Declaration, Type } from './declarations.js';

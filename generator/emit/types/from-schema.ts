@@ -1,5 +1,5 @@
 // From a structural schema to the shape of the values that the API server stores under it.
-import { getOwn } from '../../../validator/json.js';
+import { getOwn } from '../../../lib/core/json.js';
 import { type LoweredSchema, NOTES } from '../../model/schema.js';
 import { camelCase, commentText, pascalCase, stringLiteral, valueLiteral } from '../identifiers.js';
 import { scalarShape } from './scalars.js';

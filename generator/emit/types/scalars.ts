@@ -1,6 +1,6 @@
 // The types of strings, numbers and booleans.
-import type { Schema } from '../../../validator/crd.js';
-import { equalJson, type JsonValue } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { equalJson, type JsonValue } from '../../../lib/core/json.js';
 import { valueLiteral } from '../identifiers.js';
 import { code, primitive, type Shape, unionOf } from './shape.js';
 

@@ -1,7 +1,7 @@
 // The stubs that users fill in, and the wiring that gathers them.
 import path from 'node:path';
-import type { CrdVersion, CustomResourceDefinition } from '../../../validator/crd.js';
-import { equalJson } from '../../../validator/json.js';
+import type { CrdVersion, CustomResourceDefinition } from '../../../lib/validator/crd.js';
+import { equalJson } from '../../../lib/core/json.js';
 import type { Config } from '../../config/config.js';
 import { storageVersionOf } from '../../model/api.js';
 import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';

@@ -9,8 +9,8 @@ import {
   webhookConversion,
   type AdmissionType,
   type ClientConfig,
-} from '../../../runtime/webhook/configuration.js';
-import type { CrdConversion, CustomResourceDefinition } from '../../../validator/crd.js';
+} from '../../../lib/runtime/webhook/configuration.js';
+import type { CrdConversion, CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import type { Config } from '../../config/config.js';
 import { operatorNames } from '../../config/operator.js';
 import { groupBy } from '../../model/order.js';

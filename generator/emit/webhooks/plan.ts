@@ -1,9 +1,9 @@
 // Which webhooks a project has, and which of them it deploys.
-import type { AdmissionType } from '../../../runtime/webhook/configuration.js';
-import type { AdmissionSettings } from '../../../runtime/webhook/define.js';
-import type { CustomResourceDefinition } from '../../../validator/crd.js';
-import { getOwn } from '../../../validator/json.js';
-import { closestWord } from '../../../validator/suggest.js';
+import type { AdmissionType } from '../../../lib/runtime/webhook/configuration.js';
+import type { AdmissionSettings } from '../../../lib/runtime/webhook/define.js';
+import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
+import { getOwn } from '../../../lib/core/json.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { webhookKey, type WebhookType } from '../../config/operator.js';

@@ -1,5 +1,5 @@
 // Writes doc comments that read back as what was meant.
-import { stringifyJson, type JsonValue } from '../../../validator/json.js';
+import { stringifyJson, type JsonValue } from '../../../lib/core/json.js';
 import { splitComment } from '../../sources/typescript/tags/split.js';
 import { findTag } from '../../sources/typescript/tags/table.js';
 

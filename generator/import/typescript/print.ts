@@ -1,5 +1,5 @@
 // Prints one version of a CRD as a TypeScript source.
-import { equalJson, type JsonObject, type JsonValue } from '../../../validator/json.js';
+import { equalJson, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
 import { propertyKey, stringLiteral } from '../../emit/identifiers.js';
 import { WELL_KNOWN } from '../../model/well-known.js';
 import type { SourceFile } from '../format.js';

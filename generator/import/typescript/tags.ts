@@ -1,6 +1,6 @@
 // The tags that say a header or a node's keywords.
-import type { ValidationRule } from '../../../validator/crd.js';
-import { getOwn, type JsonObject, type JsonValue } from '../../../validator/json.js';
+import type { ValidationRule } from '../../../lib/validator/crd.js';
+import { getOwn, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
 import type { HeaderColumn, ResourceHeader } from '../../model/resource.js';
 import { schemaTags } from '../../sources/typescript/tags/table.js';
 import { TAG_NAMES } from '../plan.js';

@@ -1,5 +1,5 @@
 // Printer columns and selectable fields, from the resource's header and from its fields.
-import type { PrinterColumn } from '../../../validator/crd.js';
+import type { PrinterColumn } from '../../../lib/validator/crd.js';
 import { followPath } from '../../model/column-path.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import type { HeaderColumn, ResourceSource } from '../../model/resource.js';

@@ -1,5 +1,5 @@
 // Makes one CRD of the sources that share a group and a kind.
-import type { CrdConversion, CustomResourceDefinition } from '../../../validator/crd.js';
+import type { CrdConversion, CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import type { Config } from '../../config/config.js';
 import type { Api } from '../../model/api.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';

@@ -1,5 +1,5 @@
 // From a path in an assembled CRD back to the source line that it came from.
-import type { JsonPath } from '../../../validator/json.js';
+import type { JsonPath } from '../../../lib/core/json.js';
 import { schemaOf } from '../../model/api.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceHeader } from '../../model/resource.js';

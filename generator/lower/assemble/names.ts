@@ -1,6 +1,6 @@
 // What the versions of a kind say about the CRD as a whole, merged into one answer.
-import type { CrdNames, Scope } from '../../../validator/crd.js';
-import { getOwn, setOwn } from '../../../validator/json.js';
+import type { CrdNames, Scope } from '../../../lib/validator/crd.js';
+import { getOwn, setOwn } from '../../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceSource } from '../../model/resource.js';
 

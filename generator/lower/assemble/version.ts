@@ -1,5 +1,5 @@
-import type { CrdVersion } from '../../../validator/crd.js';
-import { equalJson } from '../../../validator/json.js';
+import type { CrdVersion } from '../../../lib/validator/crd.js';
+import { equalJson } from '../../../lib/core/json.js';
 import type { Config } from '../../config/config.js';
 import { hasErrors, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceSource } from '../../model/resource.js';

@@ -1,5 +1,5 @@
 // Writing CEL: literals, operators with no more parentheses than they need, and paths.
-import { escapeFieldName } from '../../../validator/cel/field-names.js';
+import { escapeFieldName } from '../../../lib/validator/cel/field-names.js';
 
 /** How tightly an expression binds. */
 export const Level = { ternary: 0, or: 1, and: 2, relation: 3, primary: 4 } as const;

@@ -1,7 +1,7 @@
 // What a value must satisfy beyond the structure of its node, before the choice between keywords and CEL.
 // A condition speaks of values other than null, and those on one type of value are only asked of that type.
-import type { ValidationRule } from '../../../validator/crd.js';
-import type { JsonValue } from '../../../validator/json.js';
+import type { ValidationRule } from '../../../lib/validator/crd.js';
+import type { JsonValue } from '../../../lib/core/json.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import type { Types } from '../normalize/types.js';
 import type { Shape } from '../shape.js';

@@ -1,5 +1,5 @@
 // Puts a condition on a node: as much as can be in keywords, and the rest in CEL.
-import type { ValidationRule } from '../../../validator/crd.js';
+import type { ValidationRule } from '../../../lib/validator/crd.js';
 import { error } from '../../model/diagnostic.js';
 import type { Draft } from '../draft.js';
 import type { Run } from '../scope.js';

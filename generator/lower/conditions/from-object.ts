@@ -1,6 +1,6 @@
 // The conditions that a schema puts on an object's keys and fields.
-import { getOwn } from '../../../validator/json.js';
-import { compileRegex } from '../../../validator/regex.js';
+import { getOwn } from '../../../lib/core/json.js';
+import { compileRegex } from '../../../lib/validator/regex.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { serverPattern } from '../keywords/patterns.js';
 import { flatten } from '../normalize/flatten.js';

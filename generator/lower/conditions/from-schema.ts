@@ -1,6 +1,6 @@
 // What a schema demands of a value that already fits a lowered node.
-import type { JsonValue } from '../../../validator/json.js';
-import { equalJson } from '../../../validator/json.js';
+import type { JsonValue } from '../../../lib/core/json.js';
+import { equalJson } from '../../../lib/core/json.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { boundsOf, wholeFactor } from '../keywords/limits.js';
 import { serverPattern } from '../keywords/patterns.js';

@@ -1,5 +1,5 @@
 // Cheap tests that tell the arms of a union apart, so that an arm's rule can be asked of that arm alone.
-import { getOwn } from '../../../validator/json.js';
+import { getOwn } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { flatten } from '../normalize/flatten.js';
 import { includesJson, refusesOtherFields } from '../normalize/parts.js';

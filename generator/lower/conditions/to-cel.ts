@@ -1,5 +1,5 @@
 // A condition as a CEL rule, in the part of CEL that every supported server has.
-import type { JsonValue } from '../../../validator/json.js';
+import type { JsonValue } from '../../../lib/core/json.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import { FRACTION, STRING } from '../normalize/types.js';
 import type { Run } from '../scope.js';

@@ -1,5 +1,5 @@
 // The server checks a default as it is written, without filling in the defaults of its fields.
-import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../../validator/json.js';
+import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
 import { selection } from '../conditions/cel-text.js';
 import type { Draft } from '../draft.js';
 import type { Shape } from '../shape.js';

@@ -1,6 +1,6 @@
 // Numeric limits in a form that the server gets right. It holds a limit as a float, and truncates that to an
 // int64 before it compares a whole number with it.
-import type { Schema } from '../../../validator/crd.js';
+import type { Schema } from '../../../lib/validator/crd.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import type { Bound } from '../conditions/condition.js';

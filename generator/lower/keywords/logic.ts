@@ -1,5 +1,5 @@
 // Junctors and conditionals, once their types and fields have been lifted to the node.
-import { getOwn } from '../../../validator/json.js';
+import { getOwn } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { enforce } from '../conditions/enforce.js';
 import { isLooseEnum, logicCondition } from '../conditions/from-schema.js';

@@ -1,5 +1,5 @@
 // Objects: the server has closed ones, free-form ones and maps, and nothing in between.
-import { setOwn } from '../../../validator/json.js';
+import { setOwn } from '../../../lib/core/json.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { not } from '../conditions/condition.js';

@@ -1,5 +1,5 @@
 // The one-of tags and dependencies.
-import { closestWord } from '../../../validator/suggest.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { implies, isOfType, type Condition } from '../conditions/condition.js';

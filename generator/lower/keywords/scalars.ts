@@ -1,6 +1,6 @@
 // Enums, numbers and strings.
-import type { Schema } from '../../../validator/crd.js';
-import { knownFormat } from '../../../validator/schema/formats.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { knownFormat } from '../../../lib/validator/schema/formats.js';
 import { warning } from '../../model/diagnostic.js';
 import { implies, isOfType } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';

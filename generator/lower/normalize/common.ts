@@ -1,6 +1,6 @@
 // The narrowest structure that has room for each of several schemas. It admits more than they do; conditions
 // on the node above refuse the rest.
-import { equalJson, getOwn, setOwn } from '../../../validator/json.js';
+import { equalJson, getOwn, setOwn } from '../../../lib/core/json.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, NOTES, type Notes, type SourceSchema } from '../../model/schema.js';
 import type { Scope } from '../scope.js';

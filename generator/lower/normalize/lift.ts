@@ -1,6 +1,6 @@
 // The server stores only what a node declares outside its junctors, so the types and fields that unions and
 // conditionals declare are lifted to the node. The unions and conditionals stay, and become conditions.
-import { getOwn, setOwn } from '../../../validator/json.js';
+import { getOwn, setOwn } from '../../../lib/core/json.js';
 import { NOTES, type SourceSchema } from '../../model/schema.js';
 import type { Scope } from '../scope.js';
 import { commonOfArms, commonSchema, refuseDefault, type Lifting } from './common.js';

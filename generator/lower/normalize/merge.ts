@@ -1,5 +1,5 @@
 // One schema that says what two say together.
-import { equalJson, setOwn } from '../../../validator/json.js';
+import { equalJson, setOwn } from '../../../lib/core/json.js';
 import { locationOf, NOTES, type Notes, type SourceSchema } from '../../model/schema.js';
 import type { Run } from '../scope.js';
 import {

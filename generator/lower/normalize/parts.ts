@@ -1,6 +1,6 @@
 // Small questions about a schema and its parts.
-import { equalJson, getOwn, isJsonObject } from '../../../validator/json.js';
-import { compileRegex } from '../../../validator/regex.js';
+import { equalJson, getOwn, isJsonObject } from '../../../lib/core/json.js';
+import { compileRegex } from '../../../lib/validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { translatePattern } from '../keywords/ecma-pattern.js';
 import type { Run } from '../scope.js';

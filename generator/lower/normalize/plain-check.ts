@@ -1,6 +1,6 @@
 // The schemas that the server takes inside `allOf`, `anyOf`, `oneOf` and `not`, and reads as JSON Schema does.
-import type { Schema } from '../../../validator/crd.js';
-import { equalJson, getOwn } from '../../../validator/json.js';
+import type { Schema } from '../../../lib/validator/crd.js';
+import { equalJson, getOwn } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { translatePattern } from '../keywords/ecma-pattern.js';
 import type { Run } from '../scope.js';

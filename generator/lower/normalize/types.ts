@@ -1,6 +1,6 @@
 // Which kinds of value a schema admits. Null is kept apart: the server runs no checks on it but `enum`.
-import type { SchemaType } from '../../../validator/crd.js';
-import type { JsonValue } from '../../../validator/json.js';
+import type { SchemaType } from '../../../lib/validator/crd.js';
+import type { JsonValue } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
 
 /** A set of the flags below. */

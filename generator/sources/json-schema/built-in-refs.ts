@@ -1,6 +1,6 @@
 // `$ref: crdgen/schema#/Quantity` and `$ref: crdgen/k8s/core/v1#/PodTemplateSpec`.
-import { getOwn } from '../../../validator/json.js';
-import { closestWord } from '../../../validator/suggest.js';
+import { getOwn } from '../../../lib/core/json.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { WELL_KNOWN } from '../../model/well-known.js';

@@ -1,5 +1,5 @@
 // The graph of linked schemas as the model's tree. What is used twice is shared; what contains itself is cut.
-import { setOwn } from '../../../validator/json.js';
+import { setOwn } from '../../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { NOTES, type Notes, type SourceSchema } from '../../model/schema.js';
 import { WELL_KNOWN } from '../../model/well-known.js';

@@ -6,7 +6,7 @@ import {
   type JsonObject,
   type JsonPath,
   type JsonValue,
-} from '../../../validator/json.js';
+} from '../../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
 import { ArgumentError } from '../typescript/tags/arguments.js';

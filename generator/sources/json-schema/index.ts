@@ -4,11 +4,11 @@
 //   link.ts        walks from a resource through its references, and checks each schema on the way
 //   keywords.ts    one spelling for each keyword, whatever the draft
 //   expand.ts      writes the references out, and cuts recursion
-import { isJsonObject } from '../../../validator/json.js';
+import { isJsonObject } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import { error, hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ReadResult, ResourceSource } from '../../model/resource.js';
-import { closestWord } from '../../../validator/suggest.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 import { expandResource } from './expand.js';
 import { HEADER, readHeader } from './header.js';
 import { Library } from './library.js';

@@ -6,7 +6,7 @@ import {
   type JsonObject,
   type JsonPath,
   type JsonValue,
-} from '../../../validator/json.js';
+} from '../../../lib/core/json.js';
 import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
 import { locate, type Place } from './place.js';
 import { ALIASES, asWords, IGNORED, KEYWORDS, suggestionFor } from './vocabulary.js';

@@ -1,6 +1,6 @@
 // Walks from a schema to all that it reaches, checking each and resolving each `$ref`. The result is a graph,
 // with cycles where the schema is recursive.
-import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
+import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';

@@ -1,7 +1,7 @@
 // Checks the values of keywords with ajv, and words its findings.
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { isJsonObject, type JsonPath } from '../../../validator/json.js';
-import { closestWord } from '../../../validator/suggest.js';
+import { isJsonObject, type JsonPath } from '../../../lib/core/json.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 import { EXTENSIONS } from './vocabulary.js';
 
 export interface Fault {

@@ -1,4 +1,4 @@
-import { getOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
+import { getOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 

@@ -1,6 +1,6 @@
 // The keywords that a JSON Schema source may use.
-import { getOwn, type JsonValue } from '../../../validator/json.js';
-import { closestWord } from '../../../validator/suggest.js';
+import { getOwn, type JsonValue } from '../../../lib/core/json.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 
 export const ONE_SCHEMA = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not', 'if', 'then', 'else'];
 export const LIST_OF_SCHEMAS = ['prefixItems', 'allOf', 'anyOf', 'oneOf'];

@@ -1,6 +1,6 @@
 // Files are read as kubectl reads them, where `y`, `on` and `no` are booleans. In a schema they are words
 // wherever a boolean makes no sense: as a field's name, in `required`, or among the values of a string.
-import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../validator/json.js';
+import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';
 

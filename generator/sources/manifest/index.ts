@@ -1,6 +1,6 @@
 // Somebody else's CRD as a source.
-import type { CustomResourceDefinition } from '../../../validator/crd.js';
-import { isJsonObject, setOwn, type JsonObject } from '../../../validator/json.js';
+import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
+import { isJsonObject, setOwn, type JsonObject } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import type { Api } from '../../model/api.js';
 

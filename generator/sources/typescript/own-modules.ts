@@ -1,7 +1,7 @@
 // Modules that crdgen answers for itself, installed or not. The compiler sees only their names.
 import type TypeScript from 'typescript';
-import { getOwn } from '../../../validator/json.js';
-import { closestWord } from '../../../validator/suggest.js';
+import { getOwn } from '../../../lib/core/json.js';
+import { closestWord } from '../../../lib/core/suggest.js';
 import {
   builtInModules,
   builtInNames,

@@ -1,17 +1,17 @@
 // Runs the CEL specification's conformance cases on the engine.
 import fs from 'node:fs';
 import { tests } from '@bufbuild/cel-spec/testdata/conformance.js';
-import { check } from '../../../validator/cel/check/checker.js';
-import { literalProblems } from '../../../validator/cel/check/literals.js';
-import * as types from '../../../validator/cel/check/types.js';
-import { evaluate } from '../../../validator/cel/compile.js';
-import { ArrayList, BuiltMap, List, Mapping } from '../../../validator/cel/run/collections.js';
-import { plan } from '../../../validator/cel/run/plan.js';
-import { PlanningError } from '../../../validator/cel/run/step.js';
-import { Abort, equal, typeNameOf, TypeValue, Uint } from '../../../validator/cel/run/values.js';
-import { parse } from '../../../validator/cel/syntax/parser.js';
-import { FatalProblem } from '../../../validator/cel/syntax/problem.js';
-import { LATEST_VERSION } from '../../../validator/cel/versions.js';
+import { check } from '../../../lib/validator/cel/check/checker.js';
+import { literalProblems } from '../../../lib/validator/cel/check/literals.js';
+import * as types from '../../../lib/validator/cel/check/types.js';
+import { evaluate } from '../../../lib/validator/cel/compile.js';
+import { ArrayList, BuiltMap, List, Mapping } from '../../../lib/validator/cel/run/collections.js';
+import { plan } from '../../../lib/validator/cel/run/plan.js';
+import { PlanningError } from '../../../lib/validator/cel/run/step.js';
+import { Abort, equal, typeNameOf, TypeValue, Uint } from '../../../lib/validator/cel/run/values.js';
+import { parse } from '../../../lib/validator/cel/syntax/parser.js';
+import { FatalProblem } from '../../../lib/validator/cel/syntax/problem.js';
+import { LATEST_VERSION } from '../../../lib/validator/cel/versions.js';
 
 function casesIn(suite, prefix: string) {
   const own = (suite.tests ?? []).map(({ original }) => ({ ...original, id: `${prefix}${original.name}` }));

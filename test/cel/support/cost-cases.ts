@@ -1,5 +1,5 @@
 // Rules with the estimate that the server gives each. server.test.ts holds these figures to it.
-import type { Schema } from '../../../validator/crd.js';
+import type { Schema } from '../../../lib/validator/crd.js';
 import { integer, list, map, object, probeSchema, text } from './probe.js';
 
 const unbounded = (items: Schema): Schema => ({ type: 'array', items });

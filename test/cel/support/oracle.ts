@@ -1,7 +1,7 @@
 // Asks a real API server about rules, and lists where it disagrees with the engine.
-import { CALL_COST_LIMIT, RULE_ESTIMATE_LIMIT } from '../../../validator/cel/index.js';
-import { formatFixed } from '../../../validator/cel/library/number-text.js';
-import type { Schema, ValidationRule } from '../../../validator/crd.js';
+import { CALL_COST_LIMIT, RULE_ESTIMATE_LIMIT } from '../../../lib/validator/cel/index.js';
+import { formatFixed } from '../../../lib/validator/cel/library/number-text.js';
+import type { Schema, ValidationRule } from '../../../lib/validator/crd.js';
 import {
   compile,
   FAILS,

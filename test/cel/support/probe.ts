@@ -1,6 +1,6 @@
 // One schema and value with a field of every kind, and what an expression comes to on them.
-import { compileRule, RULE_ESTIMATE_LIMIT } from '../../../validator/cel/index.js';
-import type { Schema, ValidationRule } from '../../../validator/crd.js';
+import { compileRule, RULE_ESTIMATE_LIMIT } from '../../../lib/validator/cel/index.js';
+import type { Schema, ValidationRule } from '../../../lib/validator/crd.js';
 
 export const text = (maxLength = 30, rest: Schema = {}): Schema => ({ type: 'string', maxLength, ...rest });
 export const list = (items: Schema, maxItems = 6, rest: Schema = {}): Schema => ({

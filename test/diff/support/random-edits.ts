@@ -1,6 +1,6 @@
 // Random schemas, edits and objects from one small vocabulary, so that objects often land on an edit's edge.
 // Nothing here uses generator/values, which is what is being tested.
-import { validateDefinition } from '../../../validator/index.js';
+import { validateDefinition } from '../../../lib/validator/index.js';
 import type { Random } from '../../support/random.js';
 import { crdWith, rules } from './crds.js';
 

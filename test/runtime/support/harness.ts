@@ -1,7 +1,7 @@
 import * as assert from 'uvu/assert';
-import { ServiceAccount } from '../../../k8s/core/v1.js';
-import { connect, createLogger, startManager, type ManagerOptions } from '../../../runtime/index.js';
-import type { ControlPlane } from '../../../runtime/testing/index.js';
+import { ServiceAccount } from '../../../lib/k8s/core/v1.js';
+import { connect, createLogger, startManager, type ManagerOptions } from '../../../lib/runtime/index.js';
+import type { ControlPlane } from '../../../lib/testing/index.js';
 import { eventually } from '../../support/cluster.js';
 
 export const QUICK_BACKOFF = { initialMs: 20, maxMs: 300 };

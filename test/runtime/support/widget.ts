@@ -1,5 +1,5 @@
 // A kind for the runtime's tests, written by hand so that they do not depend on the generator.
-import type { Resource } from '../../../runtime/index.js';
+import type { Resource } from '../../../lib/runtime/index.js';
 
 type AnyKind = Resource<any, any, 'Namespaced', 'status' | 'scale'>;
 

@@ -1,5 +1,5 @@
 // The largest bound at which we take a CRD must be the largest at which the server does.
-import { validateDefinition } from '../../../validator/index.js';
+import { validateDefinition } from '../../../lib/validator/index.js';
 import { randomRule } from '../../support/random-rules.js';
 import { Random } from '../../support/random.js';
 import { crdOf, INTEGER, keyedBy, listOf, mapOf, objectOf, rules, TEXT } from '../support.js';

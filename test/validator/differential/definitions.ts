@@ -1,7 +1,7 @@
 // Random CRDs with random edits, judged by the server and by us.
-import { placesIn } from '../../../validator/definition/places.js';
-import { validateDefinition } from '../../../validator/index.js';
-import { cloneJson } from '../../../validator/json.js';
+import { placesIn } from '../../../lib/validator/definition/places.js';
+import { validateDefinition } from '../../../lib/validator/index.js';
+import { cloneJson } from '../../../lib/core/json.js';
 import { Random } from '../../support/random.js';
 import { withTypos } from './formats.js';
 import { randomCrd } from './schemas.js';

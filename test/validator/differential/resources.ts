@@ -1,6 +1,6 @@
 // Random creates, updates, status writes and scale writes, judged by the server and by us.
-import { createValidator, validateDefinition } from '../../../validator/index.js';
-import { cloneJson, equalJson } from '../../../validator/json.js';
+import { createValidator, validateDefinition } from '../../../lib/validator/index.js';
+import { cloneJson, equalJson } from '../../../lib/core/json.js';
 import { Random } from '../../support/random.js';
 import { withTypos } from './formats.js';
 import { randomCrd } from './schemas.js';

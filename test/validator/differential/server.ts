@@ -1,6 +1,6 @@
 // Asking the real server, and comparing its answer with ours.
-import { eventually } from '../../../runtime/testing/index.js';
-import { isJsonObject, stringifyJson } from '../../../validator/json.js';
+import { eventually } from '../../../lib/testing/index.js';
+import { isJsonObject, stringifyJson } from '../../../lib/core/json.js';
 
 export const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 export const DRY_RUN = '?dryRun=All&fieldValidation=Strict';

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import https from 'node:https';
 import { json } from 'node:stream/consumers';
-import { createValidator } from '../../../validator/index.js';
-import { parseColumnPath } from '../../../validator/json-path.js';
+import { createValidator } from '../../../lib/validator/index.js';
+import { parseColumnPath } from '../../../lib/validator/json-path.js';
 import { Random } from '../../support/random.js';
 import { crdOf, resourceOf } from '../support.js';
 import { FORMAT_EXAMPLES, withTypos } from './formats.js';

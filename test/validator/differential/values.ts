@@ -1,5 +1,5 @@
 // Random values that mostly fit a schema.
-import { cloneJson, getOwn, isJsonObject, setOwn } from '../../../validator/json.js';
+import { cloneJson, getOwn, isJsonObject, setOwn } from '../../../lib/core/json.js';
 import type { Random } from '../../support/random.js';
 import { FORMAT_EXAMPLES, withTypos } from './formats.js';
 

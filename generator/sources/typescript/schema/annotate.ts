@@ -1,5 +1,5 @@
 // Lays the tags of a field or type over the schema of what it stands for.
-import { equalJson, type JsonValue } from '../../../../validator/json.js';
+import { equalJson, type JsonValue } from '../../../../lib/core/json.js';
 import { error, warning, type Diagnostic } from '../../../model/diagnostic.js';
 import { NOTES, type Notes, type SourceSchema } from '../../../model/schema.js';
 import { ArgumentError, jsonStringIn, parseJson } from '../tags/arguments.js';

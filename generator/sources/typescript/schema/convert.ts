@@ -1,5 +1,5 @@
 // Turns an evaluated type into a finite schema.
-import { equalJson, setOwn } from '../../../../validator/json.js';
+import { equalJson, setOwn } from '../../../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';

@@ -1,5 +1,5 @@
 // Which tags a type hands down to one that is made from it.
-import { escapeFieldName } from '../../../../validator/cel/field-names.js';
+import { escapeFieldName } from '../../../../lib/validator/cel/field-names.js';
 import { warning, type Diagnostic } from '../../../model/diagnostic.js';
 import type { SourceSchema } from '../../../model/schema.js';
 import type { Doc } from '../tags/doc.js';

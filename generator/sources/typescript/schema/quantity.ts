@@ -1,5 +1,5 @@
 // The server holds only numbers to a minimum or maximum, and most quantities are strings.
-import type { ValidationRule } from '../../../../validator/crd.js';
+import type { ValidationRule } from '../../../../lib/validator/crd.js';
 import type { SourceSchema } from '../../../model/schema.js';
 import { QUANTITY_PATTERN } from '../../../model/well-known.js';
 

@@ -1,5 +1,5 @@
 // The schemas of tuples, maps and cut recursion.
-import { equalJson } from '../../../../validator/json.js';
+import { equalJson } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';

@@ -1,4 +1,4 @@
-import type { JsonValue } from '../../../../validator/json.js';
+import type { JsonValue } from '../../../../lib/core/json.js';
 import type { SourceSchema } from '../../../model/schema.js';
 import type { Fit } from '../tags/doc.js';
 

@@ -1,5 +1,5 @@
 // Joins the schemas of a union's members into the simplest one that means the same.
-import { equalJson, setOwn } from '../../../../validator/json.js';
+import { equalJson, setOwn } from '../../../../lib/core/json.js';
 import { groupBy } from '../../../model/order.js';
 import type { SourceSchema } from '../../../model/schema.js';
 

@@ -1,5 +1,5 @@
 // The forms that a tag's argument can take.
-import { decodedInteger, type JsonValue } from '../../../../validator/json.js';
+import { decodedInteger, type JsonValue } from '../../../../lib/core/json.js';
 
 /** What is wrong with an argument. The caller knows the tag and its place. */
 export class ArgumentError extends Error {}

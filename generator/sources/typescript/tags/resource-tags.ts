@@ -1,5 +1,5 @@
 // The rows of the tag table that describe a resource.
-import { setOwn } from '../../../../validator/json.js';
+import { setOwn } from '../../../../lib/core/json.js';
 import type { ResourceHeader } from '../../../model/resource.js';
 import { ArgumentError, choiceOf, flagOf, lineOf, namesOf, pairOf, wordOf, wordsOf } from './arguments.js';
 import { resourceColumnOf } from './columns.js';

@@ -1,5 +1,5 @@
 // JSON Schema written inside a tag, such as the arms of `@oneOf`.
-import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../../../validator/json.js';
+import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { ArgumentError } from './arguments.js';

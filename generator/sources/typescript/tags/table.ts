@@ -1,6 +1,6 @@
 // The one table of tags. It drives parsing, suggestions and the reference page.
-import { getOwn } from '../../../../validator/json.js';
-import { closestWord } from '../../../../validator/suggest.js';
+import { getOwn } from '../../../../lib/core/json.js';
+import { closestWord } from '../../../../lib/core/suggest.js';
 import type { TagDefinition } from './doc.js';
 import { RESOURCE_TAGS } from './resource-tags.js';
 import { ESCAPE_TAGS, KUBERNETES_TAGS, RULE_TAGS, VALUE_TAGS } from './schema-tags.js';

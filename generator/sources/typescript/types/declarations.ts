@@ -1,6 +1,6 @@
 // References to named types, each evaluated once for each list of type arguments.
 import type TypeScript from 'typescript';
-import { getOwn } from '../../../../validator/json.js';
+import { getOwn } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES } from '../../../model/schema.js';
 import { docOf } from '../comments.js';

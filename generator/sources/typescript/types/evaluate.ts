@@ -1,6 +1,6 @@
 // Evaluates a type expression.
 import type TypeScript from 'typescript';
-import { decodedInteger } from '../../../../validator/json.js';
+import { decodedInteger } from '../../../../lib/core/json.js';
 import { inlineDocOf } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { LimitExceeded, MAX_TYPE_STEPS } from '../limits.js';

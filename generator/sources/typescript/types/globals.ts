@@ -1,5 +1,5 @@
 // The global types of TypeScript's own library, which is never loaded.
-import { getOwn } from '../../../../validator/json.js';
+import { getOwn } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { isAssignable } from './assignable.js';
 import { fieldFor, indexInto, keysOf, missingField, operandOf } from './operators.js';

@@ -1,6 +1,6 @@
 // Finds the declaration behind a name, or says why there is none.
 import type TypeScript from 'typescript';
-import { closestWord } from '../../../../validator/suggest.js';
+import { closestWord } from '../../../../lib/core/suggest.js';
 import { error } from '../../../model/diagnostic.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
 import { locate, ts } from '../compiler.js';

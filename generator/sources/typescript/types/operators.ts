@@ -1,5 +1,5 @@
 // `&`, `extends`, `keyof` and indexed access.
-import { closestWord } from '../../../../validator/suggest.js';
+import { closestWord } from '../../../../lib/core/suggest.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { elementTypeOf, isAssignable } from './assignable.js';
 import { alternativesOf, coreOf, inheriting, peel } from './structure.js';

@@ -1,0 +1,112 @@
+// Finds the `defineController` calls of a program, and the names that export them.
+import path from 'node:path';
+import type TypeScript from 'typescript';
+import type { Config } from '../../config/config.js';
+import type { Api } from '../../model/api.js';
+import type { DeclaredController } from '../../model/controller.js';
+import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
+import { locate, locationAt, nativePath, ts } from '../typescript/compiler.js';
+import { Constants, Unreadable } from './constants.js';
+import { readDeclaration } from './declaration.js';
+import type { FoundControllers } from './index.js';
+import { createProgram, RUNTIME_MODULE } from './program.js';
+
+const MAX_QUOTED_LENGTH = 40;
+
+type Exported = NonNullable<DeclaredController['exported']>;
+
+export function findControllers(roots: string[], apis: readonly Api[], config: Config): FoundControllers {
+  const { program, ownFiles } = createProgram(roots, apis, config);
+  const files = ownFiles.map(({ fileName }) => nativePath(fileName));
+  const diagnostics = ownFiles.flatMap((file) => syntaxErrors(program, file));
+  if (diagnostics.length > 0) return { controllers: [], diagnostics, files };
+
+  const constants = new Constants(program.getTypeChecker());
+  const { calls, recordsEvents } = scan(ownFiles, constants);
+  const exports = exportedValues(program, roots, constants);
+
+  const controllers = calls.flatMap((call): DeclaredController[] => {
+    const declaration = readDeclaration(call, constants, (fault) => diagnostics.push(unreadable(fault)));
+    const exported = exports.get(call);
+    if (!exported && !ts.findAncestor(call, ts.isFunctionLike)) {
+      const hint = 'Export it from a file in the controllers folder.';
+      diagnostics.push(
+        warning('controller-not-exported', locate(call), 'the operator will not run this controller', hint),
+      );
+    }
+    return declaration ? [{ ...declaration, recordsEvents, exported }] : [];
+  });
+  return { controllers, diagnostics, files };
+}
+
+function syntaxErrors(program: TypeScript.Program, file: TypeScript.SourceFile): Diagnostic[] {
+  return program
+    .getSyntacticDiagnostics(file)
+    .slice(0, 1)
+    .map(({ start, messageText }) =>
+      error('unreadable-controller', locationAt(file, start), ts.flattenDiagnosticMessageText(messageText, '\n')),
+    );
+}
+
+/** A helper may record Events for any controller, so one mention counts for all of them. */
+function scan(
+  files: TypeScript.SourceFile[],
+  constants: Constants,
+): { calls: TypeScript.CallExpression[]; recordsEvents: boolean } {
+  const calls: TypeScript.CallExpression[] = [];
+  let recordsEvents = false;
+  const visit = (node: TypeScript.Node): void => {
+    if ((ts.isIdentifier(node) || ts.isStringLiteral(node)) && node.text === 'recordEvent') recordsEvents = true;
+    if (ts.isCallExpression(node) && isInRuntime(ifReadable(() => constants.follow(node.expression)) ?? node))
+      calls.push(node);
+    ts.forEachChild(node, visit);
+  };
+  files.forEach(visit);
+  return { calls, recordsEvents };
+}
+
+function isInRuntime(node: TypeScript.Node): boolean {
+  return path.resolve(node.getSourceFile().fileName) === RUNTIME_MODULE;
+}
+
+/** Code that has nothing to do with a declaration may be as tangled as it likes. */
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (thrown) {
+    if (thrown instanceof Unreadable) return undefined;
+    throw thrown;
+  }
+}
+
+/** The first name under which each value is exported, so that a controller in an index file too runs only once. */
+function exportedValues(
+  program: TypeScript.Program,
+  roots: string[],
+  constants: Constants,
+): Map<TypeScript.Node, Exported> {
+  const checker = program.getTypeChecker();
+  const values = new Map<TypeScript.Node, Exported>();
+  for (const file of roots) {
+    const module = checker.getSymbolAtLocation(program.getSourceFile(file)!);
+    for (const symbol of module ? checker.getExportsOfModule(module) : []) {
+      const value = ifReadable(() => {
+        const declared = constants.valueOf(symbol);
+        return declared && constants.follow(declared);
+      });
+      if (value && !values.has(value)) values.set(value, { file, name: symbol.name });
+    }
+  }
+  return values;
+}
+
+function unreadable({ node, wanted }: Unreadable): Diagnostic {
+  const text = node.getText().replace(/\s+/g, ' ');
+  const quoted = text.length > MAX_QUOTED_LENGTH ? `${text.slice(0, MAX_QUOTED_LENGTH)}...` : text;
+  return error(
+    'unreadable-controller',
+    locate(node),
+    `cannot read \`${quoted}\` as ${wanted}, so this controller's permissions are unknown`,
+    'Declarations are read, never run. Use literals and constants, with kinds from the generated clients or crdgen/k8s.',
+  );
+}

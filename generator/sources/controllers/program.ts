@@ -1,0 +1,96 @@
+// A program of the controllers and the project's files that they import, with no library and no package's types.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type TypeScript from 'typescript';
+import type { Config } from '../../config/config.js';
+import { clientFolder, clientModule, kindNames } from '../../emit/clients/names.js';
+import { stringLiteral, valueLiteral } from '../../emit/identifiers.js';
+import { readText } from '../../files/read.js';
+import type { Api } from '../../model/api.js';
+import { packageRoot } from '../../package.js';
+import { ts } from '../typescript/compiler.js';
+import { RESOLUTION, Resolver } from '../typescript/resolver.js';
+
+/** Stands for `crdgen/runtime`, so that `defineController` is recognised under any name. */
+export const RUNTIME_MODULE = path.resolve('/crdgen-runtime.ts');
+const BUILT_IN_MODULE = /^crdgen\/k8s\/([a-z]+\/v\w+)$/;
+
+export interface ControllerProgram {
+  program: TypeScript.Program;
+  /** The project's own files, without generated ones. */
+  ownFiles: TypeScript.SourceFile[];
+}
+
+export function createProgram(files: string[], apis: readonly Api[], config: Config): ControllerProgram {
+  const inMemory = descriptorModules(apis, config);
+  inMemory.set(RUNTIME_MODULE, 'export declare function defineController(declaration: unknown): unknown;');
+  const builtIn = new Set<string>();
+  const options: TypeScript.CompilerOptions = {
+    ...RESOLUTION,
+    allowJs: true,
+    noLib: true,
+    types: [],
+  };
+
+  const isOutput = (file: string): boolean => path.resolve(file).startsWith(config.out + path.sep);
+  const host = ts.createCompilerHost(options, true);
+  // The output on disk may be stale or not there yet, and must not decide what this build writes.
+  const exists = (file: string): boolean =>
+    inMemory.has(path.resolve(file)) || (!isOutput(file) && ts.sys.fileExists(file));
+  const resolver = new Resolver(exists);
+  host.getSourceFile = (file, version) =>
+    ts.createSourceFile(file, inMemory.get(path.resolve(file)) ?? readText(file), version, true);
+
+  const resolve = (specifier: string, importer: string): string | undefined => {
+    if (specifier === 'crdgen/runtime') return RUNTIME_MODULE;
+    const builtInFile = builtInModuleFile(specifier);
+    if (builtInFile) {
+      builtIn.add(builtInFile);
+      return builtInFile;
+    }
+    if (builtIn.has(path.resolve(importer))) return undefined;
+    const resolved = /^crdgen($|\/)/.test(specifier) ? undefined : resolver.resolve(specifier, importer);
+    return resolved && !resolved.isExternalLibraryImport && /\.[mc]?[jt]s$/.test(resolved.resolvedFileName)
+      ? resolved.resolvedFileName
+      : undefined;
+  };
+  host.resolveModuleNameLiterals = (literals, importer) =>
+    literals.map(({ text }) => {
+      const file = resolve(text, importer);
+      return { resolvedModule: file ? { resolvedFileName: file, extension: path.extname(file) } : undefined };
+    });
+
+  const program = ts.createProgram(files, options, host);
+  const isOwn = (file: string): boolean => !inMemory.has(file) && !builtIn.has(file);
+  return { program, ownFiles: program.getSourceFiles().filter(({ fileName }) => isOwn(path.resolve(fileName))) };
+}
+
+/** Compiled where crdgen is installed, and a source in a checkout that is not built. */
+function builtInModuleFile(specifier: string): string | undefined {
+  const module = BUILT_IN_MODULE.exec(specifier)?.[1];
+  if (module === undefined) return undefined;
+  return [`dist/lib/k8s/${module}.js`, `lib/k8s/${module}.ts`]
+    .map((file) => path.join(packageRoot, file))
+    .find(existsSync);
+}
+
+/** The client modules that this build will write, cut down to their descriptors. */
+function descriptorModules(apis: readonly Api[], config: Config): Map<string, string> {
+  const modules = new Map<string, string>();
+  for (const { crd } of apis) {
+    const { group, names, scope, versions } = crd.spec;
+    for (const version of versions) {
+      const module = clientModule(crd, version.name);
+      const descriptor = { group, plural: names.plural, scope, subresources: Object.keys(version.subresources ?? {}) };
+      const declaration = `export const ${kindNames(names.kind).kind} = ${valueLiteral(descriptor)};`;
+      modules.set(path.join(config.out, `${module}.ts`), declaration);
+
+      const index = path.join(config.out, clientFolder(crd, version.name), 'index.ts');
+      modules.set(
+        index,
+        `${modules.get(index) ?? ''}export * from ${stringLiteral(`./${path.basename(module)}.js`)};\n`,
+      );
+    }
+  }
+  return modules;
+}

@@ -1,0 +1,168 @@
+// The writing half of a client. `types.ts` gives both halves their per-kind types.
+import { cloneJson } from '../../core/json.js';
+import type { KubeObject, ObjectMetaInput, Scale } from '../meta.js';
+import type { Subresource } from '../resource.js';
+import { backoffDelay, pause } from '../timing.js';
+import { hasCode } from './errors.js';
+import { encodeJson, isStoredAs } from './json.js';
+import { collectionPath, selectorQuery, withQuery } from './paths.js';
+import { ResourceReader, type AnyTarget, type Namespaces } from './resource-reader.js';
+import type {
+  ApplyOptions,
+  CallOptions,
+  DeleteOptions,
+  JsonPatchOperation,
+  Mutation,
+  Selectors,
+  WriteOptions,
+} from './types.js';
+
+const MERGE_PATCH = 'application/merge-patch+json';
+const JSON_PATCH = 'application/json-patch+json';
+const APPLY_PATCH = 'application/apply-patch+yaml';
+
+export const MAX_CONFLICT_ATTEMPTS = 20;
+export const CONFLICT_BACKOFF = { initialMs: 10, maxMs: 500 };
+
+/** The server reads an apply as YAML, which refuses or folds these characters unless they are escaped. */
+const UNSAFE_IN_YAML = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+interface Input {
+  metadata?: ObjectMetaInput | undefined;
+}
+
+export class ResourceClient extends ResourceReader {
+  async create(object: Input, options: WriteOptions = {}): Promise<KubeObject> {
+    const path = collectionPath(this.resource, object.metadata?.namespace ?? this.session.namespace);
+    return this.call('POST', path + this.#writeQuery(options), options, {
+      body: encodeJson(this.withTypeMeta(object)),
+    });
+  }
+
+  replace(object: Input, options?: WriteOptions): Promise<KubeObject> {
+    return this.#write(object.metadata ?? {}, undefined, this.withTypeMeta(object), undefined, options);
+  }
+
+  update(target: AnyTarget, mutate: Mutation<KubeObject>, options: WriteOptions = {}): Promise<KubeObject> {
+    return this.#update(target, undefined, mutate, options);
+  }
+
+  patch(target: AnyTarget, patch: object, options?: WriteOptions): Promise<KubeObject> {
+    return this.#write(target, undefined, patch, MERGE_PATCH, options);
+  }
+
+  jsonPatch(target: AnyTarget, patch: readonly JsonPatchOperation[], options?: WriteOptions): Promise<KubeObject> {
+    return this.#write(target, undefined, patch, JSON_PATCH, options);
+  }
+
+  apply(object: Input, options?: ApplyOptions): Promise<KubeObject> {
+    const metadata = { ...object.metadata, managedFields: undefined };
+    return this.#write(metadata, undefined, this.withTypeMeta({ ...object, metadata }), APPLY_PATCH, options);
+  }
+
+  async delete(target: AnyTarget, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
+    const answer = await this.callObject('DELETE', target, undefined, '', options, { body: deleteBody(options) });
+    return answer.metadata?.uid ? answer : undefined;
+  }
+
+  async deleteCollection(options: DeleteOptions & Selectors & Namespaces = {}): Promise<void> {
+    const path = collectionPath(this.resource, options.namespace ?? this.session.namespace);
+    await this.call('DELETE', withQuery(path, selectorQuery(options)), options, { body: deleteBody(options) });
+  }
+
+  getStatus(target: AnyTarget, options: CallOptions = {}): Promise<KubeObject> {
+    return this.callObject('GET', target, 'status', '', options);
+  }
+
+  replaceStatus(object: Input, options?: WriteOptions): Promise<KubeObject> {
+    return this.#write(object.metadata ?? {}, 'status', this.withTypeMeta(object), undefined, options);
+  }
+
+  updateStatus(target: AnyTarget, mutate: Mutation<KubeObject>, options: WriteOptions = {}): Promise<KubeObject> {
+    return this.#update(target, 'status', mutate, options);
+  }
+
+  patchStatus(target: AnyTarget, status: unknown, options?: WriteOptions): Promise<KubeObject> {
+    return this.#write(target, 'status', { status }, MERGE_PATCH, options);
+  }
+
+  jsonPatchStatus(
+    target: AnyTarget,
+    patch: readonly JsonPatchOperation[],
+    options?: WriteOptions,
+  ): Promise<KubeObject> {
+    return this.#write(target, 'status', patch, JSON_PATCH, options);
+  }
+
+  applyStatus(target: AnyTarget, status: unknown, options?: ApplyOptions): Promise<KubeObject> {
+    const metadata = { name: typeof target === 'string' ? target : target.name };
+    return this.#write(target, 'status', this.withTypeMeta({ metadata, status }), APPLY_PATCH, options);
+  }
+
+  getScale(target: AnyTarget, options: CallOptions = {}): Promise<Scale> {
+    return this.callObject('GET', target, 'scale', '', options);
+  }
+
+  replaceScale(scale: Scale, options?: WriteOptions): Promise<Scale> {
+    return this.#write(scale.metadata, 'scale', scale, undefined, options);
+  }
+
+  scale(target: AnyTarget, replicas: number, options?: WriteOptions): Promise<Scale> {
+    return this.#write(target, 'scale', { spec: { replicas } }, MERGE_PATCH, options);
+  }
+
+  /** Patches, or without a patch type replaces. */
+  async #write<T extends KubeObject>(
+    target: AnyTarget,
+    subresource: Subresource | undefined,
+    content: object,
+    patchType: string | undefined,
+    options: ApplyOptions = {},
+  ): Promise<T> {
+    const isApply = patchType === APPLY_PATCH;
+    const json = encodeJson(content);
+    const payload = { body: isApply ? json.replace(UNSAFE_IN_YAML, unicodeEscape) : json, contentType: patchType };
+    const query = this.#writeQuery(options, isApply ? options.force : undefined);
+    const answer = await this.callObject<T>(patchType ? 'PATCH' : 'PUT', target, subresource, query, options, payload);
+    if (!options.dryRun && subresource !== 'scale') this.session.onWrite?.(this.resource, answer);
+    return answer;
+  }
+
+  async #update(
+    target: AnyTarget,
+    subresource: Subresource | undefined,
+    mutate: Mutation<KubeObject>,
+    options: WriteOptions,
+  ): Promise<KubeObject> {
+    const remaining = this.sharingDeadline(options);
+    for (let attempt = 1; ; attempt++) {
+      const current = await this.get(target, remaining());
+      const edited = cloneJson(current);
+      await mutate(edited);
+      if (isStoredAs(edited, current)) return current;
+      try {
+        return await this.#write(target, subresource, edited, undefined, remaining());
+      } catch (error) {
+        if (!hasCode(error, 409) || attempt === MAX_CONFLICT_ATTEMPTS) throw error;
+        await pause(backoffDelay(CONFLICT_BACKOFF, attempt));
+      }
+    }
+  }
+
+  #writeQuery(options: WriteOptions, force?: boolean): string {
+    return withQuery('', {
+      fieldManager: options.fieldManager ?? this.session.fieldManager,
+      fieldValidation: options.fieldValidation ?? 'Strict',
+      dryRun: options.dryRun ? 'All' : undefined,
+      force,
+    });
+  }
+}
+
+function deleteBody({ dryRun, gracePeriodSeconds, propagationPolicy, preconditions }: DeleteOptions): string {
+  return encodeJson({ dryRun: dryRun ? ['All'] : undefined, gracePeriodSeconds, propagationPolicy, preconditions });
+}
+
+function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}

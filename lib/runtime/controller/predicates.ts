@@ -1,0 +1,37 @@
+import { equalJson, getOwn } from '../../core/json.js';
+import type { KubeObject } from '../meta.js';
+
+/** Says whether an update matters. Both objects are frozen. */
+export type Predicate<Read = KubeObject> = (previous: Read, current: Read) => boolean;
+
+/** True for a change outside `metadata` and `status`. Kinds without a generation, such as ConfigMap, always pass. */
+export const generationChanged: Predicate = ({ metadata: previous }, { metadata: current }) =>
+  current.generation === undefined || previous.generation !== current.generation;
+
+export const labelsChanged: Predicate = (previous, current) =>
+  !equalJson(previous.metadata.labels, current.metadata.labels);
+
+export const annotationsChanged: Predicate = (previous, current) =>
+  !equalJson(previous.metadata.annotations, current.metadata.annotations);
+
+/** An update passes if any predicate accepts it. The start of a deletion always does, or finalizers would hang. */
+export function passes(when: readonly Predicate[] | undefined, previous: KubeObject, current: KubeObject): boolean {
+  if (!when || previous.metadata.deletionTimestamp !== current.metadata.deletionTimestamp) return true;
+  return when.some((predicate) => predicate(previous, current));
+}
+
+/** Whether the two differ only in what the runtime writes on a controller's behalf: status and finalizers. */
+export function differsOnlyInBookkeeping(previous: KubeObject, current: KubeObject): boolean {
+  return (
+    isEqualExcept(['resourceVersion', 'finalizers'], previous.metadata, current.metadata) &&
+    isEqualExcept(['metadata', 'status'], previous, current)
+  );
+}
+
+function isEqualExcept(ignored: readonly string[], first: object, second: object): boolean {
+  const [a, b] = [first, second] as Record<string, unknown>[];
+  return (
+    Object.keys(first).every((key) => ignored.includes(key) || equalJson(getOwn(a, key), getOwn(b, key))) &&
+    Object.keys(second).every((key) => ignored.includes(key) || Object.hasOwn(first, key))
+  );
+}

@@ -1,0 +1,38 @@
+import { fieldError, type FieldError } from './field-error.js';
+import { stringifyJson } from '../core/json.js';
+
+/** Our own limit, which keeps every later walk within the stack. Real documents stay under 50. */
+export const MAX_NESTING = 500;
+/** The server's limit on a request's body. */
+export const MAX_REQUEST_BYTES = 3 * 1024 * 1024;
+
+/** The most bytes that JSON spends on one UTF-16 unit, and on a number with its comma. */
+const MAX_BYTES_PER_UNIT = 6;
+const MAX_BYTES_PER_VALUE = 26;
+
+/** Refuses a document that is too deep or too large. It ends quickly on cycles and on shared subtrees too. */
+export function checkLimits(document: unknown): FieldError | undefined {
+  let values = 0;
+  let units = 0;
+  const staysShallow = (value: unknown, depth: number): boolean => {
+    values++;
+    if (typeof value === 'string') units += value.length;
+    if (typeof value !== 'object' || value === null || values > MAX_REQUEST_BYTES) return true;
+    if (depth > MAX_NESTING) return false;
+    if (Array.isArray(value)) return value.every((item) => staysShallow(item, depth + 1));
+    for (const key of Object.keys(value)) {
+      units += key.length;
+      if (!staysShallow((value as Record<string, unknown>)[key], depth + 1)) return false;
+    }
+    return true;
+  };
+  if (!staysShallow(document, 1)) {
+    return fieldError('Malformed', [], `the document is nested deeper than the limit of ${MAX_NESTING} levels`);
+  }
+  const mayBeTooLarge = values * MAX_BYTES_PER_VALUE + units * MAX_BYTES_PER_UNIT > MAX_REQUEST_BYTES;
+  const isTooLarge =
+    values + units > MAX_REQUEST_BYTES ||
+    (mayBeTooLarge && Buffer.byteLength(stringifyJson(document)) > MAX_REQUEST_BYTES);
+  if (!isTooLarge) return undefined;
+  return fieldError('Malformed', [], `the document is over the server's limit of ${MAX_REQUEST_BYTES} bytes of JSON`);
+}

@@ -1,0 +1,130 @@
+// The keywords that look at one value and not at what is inside it.
+import type { Schema } from '../crd.js';
+import { counted, described, shown } from '../../core/words.js';
+import { fieldError, invalid, notSupported, required } from '../field-error.js';
+import { typeName, withArticle } from '../../core/words.js';
+import type { FieldError } from '../field-error.js';
+import { equalJson, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
+import { compileRegex } from '../regex.js';
+import { knownFormat } from './formats.js';
+import { isInt64, isNearlyWhole, numberProblems, truncated } from './numbers.js';
+
+/** One walk over a value: where it is now, and what it has found. */
+export interface Walk {
+  readonly at: (string | number)[];
+  readonly errors: FieldError[];
+}
+
+export type ValueCheck<T = JsonValue> = (value: T, walk: Walk) => void;
+
+const isNumeric = (value: JsonValue): value is number | bigint =>
+  typeof value === 'number' || typeof value === 'bigint';
+const isInteger = (value: JsonValue): boolean => isNumeric(value) && (isInt64(value) || isNearlyWhole(Number(value)));
+
+const TYPE_TESTS = new Map<string, (value: JsonValue) => boolean>([
+  ['string', (value) => typeof value === 'string'],
+  ['boolean', (value) => typeof value === 'boolean'],
+  ['integer', isInteger],
+  ['number', isNumeric],
+  ['array', Array.isArray],
+  ['object', (value) => typeName(value) === 'object'],
+  ['integer or a string', (value) => typeof value === 'string' || isInteger(value)],
+]);
+
+function typeHint(type: string, value: JsonValue): string | undefined {
+  if (type === 'string' && typeof value !== 'object') return 'Put it in quotes.';
+  const looksRight = type === 'boolean' ? /^(?:true|false)$/ : /^-?\d+(?:\.\d+)?$/;
+  const isQuoted = type !== 'array' && type !== 'object' && typeof value === 'string' && looksRight.test(value);
+  return isQuoted ? 'Remove the quotes.' : undefined;
+}
+
+export function typeCheck(schema: Schema): ValueCheck | undefined {
+  const type = schema['x-kubernetes-int-or-string'] ? 'integer or a string' : schema.type;
+  const hasFormat = knownFormat(schema.format) !== undefined;
+  const hasType = TYPE_TESTS.get(type ?? '');
+  if (!hasType && !hasFormat) return undefined;
+  // Beside a string format, the server lets any string or list through in place of a type that is not numeric.
+  const formatExcuses = hasFormat && !/^(?:integer|number)/.test(type ?? '');
+  const nullable = schema.nullable === true || !hasType;
+  return (value, { at, errors }) => {
+    if (value === null ? nullable : hasType?.(value)) return;
+    if (formatExcuses && (typeof value === 'string' || Array.isArray(value))) return;
+    const message = `must be ${withArticle(type ?? 'string')}, not ${described(value)}`;
+    errors.push(fieldError('FieldValueTypeInvalid', at, message, typeHint(type ?? 'string', value)));
+  };
+}
+
+/** The server converts a value to each entry's type first, so 1.5 matches 1, and 65 matches "A". */
+function matchesEntry(value: JsonValue, entry: JsonValue): boolean {
+  if (!isNumeric(value)) return value !== null && equalJson(value, entry);
+  if (isNumeric(entry)) return isInt64(entry) && !isInt64(value) ? truncated(value) === entry : value === entry;
+  if (typeof entry !== 'string' || !isInt64(value)) return false;
+  const isCodePoint = value >= 0 && value <= 0x10ffff && (value < 0xd800 || value > 0xdfff);
+  return entry === (isCodePoint ? String.fromCodePoint(Number(value)) : '\ufffd');
+}
+
+export function enumCheck({ enum: entries }: Schema): ValueCheck | undefined {
+  if (!entries?.length) return undefined;
+  const strings = new Set(entries.filter((entry) => typeof entry === 'string'));
+  return (value, { at, errors }) => {
+    if (typeof value === 'string' ? strings.has(value) : entries.some((entry) => matchesEntry(value, entry))) return;
+    const error = notSupported(at, value, entries);
+    if (value === null && entries.includes(null)) error.hint = 'The server refuses null beside enum, even if listed.';
+    errors.push(error);
+  };
+}
+
+function codePointCount(text: string): number {
+  return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+}
+
+function patternError(pattern: string, text: string, at: JsonPath): FieldError | undefined {
+  const { regex, error } = compileRegex(pattern);
+  if (!regex) return invalid(at, `cannot be checked, since the schema's pattern is broken: ${error}`);
+  return regex.test(text) ? undefined : invalid(at, `${shown(text)} must match the pattern ${pattern}`);
+}
+
+export function stringCheck({ minLength = 0, maxLength, pattern, format }: Schema): ValueCheck<string> | undefined {
+  const known = knownFormat(format);
+  if (!minLength && maxLength === undefined && !pattern && !known) return undefined;
+  const firstError = (text: string, at: JsonPath): FieldError | undefined => {
+    if (maxLength !== undefined && text.length > maxLength && codePointCount(text) > maxLength) {
+      const message = `must have at most ${counted(maxLength, 'character')}, not ${codePointCount(text)}`;
+      return fieldError('FieldValueTooLong', at, message);
+    }
+    if (text.length / 2 < minLength && codePointCount(text) < minLength) {
+      return invalid(at, `must have at least ${counted(minLength, 'character')}, not ${codePointCount(text)}`);
+    }
+    return pattern ? patternError(pattern, text, at) : undefined;
+  };
+  return (text, { at, errors }) => {
+    const error = firstError(text, at);
+    if (error) errors.push(error);
+    if (!known || known.test(text)) return;
+    const message = `${shown(text)} does not have the format ${format}`;
+    errors.push(fieldError('FieldValueTypeInvalid', at, message, `Write it like ${shown(known.example)}.`));
+  };
+}
+
+export function numberCheck(schema: Schema): ValueCheck<number | bigint> | undefined {
+  if ((schema.minimum ?? schema.maximum ?? schema.multipleOf) === undefined) return undefined;
+  return (value, { at, errors }) => {
+    for (const { message, hint } of numberProblems(schema, value)) errors.push(invalid(at, message, hint));
+  };
+}
+
+export function sizeCheck(noun: string, least = 0, most = Infinity): ValueCheck<number> {
+  return (size, { at, errors }) => {
+    if (size < least) errors.push(invalid(at, `must have at least ${counted(least, noun)}, not ${size}`));
+    if (size <= most) return;
+    errors.push(fieldError('FieldValueTooMany', at, `must have at most ${counted(most, noun)}, not ${size}`));
+  };
+}
+
+export function requiredCheck({ required: names = [] }: Schema): ValueCheck<JsonObject> {
+  return (object, { at, errors }) => {
+    for (const name of names) {
+      if (!Object.hasOwn(object, name)) errors.push(required([...at, name], 'is required'));
+    }
+  };
+}
