@@ -3,9 +3,12 @@ import { isJsonObject, setOwn } from '../core/json.js';
 import { ApiError, ConfigError, ConnectionError } from './client/errors.js';
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+/** The least severity that is written. `silent` writes nothing. */
 export type LogLevel = (typeof LOG_LEVELS)[number];
+/** Values to add to a log line. An `Error` is written with its name, message and cause. */
 export type LogFields = Readonly<Record<string, unknown>>;
 
+/** Where the runtime logs. `createLogger()` makes one, and any object with these methods will do. */
 export interface Logger {
   debug(message: string, fields?: LogFields): void;
   info(message: string, fields?: LogFields): void;
@@ -15,6 +18,7 @@ export interface Logger {
   child(fields: LogFields): Logger;
 }
 
+/** What `createLogger()` writes, and where. */
 export interface LogOptions {
   /** Defaults to `info`. */
   level?: LogLevel | undefined;
@@ -28,6 +32,18 @@ const CREDENTIAL_KEY =
 const CREDENTIAL_TEXT = /(?<=\bBearer )[\w.~+/=-]{8,}|(?<=:\/\/[^\s/:@]{0,256}:)[^\s/@]+(?=@)/g;
 const MAX_LOGGED_DEPTH = 12;
 
+/**
+ * A logger that writes each line at once, as JSON. It hides fields named like credentials, bearer tokens, passwords in
+ * URLs and the contents of Secret objects.
+ *
+ * @example
+ * ```ts
+ * import { createLogger } from 'crdgen/runtime';
+ *
+ * const log = await createLogger({ level: 'debug' });
+ * log.child({ database: 'orders' }).info('Connected', { attempts: 2 });
+ * ```
+ */
 export async function createLogger({ level = 'info', write }: LogOptions = {}): Promise<Logger> {
   const { default: pino } = await import('pino');
   const sink = pino(

@@ -1,5 +1,6 @@
 // The parts that every Kubernetes object shares.
 
+/** Names an object's owner. Once all its owners are gone, the garbage collector deletes the object. */
 export interface OwnerReference {
   apiVersion: string;
   kind: string;
@@ -9,6 +10,7 @@ export interface OwnerReference {
   blockOwnerDeletion?: boolean;
 }
 
+/** The server's record of which fields one manager owns. Cached objects have none. */
 export interface ManagedFieldsEntry {
   apiVersion?: string;
   fieldsType?: string;
@@ -57,11 +59,13 @@ export interface ObjectKey {
   namespace?: string | undefined;
 }
 
+/** A list, or one page of it. A watch from its `resourceVersion` gives every later change. */
 export interface ObjectList<Read> {
   metadata: { resourceVersion: string; continue?: string; remainingItemCount?: number };
   items: Read[];
 }
 
+/** The scale subresource: the replicas that an object asks for, and those that it has. */
 export interface Scale {
   apiVersion: 'autoscaling/v1';
   kind: 'Scale';
@@ -71,6 +75,7 @@ export interface Scale {
   status: { replicas: number; selector?: string };
 }
 
+/** One entry of `status.conditions`, which has at most one of each `type`. */
 export interface Condition {
   type: string;
   status: 'True' | 'False' | 'Unknown';

@@ -24,7 +24,9 @@ export interface Resource<
   readonly types?: { read: Read; input: Input };
 }
 
+/** A kind as the server returns it, with its defaults and metadata: `ReadOf<typeof ConfigMap>`. */
 export type ReadOf<R extends Resource> = NonNullable<R['types']>['read'];
+/** A kind as it is written, where fields with a default may be left out: `InputOf<typeof ConfigMap>`. */
 export type InputOf<R extends Resource> = NonNullable<R['types']>['input'];
 
 /** A kind's `status` as it is written. */

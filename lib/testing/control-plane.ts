@@ -21,6 +21,7 @@ const START_DEADLINE_MS = 180_000;
 const CALL_DEADLINE_MS = 120_000;
 const START_ATTEMPTS = 3;
 
+/** What a control plane runs, and what it has installed from the start. */
 export interface ControlPlaneOptions {
   /** Installed and served before the control plane is handed over. */
   crds?: CrdSource[];
@@ -32,6 +33,7 @@ export interface ControlPlaneOptions {
   apiServerArgs?: string[];
 }
 
+/** How `plane.request` sends its body, and as whom. */
 export interface RawRequestOptions {
   /** Default: `application/json`, or a merge patch for PATCH. */
   contentType?: string;
@@ -39,17 +41,33 @@ export interface RawRequestOptions {
   token?: string;
 }
 
+/** The server's answer to `plane.request`. A refusal is an answer too, and is not thrown. */
 export interface RawResponse<Body> {
   status: number;
   /** Parsed where the server sent JSON. */
   body: Body;
 }
 
-/** Starts a control plane of its own. It ends with `stop()`, or else with this process, however that ends. */
+/**
+ * Starts etcd and kube-apiserver on free loopback ports, and resolves once `crds` are served. They end with `stop()`,
+ * or else with this process, however that ends. It rejects with a `BinariesUnavailableError` if the programs can be
+ * neither found nor installed.
+ *
+ * @example
+ * ```ts
+ * import { connect } from 'crdgen/runtime';
+ * import { startControlPlane } from 'crdgen/testing';
+ *
+ * const plane = await startControlPlane({ crds: ['generated/crds'] });
+ * const connection = await connect({ kubeconfig: plane.kubeconfig });
+ * await plane.stop();
+ * ```
+ */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
   return ControlPlane.start(await findBinaries(options.version), options);
 }
 
+/** A running etcd and kube-apiserver, with their own ports and folder. There is no kubelet, so no Pod runs. */
 export class ControlPlane {
   readonly url: string;
   readonly etcdUrl: string;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
+/** How long `eventually` keeps trying, and how often. */
 export interface EventuallyOptions {
   /** Default: 60 seconds. */
   timeoutMs?: number;
@@ -8,8 +9,16 @@ export interface EventuallyOptions {
 }
 
 /**
- * Calls `check` until it neither throws nor returns `false`, and gives its result.
- * At the deadline, throws what the last attempt threw.
+ * Calls `check` until it neither throws nor returns `false`, and gives its result. At the deadline, throws what the
+ * last attempt threw.
+ *
+ * @example
+ * ```ts
+ * import { eventually, startControlPlane } from 'crdgen/testing';
+ *
+ * const plane = await startControlPlane();
+ * await eventually(() => plane.kubectl(['get', 'namespace', 'default']));
+ * ```
  */
 export async function eventually<T>(
   check: () => T | Promise<T>,

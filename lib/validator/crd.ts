@@ -103,6 +103,7 @@ export interface CrdConversion {
   };
 }
 
+/** A CRD as its manifest has it. The type does not say that the server accepts it: `validateDefinition` does. */
 export interface CustomResourceDefinition {
   apiVersion: 'apiextensions.k8s.io/v1';
   kind: 'CustomResourceDefinition';

@@ -15,6 +15,7 @@ export type FieldErrorType =
   | 'UnknownField'
   | 'Malformed';
 
+/** One reason for which the server refuses an object: where it is, what is wrong, and often how to mend it. */
 export interface FieldError {
   /** The field as the server spells it, which is `<nil>` where it names none. */
   path: string;

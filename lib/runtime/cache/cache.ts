@@ -6,12 +6,25 @@ import { isSameResource, type ReadOf, type Resource } from '../resource.js';
 import type { Informer } from './informers.js';
 import type { Indexer, Store } from './store.js';
 
+/** What `defineIndex` gives, and `cache.lookUp` takes. */
 export interface CacheIndex<R extends Resource> {
   readonly resource: R;
   values(object: ReadOf<R>): readonly string[];
 }
 
-/** Finds cached objects by values of your choosing. Define it once, outside any reconciler. */
+/**
+ * Lets `cache.lookUp` find cached objects by values of your choosing, in all cached namespaces. `values` gets a frozen
+ * object. Define an index once, outside any reconciler.
+ *
+ * @example
+ * ```ts
+ * import { Pod } from 'crdgen/k8s/core/v1';
+ * import { defineIndex, type Cache } from 'crdgen/runtime';
+ *
+ * const byNode = defineIndex(Pod, ({ spec }) => (spec?.nodeName ? [spec.nodeName] : []));
+ * const podsOn = (node: string, cache: Cache) => cache.lookUp(byNode, node);
+ * ```
+ */
 export function defineIndex<R extends Resource>(
   resource: R,
   values: (object: ReadOf<R>) => readonly string[],
@@ -19,7 +32,10 @@ export function defineIndex<R extends Resource>(
   return { resource, values };
 }
 
-/** Reads the kinds that a controller declares, without a request. Results are copies, and may lag the server. */
+/**
+ * Reads the kinds in a controller's `for`, `owns` and `watches`, without a request. Any other kind throws. Results are
+ * copies, and may lag the server.
+ */
 export interface Cache {
   /** A bare name is looked for in the namespace of the object at hand. */
   get<R extends Resource>(resource: R, target: Target<R>): ReadOf<R> | undefined;

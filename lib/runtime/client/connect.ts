@@ -7,6 +7,7 @@ import type { Client, Connection } from './types.js';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
+/** Where `connect()` finds credentials, and the defaults of the connection's calls. */
 export interface ConnectOptions extends AccessOptions {
   /** For calls that name none. Defaults to the context's, or the Pod's. */
   namespace?: string | undefined;
@@ -19,8 +20,18 @@ export interface ConnectOptions extends AccessOptions {
 }
 
 /**
- * Finds credentials as kubectl does: in `KUBECONFIG`, else `~/.kube/config`, else the Pod's service account.
- * It throws a `ConfigError` if there are none. Nothing is sent until the first call.
+ * Finds credentials as kubectl does: in the `kubeconfig` option, else `KUBECONFIG`, else `~/.kube/config`, else the
+ * Pod's service account. It throws a `ConfigError` if there are none, or if the first that it finds are unusable.
+ * Nothing is sent until the first call.
+ *
+ * @example
+ * ```ts
+ * import { ConfigMap } from 'crdgen/k8s/core/v1';
+ * import { connect } from 'crdgen/runtime';
+ *
+ * const connection = await connect({ namespace: 'shop' });
+ * const { data } = await connection.client(ConfigMap).get('settings');
+ * ```
  */
 export async function connect(options: ConnectOptions = {}): Promise<Connection> {
   const env = options.env ?? process.env;

@@ -15,7 +15,21 @@ export interface Status {
   details?: { name?: string; group?: string; kind?: string; causes?: StatusCause[]; retryAfterSeconds?: number };
 }
 
-/** The server answered with an error. */
+/**
+ * The server refused a request. Tell refusals apart by `reason`; `causes` names the fields at fault.
+ *
+ * @example
+ * ```ts
+ * import { Namespace } from 'crdgen/k8s/core/v1';
+ * import { ApiError, connect } from 'crdgen/runtime';
+ *
+ * try {
+ *   await (await connect()).client(Namespace).create({ metadata: { name: 'shop' } });
+ * } catch (error) {
+ *   if (!(error instanceof ApiError && error.reason === 'AlreadyExists')) throw error;
+ * }
+ * ```
+ */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
   /** Not `code`, which tools expect to be text. */

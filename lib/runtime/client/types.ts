@@ -2,12 +2,14 @@
 import type { ObjectKey, ObjectList, ObjectMetaInput, Scale } from '../meta.js';
 import type { InputOf, ReadOf, Resource, StatusOf } from '../resource.js';
 
+/** What every call takes last. Aborting `signal` rejects the call with the signal's reason. */
 export interface CallOptions {
   signal?: AbortSignal | undefined;
   /** The deadline of the whole call, waits after a 429 included. Defaults to the connection's. */
   timeoutMs?: number | undefined;
 }
 
+/** For creates, replaces and patches. With `dryRun`, the server checks the write and stores nothing. */
 export interface WriteOptions extends CallOptions {
   dryRun?: boolean | undefined;
   /** Defaults to the connection's. */
@@ -16,11 +18,13 @@ export interface WriteOptions extends CallOptions {
   fieldValidation?: 'Strict' | 'Warn' | 'Ignore' | undefined;
 }
 
+/** For server-side apply. Without `force`, changing a field that another manager owns is a conflict. */
 export interface ApplyOptions extends WriteOptions {
   /** Takes over fields that another manager owns, instead of failing with a conflict. */
   force?: boolean | undefined;
 }
 
+/** For deletes. If the object does not match `preconditions`, it stays and the call fails with a conflict. */
 export interface DeleteOptions extends CallOptions {
   dryRun?: boolean | undefined;
   gracePeriodSeconds?: number | undefined;
@@ -36,11 +40,13 @@ export interface Selectors {
   fieldSelector?: Selector | undefined;
 }
 
+/** Which objects to list, and how many to fetch at a time. Without a selector, all are listed. */
 export interface ListOptions extends CallOptions, Selectors {
   /** Objects per request. Defaults to 500. */
   pageSize?: number | undefined;
 }
 
+/** Which objects to watch, and from when. Abort `signal` or leave the loop to end the watch. */
 export interface WatchOptions extends CallOptions, Selectors {
   /** Where to start. Without it, the watch begins with an `ADDED` event for each existing object. */
   resourceVersion?: string | undefined;
@@ -48,6 +54,7 @@ export interface WatchOptions extends CallOptions, Selectors {
   stallTimeoutMs?: number | undefined;
 }
 
+/** One change to one object. For `DELETED`, `object` is its last state. */
 export interface WatchEvent<Read> {
   type: 'ADDED' | 'MODIFIED' | 'DELETED';
   object: Read;
@@ -60,6 +67,7 @@ export type MergePatch<T> = T extends readonly unknown[]
     ? { [Field in keyof T]?: MergePatch<T[Field]> | null | undefined }
     : T;
 
+/** One step of a JSON Patch (RFC 6902). Paths are JSON Pointers, such as `/spec/replicas`. */
 export type JsonPatchOperation =
   | { op: 'add' | 'replace' | 'test'; path: string; value: unknown }
   | { op: 'remove'; path: string }
@@ -134,7 +142,10 @@ export interface ScaleCalls<R extends Resource> {
   scale(target: Target<R>, replicas: number, options?: WriteOptions): Promise<Scale>;
 }
 
-/** The calls on one kind. Status and scale calls exist only where the kind has those subresources. */
+/**
+ * The calls on one kind in one version. Status and scale calls exist only where the kind has those subresources. A call
+ * rejects with an `ApiError` if the server refuses it, and with a `ConnectionError` if no answer comes.
+ */
 export type Client<R extends Resource> = ObjectCalls<R> &
   ('status' extends R['subresources'][number] ? StatusCalls<R> : unknown) &
   ('scale' extends R['subresources'][number] ? ScaleCalls<R> : unknown);

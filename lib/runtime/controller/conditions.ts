@@ -3,6 +3,7 @@ import type { Condition } from '../meta.js';
 /** The server's usual limit. A longer error text would make the whole status write fail. */
 const MAX_MESSAGE_LENGTH = 32_768;
 
+/** A condition as a reconcile sets it. The runtime adds `observedGeneration` and `lastTransitionTime`. */
 export interface ConditionInput {
   type: string;
   status: boolean | Condition['status'];
@@ -11,6 +12,9 @@ export interface ConditionInput {
   message?: string | undefined;
 }
 
+/**
+ * The condition of that type in `status.conditions`, or `undefined`. Its `status` is text: compare it with `'True'`.
+ */
 export function findCondition<Found extends { type: string }>(
   object: { status?: { conditions?: readonly Found[] | undefined } | undefined },
   type: string,

@@ -10,6 +10,7 @@ import type { ConditionInput } from './conditions.js';
 import type { EventType } from './events.js';
 import type { Predicate } from './predicates.js';
 
+/** Nothing, to wait for the next change or resync, or `{ requeueAfterMs }`, to run again after that time too. */
 export type ReconcileResult = void | { requeueAfterMs: number };
 
 type StatusFields<R extends Resource> = { [Field in keyof StatusOf<R>]?: StatusOf<R>[Field] | undefined };
@@ -94,6 +95,24 @@ export type AnyDefinition = ControllerDefinition<Resource> & { name: string };
 
 const FINALIZER_NAME = /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?\/[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 
+/**
+ * Declares a controller, which does nothing until a manager runs it. `reconcile` is then called for each object at the
+ * start, after each change and at each resync, and never twice at a time for one object. A wrong setting throws a
+ * `ConfigError`. `crdgen build` reads the declaration for RBAC, so its kinds must be literals or constants.
+ *
+ * @example
+ * ```ts
+ * import { defineController } from 'crdgen/runtime';
+ * import { SimpleMath } from './generated/clients/math.io/v1/index.js';
+ *
+ * export default defineController({
+ *   for: SimpleMath,
+ *   async reconcile({ spec }, { setStatus }) {
+ *     await setStatus({ result: Number(spec.number1) + Number(spec.number2) });
+ *   },
+ * });
+ * ```
+ */
 export function defineController<R extends Resource, Watched extends readonly Resource[] = []>(
   definition: ControllerDefinition<R, Watched>,
 ): Controller {

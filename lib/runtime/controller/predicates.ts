@@ -8,9 +8,11 @@ export type Predicate<Read = KubeObject> = (previous: Read, current: Read) => bo
 export const generationChanged: Predicate = ({ metadata: previous }, { metadata: current }) =>
   current.generation === undefined || previous.generation !== current.generation;
 
+/** True if a label was added, removed or given another value. */
 export const labelsChanged: Predicate = (previous, current) =>
   !equalJson(previous.metadata.labels, current.metadata.labels);
 
+/** True if an annotation was added, removed or given another value. */
 export const annotationsChanged: Predicate = (previous, current) =>
   !equalJson(previous.metadata.annotations, current.metadata.annotations);
 

@@ -20,6 +20,7 @@ const MAX_REMEMBERED_WARNINGS = 100;
 
 type ServerName = 'probes' | 'metrics' | 'webhooks';
 
+/** Running controllers and their servers, as `startManager` gives them. */
 export interface Manager {
   /** The ports of the servers that are on. */
   readonly ports: Readonly<Partial<Record<ServerName, number>>>;
@@ -31,7 +32,22 @@ export interface Manager {
   stop(): Promise<void>;
 }
 
-/** Resolves once the servers listen. It does not wait for the cluster: what fails there is logged and retried. */
+/**
+ * Starts controllers inside a test or a larger program. Unlike `runManager`, it takes no settings from `CRDGEN_*`
+ * variables, handles no signals and never ends the process. It resolves once the servers listen, and rejects with a
+ * `ConfigError` for wrong options. It does not wait for the cluster: what fails there is logged and retried.
+ *
+ * @example
+ * ```ts
+ * import { startManager, type Controller } from 'crdgen/runtime';
+ *
+ * declare const controllers: Controller[];
+ *
+ * const manager = await startManager({ controllers, probePort: 0 });
+ * console.log(manager.ports.probes);
+ * await manager.stop();
+ * ```
+ */
 export async function startManager(options: ManagerOptions): Promise<Manager> {
   checkOptions(options);
   const log = options.log ?? (await createLogger());

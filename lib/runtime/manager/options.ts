@@ -8,6 +8,7 @@ import { LOG_LEVELS, type Logger, type LogLevel } from '../log.js';
 import type { Webhook } from '../webhook/define.js';
 import type { LeaderElectionOptions } from './leader-election.js';
 
+/** What a manager runs, and how. Its servers and leader election are off unless their options are given. */
 export interface ManagerOptions extends CacheOptions {
   controllers?: readonly Controller[] | undefined;
   /** Served by every replica, leader or not, if `webhookCertDir` is given. */

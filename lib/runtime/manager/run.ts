@@ -8,8 +8,18 @@ import { logLevelIn, withEnvironment, type ManagerOptions } from './options.js';
 const EXIT_GRACE_MS = 3000;
 
 /**
- * Runs until SIGTERM or SIGINT, and resolves after a clean shutdown. On anything fatal, a lost lease included,
- * it logs the cause and ends the process with code 1.
+ * Runs an operator as a whole process. `CRDGEN_*` variables override `options`. After SIGTERM or SIGINT it resolves
+ * once running reconciles have finished and the lease is free. On anything fatal, a lost lease included, it logs the
+ * cause and ends the process with code 1.
+ *
+ * @example
+ * ```ts
+ * import { Pod } from 'crdgen/k8s/core/v1';
+ * import { defineController, runManager } from 'crdgen/runtime';
+ *
+ * const pods = defineController({ for: Pod, reconcile: (pod, { log }) => log.info('Seen') });
+ * await runManager({ controllers: [pods], leaderElection: { name: 'pod-logger' } });
+ * ```
  */
 export async function runManager(options: ManagerOptions): Promise<void> {
   let log: Logger | undefined;

@@ -9,6 +9,7 @@ type Done = void | Promise<void>;
 /** An object on its way in. It has its defaults, but maybe no `uid` yet, and with `generateName` no `name`. */
 export type Admitted<R extends Resource> = Without<ReadOf<R>, 'metadata'> & { metadata: Partial<ObjectMeta> };
 
+/** A handler's last argument: who asks, and the ways to answer. A handler that just returns allows the request. */
 export interface AdmissionRequest {
   readonly user: { username?: string; uid?: string; groups?: string[]; extra?: Record<string, string[]> };
   /** Nothing will be stored. */
@@ -32,6 +33,7 @@ export interface ValidatingHandlers<R extends Resource> extends MutatingHandlers
   delete?(old: ReadOf<R>, request: AdmissionRequest): Done;
 }
 
+/** When the API server calls a webhook, and how long it waits. Set these under `operator.webhooks` in the config. */
 export interface AdmissionSettings {
   /** What the API server does when it gets no answer. Default: `Fail`. */
   failurePolicy?: 'Fail' | 'Ignore';
@@ -43,6 +45,7 @@ export interface AdmissionSettings {
   namespaces?: string[];
 }
 
+/** What `defineValidatingWebhook` and `defineMutatingWebhook` give. */
 export interface AdmissionWebhook<R extends Resource = Resource> extends ValidatingHandlers<R> {
   type: 'validating' | 'mutating';
   /** Generated wiring copies these from the config, so that tests and the deployment agree. */
@@ -61,6 +64,7 @@ export interface ConversionHandlers<R extends Resource, Storage extends Resource
   fromStorage(stored: ReadOf<Storage>): Converted<R> | Promise<Converted<R>>;
 }
 
+/** What `defineConversion` gives: both directions between one version and the storage version. */
 export interface Conversion<
   R extends Resource = Resource,
   Storage extends Resource = Resource,
@@ -68,19 +72,74 @@ export interface Conversion<
   type: 'conversion';
 }
 
+/** Anything that a manager or `startWebhookServer` can serve. */
 export type Webhook = AdmissionWebhook | Conversion;
 
-/** Checks creates, updates and deletes. A request is allowed unless its handler calls `reject`, throws or hangs. */
+/**
+ * Checks creates, updates and deletes. A request is allowed unless its handler calls `reject`, throws or hangs.
+ *
+ * @example
+ * ```ts
+ * import { defineValidatingWebhook } from 'crdgen/runtime';
+ * import { SimpleMath } from './generated/clients/math.io/v1/index.js';
+ *
+ * export default defineValidatingWebhook({
+ *   for: SimpleMath,
+ *   create({ spec }, request) {
+ *     if (spec.operation === 'divide' && spec.number2 === 0) request.reject('spec.number2', 'must not be 0');
+ *   },
+ * });
+ * ```
+ */
 export function defineValidatingWebhook<R extends Resource>(handlers: ValidatingHandlers<R>): AdmissionWebhook<R> {
   return { ...handlers, type: 'validating' };
 }
 
-/** Edits objects before they are validated: change `object` in place, and the difference is sent as a patch. */
+/**
+ * Edits objects before they are validated: change `object` in place, and the difference is sent as a patch. The schema
+ * has not been checked yet, so a required field may be missing.
+ *
+ * @example
+ * ```ts
+ * import { defineMutatingWebhook } from 'crdgen/runtime';
+ * import { SimpleMath } from './generated/clients/math.io/v1/index.js';
+ *
+ * export default defineMutatingWebhook({
+ *   for: SimpleMath,
+ *   create({ metadata }) {
+ *     metadata.labels = { team: 'maths', ...metadata.labels };
+ *   },
+ * });
+ * ```
+ */
 export function defineMutatingWebhook<R extends Resource>(handlers: MutatingHandlers<R>): AdmissionWebhook<R> {
   return { ...handlers, type: 'mutating' };
 }
 
-/** Converts one version to and from the storage version. Any other pair of versions goes through that one. */
+/**
+ * Converts one version to and from the storage version. Any other pair of versions goes through that one. The runtime
+ * sets `apiVersion`, `kind` and `metadata`; any other field that a handler leaves out is lost.
+ *
+ * @example
+ * ```ts
+ * import { defineConversion } from 'crdgen/runtime';
+ * import { Box } from './generated/clients/boxes.example.com/v1/index.js';
+ * import { Box as OldBox } from './generated/clients/boxes.example.com/v1alpha1/index.js';
+ *
+ * export default defineConversion({
+ *   for: OldBox,
+ *   storage: Box,
+ *   toStorage: ({ spec, status }) => ({
+ *     spec: { shelf: spec.location },
+ *     status: status && { state: status.phase, shelf: status.location },
+ *   }),
+ *   fromStorage: ({ spec, status }) => ({
+ *     spec: { location: spec.shelf },
+ *     status: status && { phase: status.state, location: status.shelf },
+ *   }),
+ * });
+ * ```
+ */
 export function defineConversion<R extends Resource, Storage extends Resource>(
   handlers: ConversionHandlers<R, Storage>,
 ): Conversion<R, Storage> {

@@ -15,6 +15,7 @@ import { causeOf, type Route } from './review.js';
 const KEEP_ALIVE_MS = 120_000;
 const RECEIVE_DEADLINE_MS = 30_000;
 
+/** What `startWebhookServer` serves, and where. */
 export interface WebhookServerOptions {
   webhooks: readonly Webhook[];
   /** Holds `tls.crt` and `tls.key`. New ones are picked up while the server runs. */
@@ -28,6 +29,7 @@ export interface WebhookServerOptions {
   onRequest?: ((path: string, status: number, seconds: number) => void) | undefined;
 }
 
+/** A listening HTTPS server. It keeps the process running until `close()`. */
 export interface WebhookServer {
   readonly port: number;
   /** Stops listening, and resolves once the requests under way are answered. */

@@ -15,6 +15,7 @@ import {
   checkWarning,
 } from './versions.js';
 
+/** Which server `validateDefinition` speaks for, and what is installed there. */
 export interface DefinitionOptions {
   /** The oldest server that the CRD must work on, such as `1.30`. The default is 1.34. */
   kubernetesVersion?: string | undefined;
@@ -97,7 +98,10 @@ function withSubject(error: FieldError): FieldError {
   return { ...error, message: `${subject} ${error.message}` };
 }
 
-/** Why the server would refuse `crd`, under kubectl's strict field validation. It takes any value. */
+/**
+ * Why the server would refuse `crd`, under kubectl's strict field validation. It takes any value, and gives an empty
+ * list for a CRD that the server accepts.
+ */
 export function validateDefinition(crd: unknown, options: DefinitionOptions = {}): FieldError[] {
   return errorsOf(crd, options).map(withSubject);
 }

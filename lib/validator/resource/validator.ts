@@ -11,6 +11,7 @@ import { prune } from '../schema/prune.js';
 import { checkReadableAsScale, withReplicas } from './scale.js';
 import { create, update, updateStatus, type Resource, type Target, type Write } from './write.js';
 
+/** Which write is judged. Without options, it is a create as kubectl sends it. */
 export interface ValidateOptions {
   /** The stored object, which makes this an update: transition rules run, and unchanged values are spared. */
   old?: unknown;
@@ -20,6 +21,7 @@ export interface ValidateOptions {
   fieldValidation?: 'Strict' | 'Warn' | 'Ignore' | undefined;
 }
 
+/** The server's verdict on one write. A refusal is reported in `errors`, and is not thrown. */
 export interface ValidationResult {
   valid: boolean;
   errors: FieldError[];
@@ -27,6 +29,7 @@ export interface ValidationResult {
   stored?: JsonObject;
 }
 
+/** Judges the resources of one CRD without a cluster. It knows nothing of admission webhooks and policies. */
 export interface Validator {
   /** The server's verdict on a write of `object`, which is left as it is. */
   validate(object: unknown, options?: ValidateOptions): ValidationResult;
@@ -154,6 +157,15 @@ const validators = new WeakMap<object, Validator>();
 /**
  * A validator for the resources of `crd`, which must not change afterwards. Schemas and rules are compiled as values
  * reach them, once per CRD. The CRD itself is not checked: `validateDefinition` does that.
+ *
+ * @example
+ * ```ts
+ * import { createValidator, type CustomResourceDefinition } from 'crdgen/validator';
+ *
+ * function report(crd: CustomResourceDefinition, object: unknown): void {
+ *   for (const { path, message } of createValidator(crd).validate(object).errors) console.error(path, message);
+ * }
+ * ```
  */
 export function createValidator(crd: CustomResourceDefinition | object): Validator {
   let validator = validators.get(crd);
