@@ -1,7 +1,7 @@
 // Traps within one node of a schema. Paths are relative to the node.
 import { escapeFieldName } from '../../lib/validator/cel/field-names.js';
 import type { Schema } from '../../lib/validator/crd.js';
-import { didYouMean } from '../../lib/core/suggest.js';
+import { didYouMeanValue } from '../../lib/core/suggest.js';
 import { shown } from '../../lib/core/words.js';
 import { getOwn, isJsonObject, type JsonValue } from '../../lib/core/json.js';
 import { isImpliedField } from '../model/metadata.js';
@@ -113,7 +113,7 @@ function undeclaredRequired(site: Site): Trap[] {
     code: 'undeclared-required',
     path: ['required'],
     message: `${fieldPathOf(site)} requires ${shown(name)}, which it does not declare, so the server drops the field and then misses it`,
-    hint: didYouMean(name, Object.keys(properties)) ?? 'Declare the field, or stop requiring it.',
+    hint: didYouMeanValue(name, Object.keys(properties)) ?? 'Declare the field, or stop requiring it.',
   }));
 }
 

@@ -1,5 +1,5 @@
 // Which changes fail the command.
-import { closestWord } from '../../lib/core/suggest.js';
+import { closestWord, suggest } from '../../lib/core/suggest.js';
 import type { AcceptedChange, DiffConfig, FailOn } from '../config/diff.js';
 import { warning, type Diagnostic } from '../model/diagnostic.js';
 import { CHANGE_CODES, SEVERITIES, type Change } from './change.js';
@@ -44,9 +44,9 @@ export function applyPolicy(
   return [...unused].map(({ crd, code, version, path }) => {
     const meant = (CHANGE_CODES as readonly string[]).includes(code) ? undefined : closestWord(code, CHANGE_CODES);
     const message = `diff.accept has an entry that matches no change: ${[crd, version, path, code].filter(Boolean).join(' ')}`;
-    const hint = meant
-      ? `Did you mean "${meant}"?`
-      : 'Remove it once its change is released, or it will hide the next one of its kind.';
+    const hint =
+      suggest(meant && `"${meant}"`) ??
+      'Remove it once its change is released, or it will hide the next one of its kind.';
     return warning('unused-acceptance', { file: configFile }, message, hint);
   });
 }

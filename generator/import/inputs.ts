@@ -1,6 +1,6 @@
 // The CRDs to import, from files or from a cluster.
 import type { JsonObject } from '../../lib/core/json.js';
-import { closestWord } from '../../lib/core/suggest.js';
+import { closestWord, suggest } from '../../lib/core/suggest.js';
 import { parseDocuments, readDocuments, type Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
 import { isCrd, manifestsIn } from '../files/manifests.js';
@@ -42,7 +42,7 @@ export async function crdsInCluster(
     .filter((name) => !known.has(name))
     .map((name) => {
       const closest = closestWord(name, known) ?? [...known].find((each) => each.startsWith(name));
-      const hint = closest ? `Did you mean ${closest}?` : '`kubectl get crds` lists them.';
+      const hint = suggest(closest) ?? '`kubectl get crds` lists them.';
       return error('nothing-to-import', undefined, `the cluster has no CRD or group named ${name}`, hint);
     });
   if (faults.length > 0) throw new UsageError(...faults);

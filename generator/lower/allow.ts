@@ -1,5 +1,5 @@
 // `x-allow`: which codes are off at a node, and what that leaves as it was written.
-import { closestWord } from '../../lib/core/suggest.js';
+import { didYouMean } from '../../lib/core/suggest.js';
 import { ALLOW_CODES } from '../check/codes.js';
 import { error } from '../model/diagnostic.js';
 import { locationOf, NOTES, type SourceSchema } from '../model/schema.js';
@@ -15,8 +15,7 @@ export function within(node: SourceSchema, scope: Scope): Scope {
   const at = locationOf(node) ?? scope.at;
   const added = [...new Set(node['x-allow'])].filter((code) => !scope.allow.includes(code));
   for (const code of added.filter((each) => !CODES.includes(each))) {
-    const closest = closestWord(code, CODES);
-    const hint = closest ? `Did you mean ${closest}?` : `These can be turned off: ${CODES.toSorted().join(', ')}.`;
+    const hint = didYouMean(code, CODES) ?? `These can be turned off: ${CODES.toSorted().join(', ')}.`;
     const message = `${code} is no check or rewrite that can be turned off`;
     scope.run.report(error('unknown-allow', locationOf(node, 'x-allow') ?? at, message, hint));
   }

@@ -1,6 +1,6 @@
 // Follows the JSONPath of a column or a scale field through a schema.
 import type { Schema } from '../../lib/validator/crd.js';
-import { didYouMean } from '../../lib/core/suggest.js';
+import { didYouMeanValue } from '../../lib/core/suggest.js';
 import { parseColumnPath, type ColumnStep } from '../../lib/validator/json-path.js';
 import { getOwn } from '../../lib/core/json.js';
 import { IMPLIED_FIELDS } from './metadata.js';
@@ -73,6 +73,6 @@ function field(schema: Schema, name: string): PathTarget {
   const isCutKey = schema.type === 'string' && name.includes('/');
   return {
     fault: `names the field ${name}, which does not exist`,
-    hint: isCutKey ? 'Write a dot in a key as \\.' : didYouMean(name, known),
+    hint: isCutKey ? 'Write a dot in a key as \\.' : didYouMeanValue(name, known),
   };
 }

@@ -1,6 +1,6 @@
 // `crdgen add webhook`: opts a kind in. The build that follows writes the stubs and the wiring.
 import path from 'node:path';
-import { closestWord } from '../../lib/core/suggest.js';
+import { closestWord, suggest } from '../../lib/core/suggest.js';
 import { build } from '../build.js';
 import { CONFIG_FILE, type Config } from '../config/config.js';
 import { WEBHOOK_TYPES, webhookKey, type WebhookType } from '../config/operator.js';
@@ -31,7 +31,7 @@ export async function addWebhook(options: AddWebhookOptions): Promise<ScaffoldRe
       spec.versions.map(({ name }) => webhookKey(spec.group, name, spec.names.kind)),
     );
     const guess = closestWord(key, known);
-    refuse(`no source defines ${key}`, guess ? `Did you mean ${guess}?` : 'Run crdgen add api first.');
+    refuse(`no source defines ${key}`, suggest(guess) ?? 'Run crdgen add api first.');
   }
   if (options.conversion && versions.length < 2) {
     refuse(`${options.kind} has one version, so there is nothing to convert`, 'Add another with crdgen add api.');

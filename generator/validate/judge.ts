@@ -1,4 +1,5 @@
 // The verdict on one document.
+import { suggest } from '../../lib/core/suggest.js';
 import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { described } from '../../lib/core/words.js';
 import { createValidator, validateDefinition, type ValidateOptions } from '../../lib/validator/index.js';
@@ -106,7 +107,7 @@ export class Judge {
     const closest = this.settings.crds.closestTo(identity);
     if (!closest && !this.settings.failOnSkipped) return skipped;
     const [at, message] = [document.locate(['kind']), `no CRD is known for ${qualifiedKind(identity)}`];
-    const hint = closest ? `Did you mean ${closest}?` : 'Name its CRD with --crds.';
+    const hint = suggest(closest) ?? 'Name its CRD with --crds.';
     if (!this.settings.failOnSkipped) return { ...skipped, warnings: [warning('unknown-kind', at, message, hint)] };
     return { ...skipped, errors: [{ ...error('unknown-kind', at, message, hint), path: 'kind' }] };
   }

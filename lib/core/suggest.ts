@@ -28,7 +28,18 @@ export function closestWord(word: string, candidates: Iterable<string>): string 
   return best;
 }
 
-export function didYouMean(word: unknown, candidates: Iterable<string>): string | undefined {
-  const closest = typeof word === 'string' ? closestWord(word, candidates) : undefined;
-  return closest === undefined ? undefined : `Did you mean ${shown(closest)}?`;
+/** The hint that offers `guess`, if there is one. */
+export function suggest(guess: string | false | undefined): string | undefined {
+  return guess ? `Did you mean ${guess}?` : undefined;
+}
+
+/** The hint that offers the candidate closest to a name. */
+export function didYouMean(name: string, candidates: Iterable<string>): string | undefined {
+  return suggest(closestWord(name, candidates));
+}
+
+/** The same for a user's value or key, which is quoted. */
+export function didYouMeanValue(value: unknown, candidates: Iterable<string>): string | undefined {
+  const closest = typeof value === 'string' ? closestWord(value, candidates) : undefined;
+  return suggest(closest !== undefined && shown(closest));
 }

@@ -1,5 +1,5 @@
 import type { JsonPath } from '../core/json.js';
-import { didYouMean } from '../core/suggest.js';
+import { didYouMeanValue } from '../core/suggest.js';
 import { shown } from '../core/words.js';
 
 /** The server's reason for a cause. The last two are refusals to decode the request, which have none. */
@@ -56,10 +56,10 @@ export function notSupported(segments: JsonPath, value: unknown, choices: readon
   if (choices.length > listed.length) listed.push(`${choices.length - listed.length} more`);
   const words = choices.filter((choice) => typeof choice === 'string');
   const message = `must be one of ${listed.join(', ')}, not ${shown(value)}`;
-  return fieldError('FieldValueNotSupported', segments, message, didYouMean(value, words));
+  return fieldError('FieldValueNotSupported', segments, message, didYouMeanValue(value, words));
 }
 
 export function unknownField(segments: JsonPath, known: Iterable<string>): FieldError {
   const name = segments.at(-1);
-  return fieldError('UnknownField', segments, `unknown field ${shown(name)}`, didYouMean(name, known));
+  return fieldError('UnknownField', segments, `unknown field ${shown(name)}`, didYouMeanValue(name, known));
 }

@@ -3,7 +3,7 @@ import type { AdmissionType } from '../../../lib/runtime/webhook/configuration.j
 import type { AdmissionSettings } from '../../../lib/runtime/webhook/define.js';
 import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import { getOwn } from '../../../lib/core/json.js';
-import { closestWord } from '../../../lib/core/suggest.js';
+import { didYouMean } from '../../../lib/core/suggest.js';
 import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { webhookKey, type WebhookType } from '../../config/operator.js';
@@ -78,8 +78,7 @@ export function checkWebhookConfig(apis: readonly Api[], config: Config): Diagno
     const at = (): SourceLocation => locateSetting(config, ['operator', 'webhooks', key]);
     const found = known.get(key);
     if (!found) {
-      const guess = closestWord(key, [...known.keys()]);
-      const hint = guess ? `Did you mean ${guess}?` : 'Write group/version/Kind, such as example.com/v1/Database.';
+      const hint = didYouMean(key, [...known.keys()]) ?? 'Write group/version/Kind, such as example.com/v1/Database.';
       return error('unknown-webhook-kind', at(), `no source defines ${key}`, hint);
     }
     if (!found.served && (entry.validating || entry.mutating)) {

@@ -1,5 +1,5 @@
 // The one-of tags and dependencies.
-import { closestWord } from '../../../lib/core/suggest.js';
+import { didYouMean } from '../../../lib/core/suggest.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { implies, isOfType, type Condition } from '../conditions/condition.js';
@@ -68,8 +68,7 @@ export function areDeclared(draft: Draft, names: string[], keyword: string, wher
   );
   if (draft.scope.allow.includes('undeclared-required')) return true;
   for (const name of missing) {
-    const closest = closestWord(name, draft.shape.fields.keys());
-    const hint = closest ? `Did you mean ${closest}?` : `Declare ${name}, or take it out of ${keyword}.`;
+    const hint = didYouMean(name, draft.shape.fields.keys()) ?? `Declare ${name}, or take it out of ${keyword}.`;
     const at = locationOf(where, keyword) ?? draft.at();
     draft.report(error('undeclared-required', at, `${keyword} names the field ${name}, which is not declared`, hint));
   }

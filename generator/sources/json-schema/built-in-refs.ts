@@ -1,6 +1,6 @@
 // `$ref: crdgen/schema#/Quantity` and `$ref: crdgen/k8s/core/v1#/PodTemplateSpec`.
 import { getOwn } from '../../../lib/core/json.js';
-import { closestWord } from '../../../lib/core/suggest.js';
+import { didYouMean } from '../../../lib/core/suggest.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { WELL_KNOWN } from '../../model/well-known.js';
@@ -14,10 +14,8 @@ export function isBuiltInReference(reference: string): boolean {
 export async function resolveBuiltIn(reference: string, at: SourceLocation): Promise<SourceSchema | Diagnostic[]> {
   const [, module, name = ''] = REFERENCE.exec(reference)!;
   const missing = (what: string, word: string, candidates: string[]): Diagnostic[] => {
-    const closest = closestWord(word, candidates);
-    const hint = closest
-      ? `Did you mean ${closest}?`
-      : 'Write it like crdgen/schema#/Quantity or crdgen/k8s/core/v1#/Container.';
+    const hint =
+      didYouMean(word, candidates) ?? 'Write it like crdgen/schema#/Quantity or crdgen/k8s/core/v1#/Container.';
     return [error('unresolved-ref', at, `$ref ${reference} names no built-in ${what}`, hint)];
   };
   if (module === undefined)

@@ -8,7 +8,7 @@ import { isJsonObject } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import { error, hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ReadResult, ResourceSource } from '../../model/resource.js';
-import { closestWord } from '../../../lib/core/suggest.js';
+import { closestWord, suggest } from '../../../lib/core/suggest.js';
 import { expandResource } from './expand.js';
 import { HEADER, readHeader } from './header.js';
 import { Library } from './library.js';
@@ -42,5 +42,5 @@ export async function readJsonSchemas(documents: Document[]): Promise<ReadResult
 function misspelledHeader(root: Place, keys: string[]): Diagnostic[] {
   return keys
     .filter((key) => /^x/i.test(key) && closestWord(key.replace(/^x[-_]?/i, 'x-'), [HEADER]))
-    .map((key) => error('unknown-keyword', locate(root, key), `unknown keyword ${key}`, `Did you mean ${HEADER}?`));
+    .map((key) => error('unknown-keyword', locate(root, key), `unknown keyword ${key}`, suggest(HEADER)));
 }

@@ -1,4 +1,5 @@
 // One spelling for each keyword: that of 2020-12, of Kubernetes, or the long form of one of ours.
+import { suggest } from '../../../lib/core/suggest.js';
 import {
   getOwn,
   isJsonObject,
@@ -187,7 +188,7 @@ function dropUnknown(node: Keywords, keyword: string): void {
   const isField = isJsonObject(value) && (typeof value.type === 'string' || typeof value.$ref === 'string');
   const suggestion = suggestionFor(keyword);
   const isVendors = keyword.startsWith('x-');
-  if (suggestion) node.diagnostics.push(error('unknown-keyword', at, message, `Did you mean ${suggestion}?`));
+  if (suggestion) node.diagnostics.push(error('unknown-keyword', at, message, suggest(suggestion)));
   else if (keyword.startsWith('x-kubernetes-'))
     node.diagnostics.push(error('unknown-keyword', at, message, 'The API server does not have it.'));
   else if (isVendors) return;

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { $Refs } from '@apidevtools/json-schema-ref-parser';
 import { isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
-import { closestWord } from '../../../lib/core/suggest.js';
+import { closestWord, didYouMean, suggest } from '../../../lib/core/suggest.js';
 import { readDocuments, type Document } from '../../files/documents.js';
 import { error, hasErrors, UsageError, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { inside, locate, rootOf, type Place } from './place.js';
@@ -96,11 +96,11 @@ export class Library {
       );
     if (found) return rootOf(found);
     const siblings = this.files.filter((other) => other !== file && path.dirname(other) === path.dirname(file));
-    const closest = closestWord(
-      path.basename(file),
-      siblings.map((other) => path.basename(other)),
-    );
-    const hint = closest ? `Did you mean ${closest}?` : 'Paths are relative to the file that holds the $ref.';
+    const hint =
+      didYouMean(
+        path.basename(file),
+        siblings.map((other) => path.basename(other)),
+      ) ?? 'Paths are relative to the file that holds the $ref.';
     return [error('unresolved-ref', at, `$ref ${reference} names a file that is missing or empty`, hint)];
   }
 
@@ -120,7 +120,7 @@ export class Library {
       old === '/$defs' ? '/definitions' : '/$defs',
     );
     const guess = closest ?? (find(swapped) && `#${swapped}`);
-    return unresolved(at, `$ref ${reference} names nothing`, guess && `Did you mean ${guess}?`);
+    return unresolved(at, `$ref ${reference} names nothing`, suggest(guess));
   }
 
   private indexOf(document: Document): Index {

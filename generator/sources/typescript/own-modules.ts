@@ -1,7 +1,7 @@
 // Modules that crdgen answers for itself, installed or not. The compiler sees only their names.
 import type TypeScript from 'typescript';
 import { getOwn } from '../../../lib/core/json.js';
-import { closestWord } from '../../../lib/core/suggest.js';
+import { closestWord, suggest } from '../../../lib/core/suggest.js';
 import {
   builtInModules,
   builtInNames,
@@ -81,5 +81,5 @@ export function hintForMissingModule(specifier: string): string {
     return "Install the package, or add it to `paths` in the project's tsconfig.json.";
   const known = ['crdgen/schema', ...builtInModules().map((module) => BUILT_IN + module)];
   const closest = closestWord(specifier, known);
-  return closest ? `Did you mean '${closest}'?` : `Sources can import ${known.join(', ')}.`;
+  return suggest(closest && `'${closest}'`) ?? `Sources can import ${known.join(', ')}.`;
 }

@@ -2,7 +2,7 @@
 import { Buffer } from 'node:buffer';
 import type { Schema } from '../crd.js';
 import { getOwn, type JsonPath } from '../../core/json.js';
-import { closestWord } from '../../core/suggest.js';
+import { closestWord, suggest } from '../../core/suggest.js';
 import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP } from './check/types.js';
 import { listOf, mapOf, type Type } from './check/types.js';
 import { escapeFieldName, unescapeFieldName } from './field-names.js';
@@ -167,7 +167,7 @@ export class TypedSchema {
     }
     const names = Object.keys(this.properties ?? {}).flatMap((property) => escapeFieldName(property) ?? []);
     const closest = closestWord(name, names) ?? names.find((escaped) => escaped.startsWith(`${name}__`));
-    if (closest) return `Did you mean ${closest}?`;
+    if (closest) return suggest(closest);
     if (this.schema === RESOURCE_FIELDS.metadata) return 'Of metadata, rules see only name and generateName.';
     return this.schema['x-kubernetes-preserve-unknown-fields'] ? 'Rules see only declared fields.' : undefined;
   }

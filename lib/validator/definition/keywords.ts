@@ -1,6 +1,6 @@
 // Keywords that a CRD cannot have, and those that must agree with their neighbours.
 import type { Schema } from '../crd.js';
-import { didYouMean } from '../../core/suggest.js';
+import { didYouMeanValue } from '../../core/suggest.js';
 import { shown } from '../../core/words.js';
 import { forbidden, invalid, notSupported, required, type FieldError } from '../field-error.js';
 import { equalJson, getOwn, type JsonPath } from '../../core/json.js';
@@ -28,7 +28,7 @@ function* checkListKey(key: string, items: Schema, listAt: JsonPath): Generator<
   const at = [...listAt, 'items', 'properties', key];
   const subject = `the list key ${shown(key)}`;
   if (!field) {
-    const hint = didYouMean(key, Object.keys(items.properties ?? {}));
+    const hint = didYouMeanValue(key, Object.keys(items.properties ?? {}));
     return yield invalid([...listAt, LIST_KEYS], `${subject} is not a field of the items`, hint);
   }
   if (field.type === 'array' || field.type === 'object') {

@@ -1,6 +1,6 @@
 // The paths of a rule's `fieldPath` and of selectable fields: `.spec.limits['example.com/gpu']`.
 import type { Schema } from '../crd.js';
-import { didYouMean } from '../../core/suggest.js';
+import { didYouMeanValue } from '../../core/suggest.js';
 import { shown } from '../../core/words.js';
 import { getOwn } from '../../core/json.js';
 
@@ -42,7 +42,7 @@ export function resolveFieldPath(path: string, root: Schema): FieldPath {
     } else {
       found.target = getOwn(properties, name);
       if (!found.target)
-        return { problem: `names no field: there is no ${shown(name)}`, hint: didYouMean(name, names) };
+        return { problem: `names no field: there is no ${shown(name)}`, hint: didYouMeanValue(name, names) };
       found.spelling += found.steps.length === 0 ? name : `.${name}`;
     }
     found.steps.push(name);

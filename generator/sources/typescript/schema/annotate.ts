@@ -1,4 +1,5 @@
 // Lays the tags of a field or type over the schema of what it stands for.
+import { suggest } from '../../../../lib/core/suggest.js';
 import { equalJson, type JsonValue } from '../../../../lib/core/json.js';
 import { error, warning, type Diagnostic } from '../../../model/diagnostic.js';
 import { NOTES, type Notes, type SourceSchema } from '../../../model/schema.js';
@@ -42,7 +43,7 @@ const SIZE_TAGS: Partial<Record<Sort, string>> = {
 function misfit({ name, at }: Tag, fit: Fit, sorts: Sort[], schema: SourceSchema): Diagnostic {
   const inner = schema.items ?? schema.additionalProperties;
   const size = /^(min|max)/.test(name) && SIZE_TAGS[sorts[0]!] && `@${name.slice(0, 3)}${SIZE_TAGS[sorts[0]!]}`;
-  let hint = size ? `Did you mean ${size}?` : 'Remove the tag, or change the type.';
+  let hint = suggest(size) ?? 'Remove the tag, or change the type.';
   if (typeof inner === 'object' && sortsOf(inner)?.includes(fit)) {
     hint = `To limit each value in it, put the tag on an alias of the value's type.${size ? ` Otherwise write ${size}.` : ''}`;
   }

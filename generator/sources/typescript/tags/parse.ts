@@ -1,4 +1,5 @@
 // Reads the doc comments of one declaration.
+import { suggest } from '../../../../lib/core/suggest.js';
 import { error, warning } from '../../../model/diagnostic.js';
 import { ArgumentError, jsonStringIn } from './arguments.js';
 import { emptyDoc, type Doc, type Tag, type TagDefinition } from './doc.js';
@@ -27,7 +28,7 @@ function reportUnknown({ name, argument, at }: Tag, doc: Doc): void {
     const hint = 'Move it to the type that has @crd GROUP/VERSION, or add that tag here.';
     doc.diagnostics.push(error('misplaced-tag', at, `@${name} belongs on a resource, and this is not one`, hint));
   } else if (suggestion) {
-    doc.diagnostics.push(error('unknown-tag', at, `@${name} is not a tag`, `Did you mean ${suggestion}?`));
+    doc.diagnostics.push(error('unknown-tag', at, `@${name} is not a tag`, suggest(suggestion)));
   }
 }
 

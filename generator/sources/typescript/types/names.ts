@@ -1,6 +1,6 @@
 // Finds the declaration behind a name, or says why there is none.
 import type TypeScript from 'typescript';
-import { closestWord } from '../../../../lib/core/suggest.js';
+import { closestWord, didYouMean, suggest } from '../../../../lib/core/suggest.js';
 import { error } from '../../../model/diagnostic.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
 import { locate, ts } from '../compiler.js';
@@ -22,11 +22,11 @@ function moduleSpecifierAround(node: TypeScript.Node): TypeScript.StringLiteral 
 }
 
 function missingExport(name: string, node: TypeScript.Node, from: string, exported: TypeScript.Symbol[]): TypeFault {
-  const closest = closestWord(
-    name,
-    exported.map((symbol) => symbol.name),
-  );
-  const hint = closest ? `Did you mean ${closest}?` : 'Export it there, or import it from where it is declared.';
+  const hint =
+    didYouMean(
+      name,
+      exported.map((symbol) => symbol.name),
+    ) ?? 'Export it there, or import it from where it is declared.';
   return new TypeFault(error('unresolved-import', locate(node), `${from} does not export ${name}`, hint));
 }
 
@@ -88,7 +88,7 @@ export function unresolvedName(name: Name, checker: TypeScript.TypeChecker): Typ
     ...Object.keys({ ...UTILITIES, ...WELL_KNOWN }),
     ...['string', 'number', 'boolean'],
   ]);
-  let hint = closest ? `Did you mean ${closest}?` : 'Declare it, or import it.';
+  let hint = suggest(closest) ?? 'Declare it, or import it.';
   if (closest === text) hint = `${text} is a value. Write typeof ${text}.`;
   if (closest && Object.hasOwn(WELL_KNOWN, closest)) hint = `Write: import type { ${closest} } from 'crdgen/schema';`;
   return new TypeFault(error('unresolved-name', locate(name), `cannot find the type ${text}`, hint));

@@ -1,5 +1,5 @@
 // `&`, `extends`, `keyof` and indexed access.
-import { closestWord } from '../../../../lib/core/suggest.js';
+import { didYouMean } from '../../../../lib/core/suggest.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { elementTypeOf, isAssignable } from './assignable.js';
 import { alternativesOf, coreOf, inheriting, peel } from './structure.js';
@@ -115,8 +115,7 @@ export function keysOf(type: Type, at: SourceLocation): Type {
 }
 
 export function missingField(name: string, object: ObjectType, at: SourceLocation): TypeFault {
-  const closest = closestWord(name, object.fields.keys());
-  const hint = closest ? `Did you mean ${closest}?` : `Its fields are: ${[...object.fields.keys()].join(', ')}.`;
+  const hint = didYouMean(name, object.fields.keys()) ?? `Its fields are: ${[...object.fields.keys()].join(', ')}.`;
   return invalidType(at, `the type has no field ${name}`, hint);
 }
 

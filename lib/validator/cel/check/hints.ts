@@ -1,5 +1,5 @@
 // What to write instead, for the faults that the type checker finds.
-import { closestWord } from '../../../core/suggest.js';
+import { closestWord, didYouMean, suggest } from '../../../core/suggest.js';
 import { functionNames } from '../library/index.js';
 import type { Overload } from '../library/overload.js';
 import { MACRO_NAMES } from '../syntax/macros.js';
@@ -21,11 +21,10 @@ const JAVASCRIPT_HABITS = new Map([
 
 const notOffered = (name: string): string => `The API server does not offer ${name} to a CRD's rules.`;
 
-export function unknownNameHint(name: string, scope: ReadonlyMap<string, Type>): string {
-  if (scope.get('self')?.fields?.typeOf(name)) return `Did you mean self.${name}?`;
+export function unknownNameHint(name: string, scope: ReadonlyMap<string, Type>): string | undefined {
+  if (scope.get('self')?.fields?.typeOf(name)) return suggest(`self.${name}`);
   if (ABSENT_NAMESPACES.has(name)) return notOffered(`the ${name} library`);
-  const closest = closestWord(name, scope.keys());
-  return closest ? `Did you mean ${closest}?` : 'A rule sees its value as self, and the previous one as oldSelf.';
+  return didYouMean(name, scope.keys()) ?? 'A rule sees its value as self, and the previous one as oldSelf.';
 }
 
 export function unknownFunctionHint(name: string, namespace: string | undefined): string | undefined {
@@ -35,7 +34,7 @@ export function unknownFunctionHint(name: string, namespace: string | undefined)
   if (MACRO_NAMES.includes(name)) return `${name} is a macro, and these are not the arguments that it takes.`;
   const known = [...functionNames(), ...MACRO_NAMES];
   const closest = closestWord(`${namespace}.${name}`, known) ?? closestWord(name, known);
-  return closest && `Did you mean ${closest}?`;
+  return suggest(closest);
 }
 
 export function overloadHint(name: string, offered: Overload[], given: Type[]): string | undefined {
