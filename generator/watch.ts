@@ -40,7 +40,7 @@ export async function* watch(options: WatchOptions = {}): AsyncGenerator<BuildRe
       const result = await attempt();
       const milliseconds = Date.now() - since;
       const files = [path.join(cwd, CONFIG_FILE), ...builder.inputs];
-      watcher.follow({
+      await watcher.follow({
         files,
         trees: config ? [...config.sources, ...controllerPaths(config)] : [],
         ignored: config?.out,
@@ -50,6 +50,6 @@ export async function* watch(options: WatchOptions = {}): AsyncGenerator<BuildRe
       await watcher.nextChange(options.signal);
     }
   } finally {
-    watcher.close();
+    await watcher.close();
   }
 }

@@ -1,18 +1,15 @@
 // Runs one command, and turns whatever it throws into a message and an exit code.
 import type { ArgumentsCamelCase } from 'yargs';
 import { error, UsageError } from '../model/diagnostic.js';
-import type { Command, ExitCode } from './command.js';
-import { command as build } from './commands/build.js';
-import { command as validate } from './commands/validate.js';
-import type { Invocation } from './parse-arguments.js';
-import { parsePlainArguments } from './plain-arguments.js';
+import type { ExitCode } from './command.js';
+import { parseArguments } from './parse-arguments.js';
 import { printDiagnostics, type Format } from './report.js';
 
 export async function runCommandLine(args: string[]): Promise<ExitCode> {
   process.stdout.on('error', ignoreClosedPipe);
   let format: Format = 'text';
   try {
-    const invocation = await invocationOf(args);
+    const invocation = await parseArguments(args);
     if (!invocation) return 0;
     const { command, options } = invocation;
     if (options.format === 'json' || options.format === 'github') format = options.format;
@@ -21,12 +18,6 @@ export async function runCommandLine(args: string[]): Promise<ExitCode> {
     printDiagnostics(thrown instanceof UsageError ? thrown.diagnostics : [internalError(thrown)], format);
     return 2;
   }
-}
-
-async function invocationOf(args: string[]): Promise<Invocation | undefined> {
-  const options = parsePlainArguments(args);
-  if (options) return { command: (args[0] === 'build' ? build : validate) as Command, options };
-  return (await import('./parse-arguments.js')).parseArguments(args);
 }
 
 function internalError(thrown: unknown): ReturnType<typeof error> {

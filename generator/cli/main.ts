@@ -1,13 +1,7 @@
-import { packageVersion } from '../package.js';
 import type { ExitCode } from './command.js';
 
 /** Runs the command line and gives its exit code. */
 export async function main(args: string[]): Promise<ExitCode> {
-  // Answered before the argument parser loads, which takes longer than Node's own start.
-  if (args.length === 1 && args[0] === '--version') {
-    process.stdout.write(`${packageVersion()}\n`);
-    return 0;
-  }
   // `validate` runs the same code over every document, and gains from early optimization.
   if (args[0] !== 'validate') (await import('./engine.js')).tuneForShortRuns();
   const { runCommandLine } = await import('./command-line.js');

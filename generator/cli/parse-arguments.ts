@@ -14,7 +14,7 @@ import { command as validate } from './commands/validate.js';
 
 const COMMANDS = [build, validate, diff, importCrds, init, add, dev, completion] as Command[];
 
-export interface Invocation {
+interface Invocation {
   command: Command;
   options: Record<string, unknown>;
 }

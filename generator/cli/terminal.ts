@@ -1,18 +1,12 @@
 // Colour, progress and safe text for a terminal.
 import path from 'node:path';
+import { styleText } from 'node:util';
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
-export type Style = keyof typeof STYLES;
-
-function hasColour(stream: NodeJS.WriteStream): boolean {
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-  if (NO_COLOR) return false;
-  if (FORCE_COLOR !== undefined) return FORCE_COLOR !== '0' && FORCE_COLOR !== 'false';
-  return stream.isTTY && TERM !== 'dumb';
-}
+export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  return hasColour(stream) ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+  // Node would let FORCE_COLOR win, and print a warning about it.
+  return process.env.NO_COLOR ? text : styleText(style, text, { stream });
 }
 
 /** Users' text with the characters that would steer a terminal made visible. */

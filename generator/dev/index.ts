@@ -59,7 +59,7 @@ export async function dev({ cwd, entry = 'src/main.ts', signal, onEvent }: DevOp
         return false;
       });
       if (signal.aborted) break;
-      watcher.follow({
+      await watcher.follow({
         files: [path.join(root, CONFIG_FILE), entryFile, ...builder.inputs],
         trees: [...config.sources, ...controllerPaths(config), ...codeFolders(entryFile, root, config.out)],
         ignored: config.out,
@@ -71,7 +71,7 @@ export async function dev({ cwd, entry = 'src/main.ts', signal, onEvent }: DevOp
       await watcher.nextChange(signal);
     }
   } finally {
-    watcher.close();
+    await watcher.close();
     await operator?.stop();
     await plane.stop();
   }

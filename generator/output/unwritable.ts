@@ -6,6 +6,10 @@ export function writing<T>(file: string, write: () => T): T {
   try {
     return write();
   } catch (thrown) {
-    throw new UsageError(error('unwritable-output', { file }, `cannot be written: ${causeOf(thrown)}`));
+    throw unwritable(file, thrown);
   }
+}
+
+export function unwritable(file: string, thrown: unknown): UsageError {
+  return new UsageError(error('unwritable-output', { file }, `cannot be written: ${causeOf(thrown)}`));
 }

@@ -1,4 +1,6 @@
 // A pattern as a deterministic automaton, built on demand from the program that re2js compiles.
+// re2js has no public way to that program, so its version is pinned, and test/samples/automaton.test.ts holds what
+// is assumed here against its public matcher.
 import { RE2JS } from 're2js';
 
 interface Instruction {

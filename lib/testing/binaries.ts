@@ -10,8 +10,6 @@ const DEFAULT_VERSION = '1.34.3';
 const REQUIRED_PROGRAMS = ['etcd', 'kube-apiserver', 'kubectl'];
 const INSTALLERS = ['micromamba', 'mamba', 'conda'];
 const INSTALL_DEADLINE_MS = 15 * 60_000;
-const LOCK_REFRESH_MS = 1000;
-const LOCK_ABANDONED_MS = 20_000;
 
 const run = promisify(execFile);
 
@@ -67,17 +65,12 @@ async function installOnce(prefix: string, version: string): Promise<void> {
   const installers = INSTALLERS.filter(isOnPath);
   if (installers.length === 0) throw new BinariesUnavailableError(`Kubernetes ${version} is not in ${prefix}.`);
 
-  const lock = `${prefix}.lock`;
-  while (!tryToLock(lock)) {
-    await sleep(200);
-    if (isInstalled(prefix)) return;
-  }
-  const refresh = setInterval(() => fs.utimes(lock, new Date(), new Date(), () => {}), LOCK_REFRESH_MS);
+  let release;
+  while (!(release = await tryToLock(prefix))) await sleep(200);
   try {
     if (!isInstalled(prefix)) await install(installers, prefix, version);
   } finally {
-    clearInterval(refresh);
-    fs.rmSync(lock, { recursive: true, force: true });
+    await release().catch(() => {});
   }
 }
 
@@ -85,16 +78,15 @@ function isOnPath(program: string): boolean {
   return (process.env.PATH ?? '').split(path.delimiter).some((folder) => fs.existsSync(path.join(folder, program)));
 }
 
-function tryToLock(lock: string): boolean {
+async function tryToLock(prefix: string): Promise<(() => Promise<void>) | undefined> {
+  // It hooks the process's signals as it loads, so only an install loads it.
+  const { lock } = await import('proper-lockfile');
   try {
-    fs.mkdirSync(path.dirname(lock), { recursive: true });
-    const refreshedAt = fs.statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
-    if (Date.now() - refreshedAt > LOCK_ABANDONED_MS) fs.rmSync(lock, { recursive: true, force: true });
-    fs.mkdirSync(lock);
-    return true;
+    fs.mkdirSync(path.dirname(prefix), { recursive: true });
+    return await lock(prefix, { realpath: false, onCompromised: () => {} });
   } catch (error) {
-    const { code, path: failedAt, message } = error as NodeJS.ErrnoException;
-    if (code === 'EEXIST' && failedAt === lock) return false;
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'ELOCKED') return undefined;
     throw new BinariesUnavailableError(`The cache cannot be written: ${message}`);
   }
 }

@@ -1,13 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { parseArguments } from '../../generator/cli/parse-arguments.js';
-import { parsePlainArguments } from '../../generator/cli/plain-arguments.js';
 import { githubAnnotation } from '../../generator/cli/report.js';
 import { loadConfig } from '../../generator/config/load.js';
 import { assertGolden } from '../support/golden.js';
 import { crdgen, repositoryRoot, temporaryFolder, writeFiles } from '../support/project.js';
-import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { buildFiles, schemaSource } from './support.js';
 
@@ -73,26 +70,6 @@ test('every command has an example, and completes', () => {
   for (const name of commands) assert.match(crdgen([name, '--help'], { cwd }).stdout, /Examples:\n +crdgen /, name);
   assert.match(crdgen(['completion'], { cwd }).stdout, 'crdgen --get-yargs-completions');
   assert.match(crdgen(['--version'], { cwd }).stdout, /^\d+\.\d+\.\d+\n$/);
-});
-
-test('plain arguments are read as yargs reads them, or left to it', async () => {
-  const random = new Random(4);
-  const words = ['a', 'b c', '12', '1e3', 'true', '', '-', '--', '-x', '"q"', 'json', 'xml', '--format', '--out=a'];
-  const flags = { build: ['--out', '--check', '--watch'], validate: ['--crds', '--old', '--prune-unknown'] };
-  let answered = 0;
-  for (let round = 0; round < 600; round++) {
-    const name = random.pick(['build', 'validate']);
-    const args = [
-      name,
-      ...random.list(0, 5, () => random.pick(random.pick([words, flags[name], ['a', '12', 'json']]))),
-    ];
-    const plain = parsePlainArguments(args);
-    if (!plain) continue;
-    answered++;
-    const { _, $0, ...full } = (await parseArguments(args))!.options;
-    assert.equal(plain, full, args.join(' '));
-  }
-  assert.ok(answered > 100);
 });
 
 test('colour is for those who want it', () => {

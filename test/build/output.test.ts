@@ -171,6 +171,8 @@ test('after a kill in mid-write every file is whole, and the next build repairs 
     for (const [name, text] of Object.entries(outputOf(cwd))) {
       if (!name.startsWith('.crdgen-')) assert.ok(text === output[name] || text === wanted[name], name);
     }
+    // Spares the test the ten seconds after which a lock counts as abandoned.
+    fs.utimesSync(path.join(cwd, 'generated/.crdgen-lock'), 0, 0);
     // The sources go back, so what the killed build added is now an orphan.
     writeFiles(cwd, TWO_KINDS);
     assert.ok((await build({ cwd })).ok);
@@ -191,7 +193,7 @@ test('builds at once leave the whole output of one of them', async () => {
 
 test('a build waits while another holds the folder', async () => {
   const { cwd } = await buildFiles(TWO_KINDS);
-  const held = path.join(cwd, `generated/.crdgen-build-${process.ppid}-abc`);
+  const held = path.join(cwd, 'generated/.crdgen-lock');
   fs.mkdirSync(held);
   let isReleased = false;
   setTimeout(() => {

@@ -2,9 +2,9 @@
 import { createRequire } from 'node:module';
 import type TypeScript from 'typescript';
 import type { SourceLocation } from '../../model/diagnostic.js';
-import { requireWithCodeCache } from './code-cache.js';
 
-export const ts = requireWithCodeCache(createRequire(import.meta.url).resolve('typescript')) as typeof TypeScript;
+// An import would first scan all of the compiler's text for its exports.
+export const ts = createRequire(import.meta.url)('typescript') as typeof TypeScript;
 
 export function locationAt(file: TypeScript.SourceFile, position: number): SourceLocation {
   const { line, character } = file.getLineAndCharacterOfPosition(position);
