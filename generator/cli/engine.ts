@@ -1,8 +1,8 @@
 import v8 from 'node:v8';
 
 /**
- * Makes V8 wait longer before it optimizes a function. A command runs much code briefly, and by default spends about
- * half of its CPU time on optimizing what it never runs again. Hot loops of long runs are still optimized.
+ * Makes V8 wait longer before it optimizes a function. A command runs much code briefly, and by default spends much
+ * of its CPU time on optimizing what it never runs again. Hot loops of long runs are still optimized.
  */
 export function tuneForShortRuns(): void {
   // V8 prints an error for a flag that it does not know, so only the versions that were tried get one.

@@ -47,7 +47,9 @@ export class ChangeWatcher {
     });
     await new Promise<void>((resolve, reject) => watcher.on('ready', resolve).on('error', reject))
       .catch((thrown: NodeJS.ErrnoException) => {
-        throw new UsageError(error('unwatchable', { file: thrown.path ?? '.' }, `cannot be watched: ${causeOf(thrown)}`));
+        throw new UsageError(
+          error('unwatchable', { file: thrown.path ?? '.' }, `cannot be watched: ${causeOf(thrown)}`),
+        );
       })
       .finally(() => previous?.close());
     isReady = true;

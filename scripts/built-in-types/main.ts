@@ -9,7 +9,8 @@ const plane = await startControlPlane();
 try {
   const files = await deriveBuiltIns(plane);
   const folder = path.join(packageRoot, 'lib/k8s');
-  fs.rmSync(folder, { recursive: true, force: true });
+  for (const name of fs.readdirSync(folder).filter((name) => name !== 'README.md'))
+    fs.rmSync(path.join(folder, name), { recursive: true });
   for (const file of files) {
     fs.mkdirSync(path.dirname(path.join(folder, file.path)), { recursive: true });
     fs.writeFileSync(path.join(folder, file.path), file.text);

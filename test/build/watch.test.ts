@@ -34,6 +34,12 @@ test('follows edits, imports, references, new folders and the config, and outliv
   await edit({ 'shared/spec.json': '{"type": "object", "properties": {"b": {"type": "string"}}}' });
   await edit({ 'schemas/new/deep/berry.ts': kindSource('Berry') });
 
+  // Editors save by replacing the file, which must not end the watch on it.
+  writeFiles(cwd, { 'shared/draft': '{' });
+  fs.renameSync(path.join(cwd, 'shared/draft'), path.join(cwd, 'shared/spec.json'));
+  await until(({ ok }) => !ok);
+  await edit({ 'shared/spec.json': '{"type": "object", "properties": {"c": {"type": "string"}}}' });
+
   writeFiles(cwd, { 'crdgen.config.yaml': 'outputz: {}' });
   await until(({ diagnostics }) => diagnostics[0]?.code === 'invalid-config');
   await edit({ 'crdgen.config.yaml': 'outputs: {docs: false}' });
