@@ -6,15 +6,27 @@ const folder = (names, message) => ({ regex: `^(\\.\\./)+(${names})/`, message }
 const compiler = { regex: '^typescript$', message: 'Only the readers of TypeScript load the compiler.' };
 const nodeModules = { regex: '^node:(?!buffer$|util$)', message: 'This folder does no I/O.' };
 const ownSubpaths = { regex: '^crdgen(/|$)', message: 'Inside the package, import by relative path.' };
-const noGenerator = folder('generator', 'What users ship never imports the generator.');
 const noCli = folder('cli', 'Stages return diagnostics; only cli/ prints.');
-const noSources = folder('sources', 'Only the pipeline reads sources; later stages work on the model.');
 const privatePaths = folder('generator|lib', 'Import a public crdgen subpath.');
 
 const forbidImports = (files, ...patterns) => ({
   files,
   rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
 });
+
+// The directions of imports. test/build/imports.test.ts keeps out circles.
+const LIB = ['generator', 'core', 'schema', 'k8s', 'validator', 'runtime', 'testing'];
+const STAGES = ['cli', 'pipeline', 'sources', 'model', 'lower', 'check', 'emit', 'output', 'diff'];
+
+const onlyOf = (all, own, allowed) =>
+  folder(
+    all.filter((name) => name !== own && !allowed.includes(name)).join('|'),
+    `Of ${all.join(', ')}, ${own}/ may import ${allowed.join(', ') || 'none'}.`,
+  );
+const shipped = (name, allowed, ...more) =>
+  forbidImports([`lib/${name}/**`], onlyOf(LIB, name, allowed), ownSubpaths, compiler, ...more);
+const stage = (name, allowed, ...more) =>
+  forbidImports([`generator/${name}/**`], onlyOf(STAGES, name, allowed), ownSubpaths, ...more);
 
 export default defineConfig(
   globalIgnores(['dist', 'lib/k8s', 'test/**/golden', 'test/**/fixtures', '**/node_modules']),
@@ -37,32 +49,26 @@ export default defineConfig(
     },
   },
   { files: ['{generator,lib}/**'], ignores: ['generator/cli/**'], rules: { 'no-console': 'error' } },
-  forbidImports(['lib/**'], noGenerator, ownSubpaths, compiler),
-  forbidImports(
-    ['lib/runtime/**'],
-    noGenerator,
-    folder('testing', 'Operators ship no test tools.'),
-    ownSubpaths,
-    compiler,
-  ),
-  forbidImports(
-    ['lib/validator/**'],
-    folder('generator|runtime|testing', 'The validator imports only core and the schemas of built-in kinds.'),
-    nodeModules,
-    ownSubpaths,
-    compiler,
-  ),
-  forbidImports(
-    ['lib/core/**'],
-    { regex: '^\\.\\./', message: 'Core imports no other folder.' },
-    nodeModules,
-    ownSubpaths,
-    compiler,
-  ),
+  shipped('core', [], nodeModules),
+  shipped('schema', ['core'], nodeModules),
+  // Its `schema` is a folder of its own.
+  shipped('validator', ['core', 'k8s', 'schema'], nodeModules),
+  shipped('runtime', ['core', 'schema', 'validator']),
+  shipped('testing', ['core', 'schema', 'validator', 'runtime', 'k8s']),
   forbidImports(['generator/**'], noCli, ownSubpaths, compiler),
   forbidImports(['generator/cli/**'], ownSubpaths, compiler),
-  forbidImports(['generator/{model,lower,check,emit,output,diff}/**'], noCli, noSources, ownSubpaths, compiler),
-  forbidImports(['generator/sources/{typescript,controllers}/**'], noCli, ownSubpaths),
+  stage('model', [], compiler),
+  stage('check', ['model'], compiler),
+  stage('lower', ['model', 'check'], compiler),
+  stage('emit', ['model'], compiler),
+  stage('output', ['model'], compiler),
+  stage('diff', ['model', 'emit'], compiler),
+  stage('sources', ['model', 'sources'], compiler),
+  stage('sources/typescript', ['model', 'sources']),
+  stage('sources/controllers', ['model', 'sources'], {
+    regex: '^\\.\\./(?!\\.\\./|typescript/(compiler|resolver)\\.js$)',
+    message: 'Controllers share only the compiler and the resolver with the readers of schemas.',
+  }),
   forbidImports(['{generated,examples,webhooks,schemas}/**'], privatePaths, compiler),
   {
     ...forbidImports(['test/**'], { regex: '^uvu$', message: 'Use test/support/suite.ts, which counts the tests.' }),

@@ -5,7 +5,7 @@ import type { Document } from '../files/documents.js';
 import { childrenOf, valueAt } from '../values/tree.js';
 import type { AffectedResource } from './change.js';
 import type { Comparison } from './changes.js';
-import { ANY_MEMBER, type Place } from './compare/finding.js';
+import { ANY_MEMBER, type Place } from './finding.js';
 import { lostParts, Trial } from './witness/trial.js';
 
 type Hit = Pick<AffectedResource, 'path' | 'effect' | 'message'> & { segments: FieldError['segments'] };

@@ -7,7 +7,7 @@ import { manifestsIn } from '../files/manifests.js';
 import { error, hasErrors, UsageError, warning, type Diagnostic } from '../model/diagnostic.js';
 import { SEVERITIES, type AffectedResource, type Change } from './change.js';
 import { compareDefinitions, type Comparison } from './changes.js';
-import type { Pair } from './compare/version.js';
+import type { Pair } from './finding.js';
 import { Impact } from './impact.js';
 import type { ClusterAddress } from './inputs/cluster.js';
 import type { Definition } from './inputs/definitions.js';

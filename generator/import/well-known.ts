@@ -3,7 +3,6 @@ import type { Schema } from '../../lib/validator/crd.js';
 import { equalJson, type JsonObject } from '../../lib/core/json.js';
 import { WELL_KNOWN, type WellKnownName } from '../model/well-known.js';
 import { ownKeywordsOf } from './plan.js';
-import type { Outline } from './outline.js';
 
 export const INT_OR_STRING_ARMS = [{ type: 'integer' }, { type: 'string' }];
 
@@ -37,7 +36,10 @@ export function wellKnownScalarOf(keywords: JsonObject): { name: WellKnownName; 
 }
 
 /** Whether an object is a `Condition`, down to its descriptions or apart from them. */
-export function matchCondition({ keywords, fields }: Outline): 'exact' | 'described-otherwise' | undefined {
+export function matchCondition(
+  keywords: JsonObject,
+  fields: ReadonlyMap<string, { keywords: JsonObject }>,
+): 'exact' | 'described-otherwise' | undefined {
   const expected = Object.entries(WELL_KNOWN.Condition.properties!);
   if (fields.size !== expected.length) return undefined;
   const pairs = [

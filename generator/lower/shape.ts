@@ -1,6 +1,6 @@
 // A lowered node as its parent and the conditions on it see it.
 import type { LoweredSchema, SourceSchema } from '../model/schema.js';
-import { ANY, type Types } from './normalize/types.js';
+import { ANY, type Types } from './types.js';
 
 export interface Shape {
   schema: LoweredSchema;

@@ -1,6 +1,7 @@
 // The whole pipeline: read, lower, check, emit, and then write or compare.
 import path from 'node:path';
 import type { Config } from '../config/config.js';
+import { descriptorModules } from '../emit/clients/descriptors.js';
 import { error, hasErrors, type Diagnostic } from '../model/diagnostic.js';
 import { compareText } from '../model/order.js';
 import { checkPaths } from '../output/paths.js';
@@ -60,7 +61,7 @@ export class Builder {
     found.push(sources.diagnostics, diagnostics);
     if (failed()) return result();
 
-    const { controllers, ...declared } = await readControllers(apis, config);
+    const { controllers, ...declared } = await readControllers(descriptorModules(apis, config), config);
     this.inputs.push(...declared.files);
     found.push(declared.diagnostics);
     if (failed()) return result();

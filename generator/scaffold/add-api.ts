@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { CustomResourceDefinition, Scope } from '../../lib/validator/crd.js';
 import { validateDefinition } from '../../lib/validator/index.js';
 import { build } from '../build.js';
+import { descriptorModules } from '../emit/clients/descriptors.js';
 import { clientModule, kindNames } from '../emit/clients/names.js';
 import { stringLiteral } from '../emit/identifiers.js';
 import { renderTemplate } from '../emit/template.js';
@@ -133,7 +134,7 @@ async function codeFor(
     sampleFile: outputFrom(config.root, `samples/${group}_${version}_${singular}.yaml`),
   };
 
-  const { controllers } = await readControllers(apis, config);
+  const { controllers } = await readControllers(descriptorModules(apis, config), config);
   const isReconciled = controllers.some((found) => found.for.group === group && found.for.plural === names.plural);
   return [
     ...(isReconciled ? [] : [{ file: controllerFile, text: renderTemplate('add/controller.ts', values) }]),

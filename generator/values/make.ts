@@ -1,38 +1,26 @@
 // Small valid values, made from the leaves up. Each function gives nothing where it finds none.
 import type { Schema } from '../../lib/validator/crd.js';
 import { cloneJson, getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../lib/core/json.js';
-import { cluesOf } from './clues.js';
 import { isValid } from './judge.js';
-import { repair } from './repair.js';
-import { differentScalars, listedValues, suggestedBy, validAmong, validScalars } from './scalars.js';
-import { childOf, conjuncts, FREE_FORM, isComposite, relatesParts, requiredOf, valuesOf } from './schema-parts.js';
+import { Moves } from './moves.js';
+import { repairBy } from './repair.js';
+import { differentScalars, keysFrom, listedValues, validScalars } from './scalars.js';
+import {
+  childOf,
+  FREE_FORM,
+  isComposite,
+  leastCount,
+  perField,
+  relatesParts,
+  requiredOf,
+  valuesOf,
+} from './schema-parts.js';
 import { childrenOf, sizeOf } from './tree.js';
 
 /** No larger value is made, in bytes: the server's storage refuses a resource of not much more. */
 export const MAX_VALUE_SIZE = 1_000_000;
 const TRIES_PER_ITEM = 200;
-const KEY: Schema = { type: 'string' };
 const EMBEDDED_HEADER: JsonObject = { apiVersion: 'v1', kind: 'ConfigMap' };
-
-/** Remembers a result for each node and field name. */
-export function perField<T>(make: (schema: Schema, name: string) => T): (schema: Schema, name: string) => T {
-  const results = new WeakMap<Schema, Map<string, T>>();
-  return (schema, name) => {
-    let byName = results.get(schema);
-    if (!byName) results.set(schema, (byName = new Map<string, T>()));
-    if (!byName.has(name)) {
-      // The search for a value may ask for that same value, and is told that there is none.
-      byName.set(name, undefined as T);
-      byName.set(name, make(schema, name));
-    }
-    return byName.get(name)!;
-  };
-}
-
-export function leastCount(schema: Schema): number {
-  const keyword = schema.type === 'array' ? 'minItems' : 'minProperties';
-  return Math.max(...conjuncts(schema).map((part) => Number(part[keyword] ?? 0)));
-}
 
 /** Whether a value from the schema itself, such as its example, is valid and would be stored whole. */
 export function isUsable(schema: Schema, value: JsonValue | undefined): value is JsonValue {
@@ -129,12 +117,6 @@ export const firstKey = perField((schema): string => {
   return plain;
 });
 
-export function keysFrom(schema: Schema, clues = cluesOf(schema)): string[] {
-  const suggested = clues.each ? [...validAmong(KEY, suggestedBy(KEY, clues.each))] : [];
-  const keys = [...clues.fields.keys(), ...(suggested as string[]), 'example.com/name', 'Key', 'a b'];
-  return keys.filter((key) => getOwn(schema.properties, key) === undefined);
-}
-
 /** As many valid values as can be found that differ from each other, in their `keys` if there are any. */
 export function* differentValues(schema: Schema, name: string, keys?: string[]): Generator<JsonValue> {
   const first = smallestValue(schema, name);
@@ -172,3 +154,6 @@ function* combinations(schema: Schema, [key, ...rest]: string[]): Generator<Json
     for (const value of differentValues(childOf(schema, key) ?? FREE_FORM, key)) yield { ...others, [key]: value };
   }
 }
+
+export const moves = new Moves({ smallestValue, draftOf, firstKey, requiredFields });
+export const repair = repairBy.bind(undefined, moves);

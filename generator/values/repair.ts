@@ -5,7 +5,7 @@ import type { JsonPath, JsonValue } from '../../lib/core/json.js';
 import { Clues, cluesOf } from './clues.js';
 import { Dice } from './dice.js';
 import { isValid, problemsOf } from './judge.js';
-import { afterRandomMove, neighboursOf, randomValue } from './moves.js';
+import type { Moves } from './moves.js';
 import { childOf, relatesParts } from './schema-parts.js';
 import { childrenOf, sizeOf, valueAt, withValueAt } from './tree.js';
 
@@ -41,7 +41,8 @@ function cluesFor(root: Schema, errors: FieldError[]): Clues {
 }
 
 /** A valid value near `start` for which `keeps` holds. */
-export function repair(
+export function repairBy(
+  moves: Moves,
   schema: Schema,
   start: JsonValue,
   keeps: Condition = () => true,
@@ -76,11 +77,11 @@ export function repair(
     const clues = cluesByPlaces.get(places) ?? cluesFor(schema, errors);
     cluesByPlaces.set(places, clues);
     const weight = weightOf(errors);
-    if (moveToOneOf(neighboursOf(schema, value, clues), weight, NEIGHBOURS_AFTER_FIRST_GAIN)) continue;
+    if (moveToOneOf(moves.neighboursOf(schema, value, clues), weight, NEIGHBOURS_AFTER_FIRST_GAIN)) continue;
     // No single edit helps, as when a rule wants two things at once.
     wandered = true;
-    const fresh = repeated(() => randomValue(schema, clues, dice, dice.pick([0.3, 0.7, 1])!));
-    const nearby = repeated(() => afterRandomMove(schema, value, clues, dice));
+    const fresh = repeated(() => moves.randomValue(schema, clues, dice, dice.pick([0.3, 0.7, 1])!));
+    const nearby = repeated(() => moves.afterRandomMove(schema, value, clues, dice));
     if (!moveToOneOf(fresh, weight)) moveToOneOf(nearby, weight + (dice.chance(0.7) ? 1 : BLOCKING_ERROR_WEIGHT));
   }
   if (errors.length > 0) return undefined;

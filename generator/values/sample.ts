@@ -12,9 +12,9 @@ import {
 import { create, type Resource } from '../../lib/validator/resource/write.js';
 import { decodeValue } from '../../lib/validator/schema/index.js';
 import { problemsOf } from './judge.js';
-import { draftOf, leastCount, smallestValue } from './make.js';
+import { draftOf, smallestValue } from './make.js';
 import { resourceSchema } from './resource-schema.js';
-import { childOf, isComposite, requiredOf } from './schema-parts.js';
+import { childOf, isComposite, leastCount, requiredOf } from './schema-parts.js';
 import { depthToShow, extended, inSchemaOrder, showcase } from './showcase.js';
 
 /** `path` leads to the part for which no value was found. */

@@ -1,6 +1,6 @@
 // Valid values for a node that has no parts, or no type.
 import type { Schema } from '../../lib/validator/crd.js';
-import { stringifyJson, type JsonValue } from '../../lib/core/json.js';
+import { getOwn, stringifyJson, type JsonValue } from '../../lib/core/json.js';
 import { cluesOf, type Clues } from './clues.js';
 import { isValid } from './judge.js';
 import { countedNumbers, likelyNumbers, numbersAround } from './numbers.js';
@@ -139,4 +139,12 @@ export function differentScalars(schema: Schema, name: string, first: JsonValue)
     yield* allCandidates(schema, name);
   }
   return validAmong(schema, candidates());
+}
+
+const KEY: Schema = { type: 'string' };
+
+export function keysFrom(schema: Schema, clues = cluesOf(schema)): string[] {
+  const suggested = clues.each ? [...validAmong(KEY, suggestedBy(KEY, clues.each))] : [];
+  const keys = [...clues.fields.keys(), ...(suggested as string[]), 'example.com/name', 'Key', 'a b'];
+  return keys.filter((key) => getOwn(schema.properties, key) === undefined);
 }

@@ -49,3 +49,23 @@ export function typesOf(schema: Schema): SchemaType[] {
 export function isComposite({ type }: Schema): boolean {
   return type === 'object' || type === 'array';
 }
+
+export function leastCount(schema: Schema): number {
+  const keyword = schema.type === 'array' ? 'minItems' : 'minProperties';
+  return Math.max(...conjuncts(schema).map((part) => Number(part[keyword] ?? 0)));
+}
+
+/** Remembers a result for each node and field name. */
+export function perField<T>(make: (schema: Schema, name: string) => T): (schema: Schema, name: string) => T {
+  const results = new WeakMap<Schema, Map<string, T>>();
+  return (schema, name) => {
+    let byName = results.get(schema);
+    if (!byName) results.set(schema, (byName = new Map<string, T>()));
+    if (!byName.has(name)) {
+      // The search for a value may ask for that same value, and is told that there is none.
+      byName.set(name, undefined as T);
+      byName.set(name, make(schema, name));
+    }
+    return byName.get(name)!;
+  };
+}

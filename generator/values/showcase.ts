@@ -3,8 +3,7 @@ import type { Schema } from '../../lib/validator/crd.js';
 import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import { NOTES, type LoweredSchema } from '../model/schema.js';
 import { isValid } from './judge.js';
-import { firstKey, isUsable, smallestValue } from './make.js';
-import { repair } from './repair.js';
+import { firstKey, isUsable, repair, smallestValue } from './make.js';
 import { listedValues } from './scalars.js';
 import { isComposite, relatesParts, requiredOf } from './schema-parts.js';
 

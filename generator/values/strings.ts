@@ -1,7 +1,7 @@
 // Strings to try for a field, the ones that read best first. None is known to be valid.
 import type { Schema } from '../../lib/validator/crd.js';
 import { getOwn } from '../../lib/core/json.js';
-import { knownFormat } from '../../lib/validator/schema/formats.js';
+import { knownFormat } from '../../lib/validator/formats/index.js';
 import { conjuncts } from './schema-parts.js';
 import { findString } from './string-search.js';
 

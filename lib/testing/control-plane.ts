@@ -11,6 +11,7 @@ import { stringifyJson } from '../core/json.js';
 import type { Logger } from '../runtime/log.js';
 import type { Webhook } from '../runtime/webhook/define.js';
 import { startWebhookServer, type WebhookServer } from '../runtime/webhook/server.js';
+import type { RawRequestOptions, RawResponse } from './access.js';
 import { findBinaries } from './binaries.js';
 import { installCrds, type CrdSource } from './crds.js';
 import { freePort } from './ports.js';
@@ -31,21 +32,6 @@ export interface ControlPlaneOptions {
   controllerManager?: boolean;
   /** Further flags for kube-apiserver. They come last, so they win. */
   apiServerArgs?: string[];
-}
-
-/** How `plane.request` sends its body, and as whom. */
-export interface RawRequestOptions {
-  /** Default: `application/json`, or a merge patch for PATCH. */
-  contentType?: string;
-  /** Default: the administrator's. */
-  token?: string;
-}
-
-/** The server's answer to `plane.request`. A refusal is an answer too, and is not thrown. */
-export interface RawResponse<Body> {
-  status: number;
-  /** Parsed where the server sent JSON. */
-  body: Body;
 }
 
 /**

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { CustomResourceDefinition } from '../validator/crd.js';
 import { stringifyJson } from '../core/json.js';
-import type { ControlPlane } from './control-plane.js';
+import type { PlaneAccess } from './access.js';
 import { eventually } from './eventually.js';
 
 /** A manifest file, a folder of them, or a CRD itself. */
@@ -17,7 +17,7 @@ type InstalledCrd = CustomResourceDefinition & {
 
 export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-export async function installCrds(plane: ControlPlane, sources: CrdSource[]): Promise<void> {
+export async function installCrds(plane: PlaneAccess, sources: CrdSource[]): Promise<void> {
   const isPath = (source: CrdSource): source is string | URL => typeof source === 'string' || source instanceof URL;
   const files = sources.filter(isPath).flatMap(manifestFiles);
   const items = sources.filter((source) => !isPath(source));
@@ -44,7 +44,7 @@ function manifestFiles(source: string | URL): string[] {
   return names.map((name) => path.join(location, name));
 }
 
-async function waitUntilServed(plane: ControlPlane, name: string): Promise<void> {
+async function waitUntilServed(plane: PlaneAccess, name: string): Promise<void> {
   const { crd, clash } = await eventually(async () => {
     const { body: crd } = await plane.request<InstalledCrd>('GET', `${CRDS_PATH}/${name}`);
     const find = (wanted: string, state: string): CrdCondition | undefined =>

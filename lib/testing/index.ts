@@ -2,7 +2,8 @@
 export { BinariesUnavailableError, findBinaries } from './binaries.js';
 export { createCertificate, type Certificate } from './certificate.js';
 export { startControlPlane } from './control-plane.js';
-export type { ControlPlane, ControlPlaneOptions, RawRequestOptions, RawResponse } from './control-plane.js';
+export type { ControlPlane, ControlPlaneOptions } from './control-plane.js';
+export type { RawRequestOptions, RawResponse } from './access.js';
 export type { CrdSource } from './crds.js';
 export { eventually, type EventuallyOptions } from './eventually.js';
 export { freePort } from './ports.js';

@@ -14,8 +14,8 @@ import {
   type ClientConfig,
 } from '../runtime/webhook/configuration.js';
 import type { AdmissionWebhook, Conversion } from '../runtime/webhook/define.js';
+import type { PlaneAccess } from './access.js';
 import { createCertificate } from './certificate.js';
-import type { ControlPlane } from './control-plane.js';
 import { CRDS_PATH } from './crds.js';
 import { eventually } from './eventually.js';
 import { freePort } from './ports.js';
@@ -33,7 +33,7 @@ export type WebhookEnvironment = Record<
   string
 >;
 
-export async function createWebhookEnvironment(plane: ControlPlane): Promise<WebhookEnvironment> {
+export async function createWebhookEnvironment(plane: PlaneAccess): Promise<WebhookEnvironment> {
   const folder = fs.mkdtempSync(path.join(plane.folder, 'webhook-'));
   const { cert, key } = await createCertificate();
   fs.writeFileSync(path.join(folder, 'tls.crt'), cert);
@@ -46,7 +46,7 @@ export async function createWebhookEnvironment(plane: ControlPlane): Promise<Web
 }
 
 export async function routeWebhooks(
-  plane: ControlPlane,
+  plane: PlaneAccess,
   webhooks: readonly WebhookTarget[],
   environment: WebhookEnvironment,
 ): Promise<void> {
@@ -67,7 +67,7 @@ export async function routeWebhooks(
   }
 }
 
-async function routeConversion(plane: ControlPlane, resource: Resource, clientConfig: ClientConfig): Promise<void> {
+async function routeConversion(plane: PlaneAccess, resource: Resource, clientConfig: ClientConfig): Promise<void> {
   const patch = [{ op: 'add', path: '/spec/conversion', value: webhookConversion(clientConfig) }];
   await patchOrThrow(plane, `${CRDS_PATH}/${qualifiedName(resource)}`, patch, 'application/json-patch+json');
 }
@@ -77,7 +77,7 @@ async function routeConversion(plane: ControlPlane, resource: Resource, clientCo
  * and only our probe matches: once the probe is refused in that entry's name, the others are in force as well.
  */
 async function configure(
-  plane: ControlPlane,
+  plane: PlaneAccess,
   type: AdmissionType,
   entries: object[],
   nowhere: ClientConfig,
@@ -95,12 +95,16 @@ async function configure(
 
   await eventually(async () => {
     const probe = { metadata: { name: CONFIGURATION_NAME, labels } };
-    const { body } = await plane.request('POST', '/api/v1/namespaces/default/configmaps?dryRun=All', probe);
+    const { body } = await plane.request<{ message?: string }>(
+      'POST',
+      '/api/v1/namespaces/default/configmaps?dryRun=All',
+      probe,
+    );
     if (!body.message?.includes(PROBE)) throw new Error(`The ${CONFIGURATION_KINDS[type]} did not take effect.`);
   });
 }
 
-async function patchOrThrow(plane: ControlPlane, url: string, patch: object, contentType: string): Promise<void> {
-  const { status, body } = await plane.request('PATCH', url, patch, { contentType });
+async function patchOrThrow(plane: PlaneAccess, url: string, patch: object, contentType: string): Promise<void> {
+  const { status, body } = await plane.request<{ message?: string }>('PATCH', url, patch, { contentType });
   if (status >= 300) throw new Error(`The control plane cannot be pointed at the webhooks: ${body.message}`);
 }

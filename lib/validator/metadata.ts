@@ -11,7 +11,7 @@ import {
   type NameCheck,
   prefixAsName,
 } from './names.js';
-import { isDate } from './schema/formats.js';
+import { isDate } from './formats/index.js';
 import { anything, explicit, flag, int64, listOf, mapOf, scalar, struct, text } from './shape.js';
 
 const MAX_ANNOTATION_BYTES = 256 * 1024;

@@ -1,6 +1,7 @@
 // Controllers' declarations are read without being run.
 import path from 'node:path';
 import * as assert from 'uvu/assert';
+import { descriptorModules } from '../../generator/emit/clients/descriptors.js';
 import { emitOperator } from '../../generator/emit/deploy.js';
 import { grantsOf, rulesOf } from '../../generator/emit/rbac/rules.js';
 import { readControllers } from '../../generator/sources/controllers/index.js';
@@ -20,7 +21,7 @@ const declaring = (fields, before = '') => ({
 
 async function read(files, operator = {}) {
   const config = await configWith({ name: 'shop', ...operator }, files);
-  const { controllers, diagnostics } = await readControllers(apis, config);
+  const { controllers, diagnostics } = await readControllers(descriptorModules(apis, config), config);
   return {
     rules: rulesOf(controllers.flatMap(grantsOf)).map(({ resources, verbs }) => `${resources}: ${verbs}`),
     faults: diagnostics.map(({ file, line, code, message }) => `${path.basename(file)}:${line} ${code} ${message}`),

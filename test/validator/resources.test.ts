@@ -2,7 +2,7 @@ import * as assert from 'uvu/assert';
 import { createValidator } from '../../lib/validator/index.js';
 import { cloneJson } from '../../lib/core/json.js';
 import { MAX_NESTING, MAX_REQUEST_BYTES } from '../../lib/validator/limits.js';
-import { knownFormat } from '../../lib/validator/schema/formats.js';
+import { knownFormat } from '../../lib/validator/formats/index.js';
 import { validateValue } from '../../lib/validator/schema/index.js';
 import { suite } from '../support/suite.js';
 import { FORMAT_EXAMPLES } from './differential/formats.js';

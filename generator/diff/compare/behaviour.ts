@@ -16,7 +16,7 @@ import {
   watches,
   withChild,
 } from '../witness/probes.js';
-import { ANY_MEMBER, changeText, findingAt, type Finding, type Place, type Probe, type Step } from './finding.js';
+import { ANY_MEMBER, changeText, findingAt, type Finding, type Place, type Probe, type Step } from '../finding.js';
 
 const LIST_TYPE: Keyword[] = ['x-kubernetes-list-type', 'x-kubernetes-list-map-keys'];
 const MAP_TYPE = 'x-kubernetes-map-type';

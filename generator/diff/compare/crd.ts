@@ -4,8 +4,7 @@ import { validateDefinition } from '../../../lib/validator/index.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { singularOf, storageVersionOf } from '../../model/api.js';
 import type { Definition } from '../inputs/definitions.js';
-import { changeText, listText, type Finding } from './finding.js';
-import type { Pair } from './version.js';
+import { changeText, listText, type Finding, type Pair } from '../finding.js';
 
 export type CrdFinding = Finding & { version?: string };
 

@@ -14,7 +14,7 @@ import {
   sideEffectProbes,
   withChild,
 } from '../witness/probes.js';
-import { ANY_MEMBER, below, findingAt, pathText, stepsTo, type Finding, type Place } from './finding.js';
+import { ANY_MEMBER, below, findingAt, pathText, stepsTo, type Finding, type Place } from '../finding.js';
 
 type Compare = (place: Place) => Iterable<Finding>;
 

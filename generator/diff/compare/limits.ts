@@ -1,14 +1,14 @@
 // Changes to the keywords that only narrow down which values a node takes.
 import type { Schema } from '../../../lib/validator/crd.js';
 import { shown } from '../../../lib/core/words.js';
-import { knownFormat } from '../../../lib/validator/schema/formats.js';
+import { knownFormat } from '../../../lib/validator/formats/index.js';
 import { rulesOf } from '../../values/schema-parts.js';
 import type { ChangeCode } from '../change.js';
 import { differs, pick, valueKey, type Keyword } from '../normalize.js';
 import { implies } from '../proof/keywords.js';
 import { TYPED_FORMATS } from '../proof/terms.js';
 import { keywordProbe, sideEffectProbes } from '../witness/probes.js';
-import { changeText, findingAt, listText, type Finding, type Place } from './finding.js';
+import { changeText, findingAt, listText, type Finding, type Place } from '../finding.js';
 
 /** Each limit, with the keyword that qualifies it. */
 const LIMITS: Keyword[][] = [

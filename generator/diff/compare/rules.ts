@@ -5,7 +5,7 @@ import { rulesOf } from '../../values/schema-parts.js';
 import { ruleKey } from '../proof/rule-key.js';
 import { provesRule } from '../proof/rules.js';
 import { ruleProbe } from '../witness/probes.js';
-import { findingAt, type Finding, type Place } from './finding.js';
+import { findingAt, type Finding, type Place } from '../finding.js';
 
 const RULES = 'x-kubernetes-validations';
 const MAX_RULE_SHOWN = 160;

@@ -5,7 +5,7 @@ import { differs, pick, type Keyword } from '../normalize.js';
 import { replacementProbe } from '../witness/probes.js';
 import { BEHAVIOUR_KEYWORDS, compareBehaviour } from './behaviour.js';
 import { compareFields } from './fields.js';
-import { ANY_MEMBER, below, changeText, findingAt, type Finding, type Place } from './finding.js';
+import { ANY_MEMBER, below, changeText, findingAt, type Finding, type Place } from '../finding.js';
 import { compareLimits, LIMIT_KEYWORDS } from './limits.js';
 import { compareRules } from './rules.js';
 

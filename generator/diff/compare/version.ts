@@ -14,16 +14,12 @@ import {
   changeText,
   findingAt,
   type Finding,
+  type Pair,
   type Place,
   type Probe,
   type Step,
-} from './finding.js';
+} from '../finding.js';
 import { compareSchemas } from './schema.js';
-
-export interface Pair<T> {
-  old: T;
-  new: T;
-}
 
 const SCHEMA_PATH = ['schema', 'openAPIV3Schema'];
 const BAD_REPLICAS: JsonValue[] = [-1, 2 ** 31, 'example', 0.5];

@@ -5,7 +5,7 @@ import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import { readDocuments, type Document } from '../../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../../files/find.js';
 import { error, UsageError } from '../../model/diagnostic.js';
-import type { Pair } from '../compare/version.js';
+import type { Pair } from '../finding.js';
 import type { ClusterAddress } from './cluster.js';
 import { definitionsIn, type Definition } from './definitions.js';
 import { Repository } from './git.js';

@@ -4,16 +4,14 @@ import { isJsonObject, type JsonValue } from '../../../lib/core/json.js';
 import { Clues, cluesOf, readArm } from '../../values/clues.js';
 import { Dice } from '../../values/dice.js';
 import { isValid } from '../../values/judge.js';
-import { differentValues, draftOf, firstKey, leastCount, MAX_VALUE_SIZE, smallestValue } from '../../values/make.js';
-import { afterRandomMove, neighboursOf, randomValue } from '../../values/moves.js';
+import { differentValues, draftOf, firstKey, MAX_VALUE_SIZE, moves, repair, smallestValue } from '../../values/make.js';
 import { boundsOf, midpoints, numbersAround } from '../../values/numbers.js';
-import { repair } from '../../values/repair.js';
 import { listedValues, suggestedBy, validScalars } from '../../values/scalars.js';
-import { isComposite, relatesParts, typesOf } from '../../values/schema-parts.js';
+import { isComposite, leastCount, relatesParts, typesOf } from '../../values/schema-parts.js';
 import { findString } from '../../values/string-search.js';
 import { AWKWARD_STRINGS, stringLimits, stringsOfLength } from '../../values/strings.js';
 import { childrenOf, sizeOf, valueAt, withValueAt } from '../../values/tree.js';
-import type { Candidate } from '../compare/finding.js';
+import type { Candidate } from '../finding.js';
 import { allValues } from '../proof/keywords.js';
 
 const RANDOM_VALUES = 1200;
@@ -85,7 +83,7 @@ function* repetitions(list: Schema, items: Schema, count: number, name: string):
   const usual = smallestValue(items, name);
   if (usual === undefined || sizeOf(usual) * count > MAX_VALUE_SIZE) return;
   const clues = cluesOf(list).each ?? new Clues();
-  for (const variant of [...neighboursOf(items, usual, clues)].slice(0, MAX_SORTS_OF_ITEM)) {
+  for (const variant of [...moves.neighboursOf(items, usual, clues)].slice(0, MAX_SORTS_OF_ITEM)) {
     const changed = childrenOf(variant).filter(([step, child]) => valueAt(usual, [step]) !== child);
     const item = repair(
       items,
@@ -125,12 +123,12 @@ export function* exploration(schema: Schema, clues: Clues, name: string): Genera
   }
   const smallest = smallestValue(schema, name);
   yield smallest;
-  if (smallest !== undefined) yield* neighboursOf(schema, smallest, clues);
+  if (smallest !== undefined) yield* moves.neighboursOf(schema, smallest, clues);
   const dice = new Dice();
   for (let i = 0; i < RANDOM_VALUES; i++) {
-    const value = randomValue(schema, clues, dice, dice.pick([0.4, 0.7, 0.9, 1])!, name);
+    const value = moves.randomValue(schema, clues, dice, dice.pick([0.4, 0.7, 0.9, 1])!, name);
     yield value;
-    if (value !== undefined && i % 4 === 0) yield afterRandomMove(schema, value, clues, dice);
+    if (value !== undefined && i % 4 === 0) yield moves.afterRandomMove(schema, value, clues, dice);
   }
   if (schema.nullable) yield null;
 }
@@ -154,11 +152,12 @@ export function* updates(schema: Schema, clues: Clues, name: string): Generator<
     return;
   }
   for (let i = 0; i < RANDOM_UPDATES; i++) {
-    const start = i === 0 ? smallestValue(schema, name) : randomValue(schema, clues, dice, dice.pick([0.5, 1])!, name);
+    const start =
+      i === 0 ? smallestValue(schema, name) : moves.randomValue(schema, clues, dice, dice.pick([0.5, 1])!, name);
     const first = start === undefined ? undefined : repair(schema, start, undefined, 100);
     if (first === undefined) continue;
-    const once = (value: JsonValue): JsonValue => afterRandomMove(schema, value, clues, dice);
-    const others = i < 3 ? neighboursOf(schema, first, clues) : [once(first), once(first), once(once(first))];
+    const once = (value: JsonValue): JsonValue => moves.afterRandomMove(schema, value, clues, dice);
+    const others = i < 3 ? moves.neighboursOf(schema, first, clues) : [once(first), once(first), once(once(first))];
     for (const second of [...others, first])
       yield* [
         { value: second, old: first },

@@ -8,7 +8,7 @@ import { isValid, meetsKeywords, problemsOf } from '../../values/judge.js';
 import { smallestValue } from '../../values/make.js';
 import { rulesOf } from '../../values/schema-parts.js';
 import { losses, valueAt, withValueAt } from '../../values/tree.js';
-import { ANY_MEMBER, stepsTo, type Place, type Probe, type Step } from '../compare/finding.js';
+import { ANY_MEMBER, stepsTo, type Place, type Probe, type Step } from '../finding.js';
 import { created, exploration, updates, valuesAgainst, varietyOf, withMember } from './candidates.js';
 
 export function nameOf(place: Place): string {

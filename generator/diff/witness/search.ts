@@ -2,13 +2,13 @@
 import type { Schema } from '../../../lib/validator/crd.js';
 import { equalJson, stringifyJson, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { isValid, problemsOf } from '../../values/judge.js';
-import { draftOf, firstKey, leastCount, objectOf, smallestValue } from '../../values/make.js';
-import { removablePaths, repair, shrink } from '../../values/repair.js';
-import { isComposite, valuesOf } from '../../values/schema-parts.js';
+import { draftOf, firstKey, objectOf, repair, smallestValue } from '../../values/make.js';
+import { removablePaths, shrink } from '../../values/repair.js';
+import { isComposite, leastCount, valuesOf } from '../../values/schema-parts.js';
 import { inSchemaOrder } from '../../values/showcase.js';
 import { childrenOf, valueAt, withValueAt } from '../../values/tree.js';
 import type { Evidence } from '../change.js';
-import { ANY_MEMBER, type Candidate, type Place, type Probe } from '../compare/finding.js';
+import { ANY_MEMBER, type Candidate, type Place, type Probe } from '../finding.js';
 import { nameOf, watches } from './probes.js';
 import type { Trial } from './trial.js';
 

@@ -63,7 +63,7 @@ class Printer {
       ...without(body.keywords, 'type', 'required'),
       ...(undeclared.length > 0 && { required: undeclared }),
     };
-    const isCondition = matchCondition(body) !== undefined;
+    const isCondition = matchCondition(body.keywords, body.fields) !== undefined;
     const lines = [...body.fields].flatMap(([field, outline]) => {
       const head = `${propertyKey(field)}${required.includes(field) ? '' : '?'}:`;
       return isCondition ? this.conditionField(head, field, outline) : this.field(head, outline);
@@ -126,7 +126,7 @@ class Printer {
       isKeyed &&
       body &&
       body.keywords.description === WELL_KNOWN.Condition.description &&
-      matchCondition(body) === 'exact'
+      matchCondition(body.keywords, body.fields) === 'exact'
     ) {
       return { members: [`${this.using('Condition')}[]`], rest: without(keywords, LIST_TYPE, LIST_KEYS) };
     }

@@ -3,7 +3,7 @@
 import type { ValidationRule } from '../../../lib/validator/crd.js';
 import type { JsonValue } from '../../../lib/core/json.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
-import type { Types } from '../normalize/types.js';
+import type { Types } from '../types.js';
 import type { Shape } from '../shape.js';
 
 /** A condition on a field or an item. */

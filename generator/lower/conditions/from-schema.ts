@@ -1,19 +1,19 @@
 // What a schema demands of a value that already fits a lowered node.
-import type { JsonValue } from '../../../lib/core/json.js';
+import { getOwn } from '../../../lib/core/json.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
-import { boundsOf, wholeFactor } from '../keywords/limits.js';
-import { serverPattern } from '../keywords/patterns.js';
+import { field, groupsCondition, has, hasOtherKeys, holdsForKey, isCatchAll, KEY_SHAPE, onlyFields } from './keys.js';
+import { serverPattern } from '../normalize/patterns.js';
 import { flatten } from '../normalize/flatten.js';
 import { ruleLocation } from '../normalize/merge.js';
-import { includesJson, saySame } from '../normalize/parts.js';
-import * as is from '../normalize/types.js';
+import { fieldSchema, includesJson, otherFields, refusesOtherFields, saySame } from '../normalize/parts.js';
+import * as is from '../types.js';
 import type { Scope } from '../scope.js';
-import { UNDECLARED, type Shape } from '../shape.js';
+import { fieldShape, RESOURCE_FIELDS, UNDECLARED, type Shape } from '../shape.js';
 import { all, any, exactlyOne, implies, isOfType, not, passesAll } from './condition.js';
-import type { Condition, SizeKeyword, Slot } from './condition.js';
-import { objectCondition } from './from-object.js';
+import type { Condition, Slot } from './condition.js';
 import { guardsOf } from './guards.js';
+import { enumCondition, numberConditions, sizes, stringConditions } from './scalars.js';
 
 export function conditionOf(source: SourceSchema, shape: Shape, scope: Scope): Condition {
   scope.run.step();
@@ -84,63 +84,6 @@ function coversEachTypeOnce(members: Condition[], types: is.Types): boolean {
   return isAll && tested.reduce((sum, each) => sum + each, 0) === types;
 }
 
-/** The server converts a value to the type of each enum value: 1.5 passes for 1, and 65 for "A". */
-export function isLooseEnum(values: JsonValue[], types: is.Types): boolean {
-  return values.some((value) => (types & is.FRACTION && isWhole(value)) || (types & is.INTEGER && isCharacter(value)));
-}
-
-const isWhole = (value: JsonValue): boolean => is.typeOfValue(value) === is.INTEGER;
-const isCharacter = (value: JsonValue): boolean => typeof value === 'string' && [...value].length === 1;
-
-export function enumCondition(listed: JsonValue[], types: is.Types, shape: Shape): Condition {
-  const possible = shape.flat.enum;
-  const values = listed.filter(
-    (value) => is.typeOfValue(value) & types && (!possible || includesJson(possible, value)),
-  );
-  if (possible?.every((value) => value === null || includesJson(values, value))) return true;
-  return exactEnum(values, shape.types);
-}
-
-export function exactEnum(values: JsonValue[], among: is.Types): Condition {
-  const oneOf = (part: JsonValue[]): Condition => part.length > 0 && { kind: 'enum', values: part };
-  if (!isLooseEnum(values, among)) return oneOf(values);
-  const ofType = (types: is.Types): JsonValue[] => values.filter((value) => is.typeOfValue(value) & types);
-  return any([
-    all([oneOf(ofType(is.STRING)), isOfType(is.STRING, among)]),
-    all([oneOf(ofType(is.INTEGER)), isOfType(is.ANY & ~is.FRACTION, among)]),
-    oneOf(ofType(is.ANY & ~is.STRING & ~is.INTEGER)),
-  ]);
-}
-
-function numberConditions(flat: SourceSchema, shape: Shape, scope: Scope): Condition[] {
-  const enforced = boundsOf(shape.flat);
-  const conditions: Condition[] = boundsOf(flat)
-    .filter((bound) => !enforced.some((other) => equalJson(other, bound)))
-    .map((bound) => ({ kind: 'bound', bound, types: shape.types & is.NUMBER }));
-  if (flat.multipleOf !== undefined && flat.multipleOf !== shape.flat.multipleOf) {
-    const factor = wholeFactor(flat, shape.types, scope);
-    if (factor !== undefined) conditions.push({ kind: 'multiple', factor });
-  }
-  return conditions;
-}
-
-function stringConditions(flat: SourceSchema, shape: Shape, scope: Scope): Condition[] {
-  const conditions = sizes(flat, shape, 'Length');
-  if (flat.pattern !== undefined && flat.pattern !== shape.flat.pattern) {
-    conditions.push({ kind: 'pattern', pattern: serverPattern(flat.pattern, locationOf(flat, 'pattern'), scope) });
-  }
-  if (flat.format !== undefined && flat.format !== shape.flat.format)
-    conditions.push({ kind: 'format', format: flat.format });
-  return conditions;
-}
-
-function sizes(flat: SourceSchema, shape: Shape, measure: 'Length' | 'Items' | 'Properties'): Condition[] {
-  const keywords: SizeKeyword[] = [`min${measure}`, `max${measure}`];
-  return keywords
-    .filter((keyword) => flat[keyword] !== undefined && flat[keyword] !== shape.flat[keyword])
-    .map((keyword) => ({ kind: 'size', keyword, limit: flat[keyword]! }));
-}
-
 function itemConditions(flat: SourceSchema, shape: Shape, scope: Scope): Condition[] {
   const listType = shape.schema['x-kubernetes-list-type'];
   const isUnique = shape.flat.uniqueItems === true || listType === 'set' || listType === 'map';
@@ -209,4 +152,111 @@ function extensionConditions(flat: SourceSchema, shape: Shape): Condition[] {
     (key): Condition => ({ kind: 'unsupported', what: key, at: locationOf(flat, key) }),
   );
   return [...rules, ...unsupported];
+}
+
+function objectCondition(flat: SourceSchema, shape: Shape, scope: Scope): Condition {
+  return all([
+    ...(flat.required ?? []).map((name) => has(name, shape)),
+    fieldsCondition(flat, shape, scope),
+    namesCondition(flat, shape, scope),
+    dependenciesCondition(flat, shape, scope),
+    groupsCondition(flat, shape),
+    evaluatedCondition(flat, shape, scope),
+  ]);
+}
+
+/** `properties`, `patternProperties` and `additionalProperties`. */
+export function fieldsCondition(flat: SourceSchema, shape: Shape, scope: Scope): Condition {
+  const declared = Object.keys(flat.properties ?? {});
+  const isExempt = (name: string): boolean => shape.isResource && RESOURCE_FIELDS.includes(name);
+  const onlyDeclared = refusesOtherFields(flat) && !flat.patternProperties;
+  const reachesOthers = !onlyDeclared && (flat.patternProperties ?? flat.additionalProperties) !== undefined;
+  const names = new Set([
+    ...declared,
+    ...(reachesOthers ? [...shape.fields.keys()].filter((name) => !isExempt(name)) : []),
+  ]);
+
+  const conditions = [...names].map((name) => {
+    const [schema, inner] = [fieldSchema(flat, name, scope.run), fieldShape(shape, name)];
+    return !schema || !inner || field(name, slotOf(schema, inner, scope), shape);
+  });
+  if (onlyDeclared) conditions.push(onlyFields(declared, flat.required ?? [], shape, scope));
+  else if (reachesOthers && hasOtherKeys(shape)) conditions.push(...entryConditions(flat, shape, scope));
+  return all(conditions);
+}
+
+function entryConditions(flat: SourceSchema, shape: Shape, scope: Scope): Condition[] {
+  const entries = (key: Condition, schema: SourceSchema): Condition => {
+    const slot = is.isNever(schema)
+      ? { shape: UNDECLARED, of: false }
+      : slotOf(schema, shape.values ?? UNDECLARED, scope);
+    return key === false || passesAll(slot) || { kind: 'entries', key, slot };
+  };
+  const at = locationOf(flat, 'patternProperties');
+  const patterns = Object.entries(flat.patternProperties ?? {}).map(([pattern, schema]) => {
+    const key: Condition = isCatchAll(pattern) || { kind: 'pattern', pattern: serverPattern(pattern, at, scope) };
+    return { key, schema };
+  });
+  const declared = Object.keys(flat.properties ?? {});
+  const isOther = not(
+    any([declared.length > 0 && { kind: 'enum', values: declared }, ...patterns.map(({ key }) => key)]),
+  );
+  const other = otherFields(flat);
+  return [...patterns.map(({ key, schema }) => entries(key, schema)), !other || entries(isOther, other)];
+}
+
+/** `propertyNames`. */
+export function namesCondition(flat: SourceSchema, shape: Shape, scope: Scope): Condition {
+  if (!flat.propertyNames) return true;
+  const allowed = conditionOf(flat.propertyNames, KEY_SHAPE, scope);
+  if (allowed === true) return true;
+  if (hasOtherKeys(shape)) {
+    if (shape.open && allowed !== false && allowed.kind === 'enum')
+      return onlyFields(allowed.values as string[], [], shape, scope);
+    if (allowed === false) return { kind: 'size', keyword: 'maxProperties', limit: 0 };
+    return { kind: 'entries', key: not(allowed), slot: { shape: UNDECLARED, of: false } };
+  }
+  const refused = [...shape.fields.keys()].filter((name) => !holdsForKey(allowed, name));
+  return not(any(refused.map((name) => has(name, shape))));
+}
+
+/** `dependentRequired` and `dependentSchemas`. */
+export function dependenciesCondition(flat: SourceSchema, shape: Shape, scope: Scope): Condition {
+  return all([
+    ...Object.entries(flat.dependentRequired ?? {}).map(([name, others]) =>
+      implies(has(name, shape), all(others.map((other) => has(other, shape)))),
+    ),
+    ...Object.entries(flat.dependentSchemas ?? {}).map(([name, schema]) =>
+      implies(has(name, shape), conditionOf(schema, shape, scope)),
+    ),
+  ]);
+}
+
+/** `unevaluatedProperties: false`: each field that is there was declared by a part that the value fits. */
+export function evaluatedCondition(flat: SourceSchema, shape: Shape, scope: Scope): Condition {
+  if (flat.unevaluatedProperties !== false || flat.additionalProperties !== undefined) return true;
+  const fits = (inner: SourceSchema): Condition => conditionOf(inner, shape, scope);
+  const declares = (source: SourceSchema | undefined, name: string): Condition => {
+    if (!source) return false;
+    scope.run.step();
+    const part = flatten(source, scope.run);
+    if (fieldSchema(part, name, scope.run)) return true;
+    const whereFit = (inner: SourceSchema): Condition => {
+      const declared = declares(inner, name);
+      return declared !== false && all([fits(inner), declared]);
+    };
+    const dependents = Object.entries(part.dependentSchemas ?? {});
+    return any([
+      ...(part.allOf ?? []).map((member) => declares(member, name)),
+      ...[...(part.anyOf ?? []), ...(part.oneOf ?? [])].map(whereFit),
+      ...dependents.map(([trigger, inner]) => all([has(trigger, shape), declares(inner, name)])),
+      part.if !== undefined && all([fits(part.if), any([declares(part.if, name), declares(part.then, name)])]),
+      part.if !== undefined && all([not(fits(part.if)), declares(part.else, name)]),
+    ]);
+  };
+  if (hasOtherKeys(shape)) {
+    return { kind: 'unsupported', what: 'unevaluatedProperties', at: locationOf(flat, 'unevaluatedProperties') };
+  }
+  const names = [...shape.fields.keys()].filter((name) => !getOwn(flat.properties, name));
+  return all(names.map((name) => implies(has(name, shape), declares(flat, name))));
 }

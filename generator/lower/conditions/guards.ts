@@ -3,12 +3,12 @@ import { getOwn } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { flatten } from '../normalize/flatten.js';
 import { includesJson, refusesOtherFields } from '../normalize/parts.js';
-import { isNever, OBJECT, statedTypes } from '../normalize/types.js';
+import { isNever, OBJECT, statedTypes } from '../types.js';
 import type { Scope } from '../scope.js';
 import type { Shape } from '../shape.js';
 import { all, isOfType, not, type Condition } from './condition.js';
-import { field, has } from './from-object.js';
-import { exactEnum } from './from-schema.js';
+import { field, has } from './keys.js';
+import { exactEnum } from './scalars.js';
 
 /** One test for each arm, or undefined where some two arms may hold for one value. */
 export function guardsOf(sources: SourceSchema[], shape: Shape, scope: Scope): Condition[] | undefined {

@@ -1,13 +1,13 @@
 // A condition as a CEL rule, in the part of CEL that every supported server has.
 import type { JsonValue } from '../../../lib/core/json.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
-import { FRACTION, STRING } from '../normalize/types.js';
+import { FRACTION, STRING } from '../types.js';
 import type { Run } from '../scope.js';
 import { CONVERTED_FORMATS, INCOMPARABLE, isVisibleToCel, type Shape } from '../shape.js';
 import { conjunction, disjunction, doubleLiteral, negation, primary, rebased, relation } from './cel-text.js';
 import { selection, stringLiteral, tally, usesOldSelf, type Cel } from './cel-text.js';
 import type { Bound, Condition, RuleCondition, Slot } from './condition.js';
-import { KEY_SHAPE } from './from-object.js';
+import { KEY_SHAPE } from './keys.js';
 
 /** Neither keywords nor CEL can say a condition. */
 export class Inexpressible extends Error {

@@ -1,8 +1,8 @@
 // A condition as the value checks that the server takes inside junctors. These cost nothing in CEL's budget.
 import type { Schema } from '../../../lib/validator/crd.js';
 import { setOwn } from '../../../lib/core/json.js';
-import { boundKeywords } from '../keywords/limits.js';
-import { FRACTION, INTEGER, typeNames, type Types } from '../normalize/types.js';
+import { boundKeywords } from './limits.js';
+import { FRACTION, INTEGER, typeNames, type Types } from '../types.js';
 import type { Run } from '../scope.js';
 import type { Condition, Slot } from './condition.js';
 

@@ -4,7 +4,7 @@ import type { Draft, Lower } from '../draft.js';
 import { areStructural, flatten, UNIONS } from '../normalize/flatten.js';
 import { merge } from '../normalize/merge.js';
 import { without } from '../normalize/parts.js';
-import { ANY, OBJECT, ARRAY, statedTypes, typeNames } from '../normalize/types.js';
+import { ANY, OBJECT, ARRAY, statedTypes, typeNames } from '../types.js';
 
 /** `written` is the node before its arms' fields were lifted to it. */
 export function noteArms(draft: Draft, written: SourceSchema, lower: Lower): void {

@@ -7,7 +7,7 @@ import { containsCondition, positionCondition } from '../conditions/from-schema.
 import type { Draft } from '../draft.js';
 import { commonSchema, itemSchemas } from '../normalize/common.js';
 import { liftingIn } from '../normalize/lift.js';
-import { ANY, ARRAY, FRACTION, isNever, OBJECT } from '../normalize/types.js';
+import { ANY, ARRAY, FRACTION, isNever, OBJECT } from '../types.js';
 import { CONVERTED_FORMATS, type Shape } from '../shape.js';
 
 const LIST_TYPE = 'x-kubernetes-list-type';

@@ -2,12 +2,13 @@
 import { getOwn } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { enforce } from '../conditions/enforce.js';
-import { isLooseEnum, logicCondition } from '../conditions/from-schema.js';
+import { logicCondition } from '../conditions/from-schema.js';
+import { isLooseEnum } from '../conditions/scalars.js';
 import { JUNCTORS, type Draft } from '../draft.js';
 import { refuseDefault } from '../normalize/common.js';
 import { saysOnly } from '../normalize/parts.js';
 import { asWritten, isIntOrStringCheck, isPlainCheck, nestedChecks } from '../normalize/plain-check.js';
-import { acceptsNull, OBJECT } from '../normalize/types.js';
+import { acceptsNull, OBJECT } from '../types.js';
 import { fieldShape, UNDECLARED, type Shape } from '../shape.js';
 import { areDeclared } from './relations.js';
 

@@ -4,14 +4,15 @@ import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { not } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
-import * as object from '../conditions/from-object.js';
+import { fieldsCondition, namesCondition } from '../conditions/from-schema.js';
+import * as object from '../conditions/keys.js';
 import { MAX_OPTIONAL_FIELDS_COUNTED, toKeywords } from '../conditions/to-keywords.js';
 import type { Draft } from '../draft.js';
 import { commonSchema } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
 import { liftingIn } from '../normalize/lift.js';
 import { fieldSchema, keywordsOf, otherFields, saysOnly, without } from '../normalize/parts.js';
-import { ANY, isNever, NEVER, OBJECT } from '../normalize/types.js';
+import { ANY, isNever, NEVER, OBJECT } from '../types.js';
 
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 
@@ -33,7 +34,7 @@ export function lowerObject(draft: Draft): void {
   else lowerFields(draft);
 
   if (flat.propertyNames) {
-    enforce(draft, object.namesCondition(flat, shape, scope), 'propertyNames', 'has a key that is not allowed');
+    enforce(draft, namesCondition(flat, shape, scope), 'propertyNames', 'has a key that is not allowed');
   }
 }
 
@@ -64,7 +65,7 @@ function lowerMixedMap(draft: Draft): void {
     return draft.report(error('not-enforceable', draft.at(keyword), message, hint));
   }
   lowerMap(draft, values);
-  const condition = object.fieldsCondition({ ...flat, additionalProperties: other }, draft.shape, scope);
+  const condition = fieldsCondition({ ...flat, additionalProperties: other }, draft.shape, scope);
   const expected = [...Object.keys(flat.properties ?? {}), ...patterns].join(' or ');
   const message = isNever(other)
     ? `each key must match ${expected}, and its value fit that key`

@@ -4,11 +4,12 @@ import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { implies, isOfType, type Condition } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
-import * as object from '../conditions/from-object.js';
+import { dependenciesCondition, evaluatedCondition } from '../conditions/from-schema.js';
+import * as object from '../conditions/keys.js';
 import type { Draft } from '../draft.js';
 import { refuseDefault } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
-import { OBJECT } from '../normalize/types.js';
+import { OBJECT } from '../types.js';
 import { fieldShape } from '../shape.js';
 
 const GROUPS = {
@@ -36,16 +37,16 @@ export function lowerRelations(draft: Draft): void {
   }
   for (const [name, others] of Object.entries(flat.dependentRequired ?? {})) {
     if (!areDeclared(draft, [name, ...others], 'dependentRequired')) continue;
-    const condition = object.dependenciesCondition({ dependentRequired: { [name]: others } }, shape, scope);
+    const condition = dependenciesCondition({ dependentRequired: { [name]: others } }, shape, scope);
     enforce(draft, onObjects(condition), 'dependentRequired', `${name} requires ${others.join(' and ')}`);
   }
   for (const [name, dependent] of Object.entries(flat.dependentSchemas ?? {})) {
     if (!areDeclared(draft, [name], 'dependentSchemas')) continue;
-    const condition = object.dependenciesCondition({ dependentSchemas: { [name]: dependent } }, shape, scope);
+    const condition = dependenciesCondition({ dependentSchemas: { [name]: dependent } }, shape, scope);
     enforce(draft, onObjects(condition), 'dependentSchemas', `does not meet what ${name} requires`);
   }
   if (flat.unevaluatedProperties === false && !flat.patternProperties) {
-    const condition = object.evaluatedCondition(
+    const condition = evaluatedCondition(
       { ...flat, properties: flatten(shape.source, scope.run).properties },
       shape,
       scope,

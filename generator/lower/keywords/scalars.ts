@@ -1,14 +1,14 @@
 // Enums, numbers and strings.
 import type { Schema } from '../../../lib/validator/crd.js';
-import { knownFormat } from '../../../lib/validator/schema/formats.js';
+import { knownFormat } from '../../../lib/validator/formats/index.js';
 import { warning } from '../../model/diagnostic.js';
 import { implies, isOfType } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
-import { exactEnum, isLooseEnum } from '../conditions/from-schema.js';
+import { exactEnum, isLooseEnum } from '../conditions/scalars.js';
 import type { Draft } from '../draft.js';
-import { ANY, INTEGER, NUMBER, typeOfValue } from '../normalize/types.js';
-import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, wholeFactor } from './limits.js';
-import { serverPattern } from './patterns.js';
+import { ANY, INTEGER, NUMBER, typeOfValue } from '../types.js';
+import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, wholeFactor } from '../conditions/limits.js';
+import { serverPattern } from '../normalize/patterns.js';
 
 export function lowerEnum(draft: Draft): void {
   const { flat, schema, shape } = draft;

@@ -6,7 +6,7 @@ import { enforce } from '../conditions/enforce.js';
 import type { Draft } from '../draft.js';
 import { keywordsOf, SUBJECTS } from '../normalize/parts.js';
 import { INT_OR_STRING } from '../normalize/plain-check.js';
-import { ANY, INTEGER, isNullable, OBJECT, storedTypes, STRING, typeNames } from '../normalize/types.js';
+import { ANY, INTEGER, isNullable, OBJECT, storedTypes, STRING, typeNames } from '../types.js';
 
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 const INT_OR_STRING_FLAG = 'x-kubernetes-int-or-string';

@@ -6,7 +6,7 @@ import { locationOf, NOTES, type Notes, type SourceSchema } from '../../model/sc
 import type { Scope } from '../scope.js';
 import { LOWER_BOUNDS, ruleLocation, UPPER_BOUNDS } from './merge.js';
 import { distinctJson, fieldNames, includesJson, otherFields, saySame, SUBJECTS, type Keyword } from './parts.js';
-import { ANY, ARRAY, isNever, isNullable, OBJECT, storedTypes, typeNames, type Types } from './types.js';
+import { ANY, ARRAY, isNever, isNullable, OBJECT, storedTypes, typeNames, type Types } from '../types.js';
 
 export interface Lifting {
   scope: Scope;

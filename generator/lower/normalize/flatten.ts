@@ -6,7 +6,7 @@ import type { Run } from '../scope.js';
 import { LOWER_BOUNDS, merge, UPPER_BOUNDS } from './merge.js';
 import { distinctJson, fieldNames, fieldSchema, includesJson, saysOnly, without } from './parts.js';
 import { isIntOrStringCheck, isPlainCheck, mentionsOnlyFieldsOf } from './plain-check.js';
-import { ANY, isNever, NEVER, statedTypes, typeOfValue } from './types.js';
+import { ANY, isNever, NEVER, statedTypes, typeOfValue } from '../types.js';
 
 export const UNIONS = ['anyOf', 'oneOf'] as const;
 

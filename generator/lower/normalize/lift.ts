@@ -7,7 +7,7 @@ import { commonOfArms, commonSchema, refuseDefault, type Lifting } from './commo
 import { areStructural, flatten, UNIONS } from './flatten.js';
 import { merge } from './merge.js';
 import { fieldNames, saysOnly, without } from './parts.js';
-import { ANY, isNever, isNullable, OBJECT, statedTypes, storedTypes, typeNames } from './types.js';
+import { ANY, isNever, isNullable, OBJECT, statedTypes, storedTypes, typeNames } from '../types.js';
 
 export function liftingIn(scope: Scope): Lifting {
   const normalized = new Map<SourceSchema, SourceSchema>();

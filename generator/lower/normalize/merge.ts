@@ -14,7 +14,7 @@ import {
   without,
   type Keyword,
 } from './parts.js';
-import { isNever, NEVER, statedTypes, typeNames } from './types.js';
+import { isNever, NEVER, statedTypes, typeNames } from '../types.js';
 
 export const LOWER_BOUNDS = ['minimum', 'exclusiveMinimum', 'minLength', 'minItems', 'minProperties'] as const;
 export const UPPER_BOUNDS = ['maximum', 'exclusiveMaximum', 'maxLength', 'maxItems', 'maxProperties'] as const;

@@ -2,9 +2,9 @@
 import { equalJson, getOwn, isJsonObject } from '../../../lib/core/json.js';
 import { compileRegex } from '../../../lib/validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
-import { translatePattern } from '../keywords/ecma-pattern.js';
+import { translatePattern } from './ecma-pattern.js';
 import type { Run } from '../scope.js';
-import { ARRAY, isNever, NEVER, NUMBER, OBJECT, STRING, type Types } from './types.js';
+import { ARRAY, isNever, NEVER, NUMBER, OBJECT, STRING, type Types } from '../types.js';
 
 export type Keyword = keyof SourceSchema & string;
 

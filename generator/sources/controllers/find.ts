@@ -2,21 +2,23 @@
 import path from 'node:path';
 import type TypeScript from 'typescript';
 import type { Config } from '../../config/config.js';
-import type { Api } from '../../model/api.js';
-import type { DeclaredController } from '../../model/controller.js';
+import type { DeclaredController, FoundControllers } from '../../model/controller.js';
 import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
 import { locate, locationAt, nativePath, ts } from '../typescript/compiler.js';
 import { Constants, Unreadable } from './constants.js';
 import { readDeclaration } from './declaration.js';
-import type { FoundControllers } from './index.js';
 import { createProgram, RUNTIME_MODULE } from './program.js';
 
 const MAX_QUOTED_LENGTH = 40;
 
 type Exported = NonNullable<DeclaredController['exported']>;
 
-export function findControllers(roots: string[], apis: readonly Api[], config: Config): FoundControllers {
-  const { program, ownFiles } = createProgram(roots, apis, config);
+export function findControllers(
+  roots: string[],
+  clients: ReadonlyMap<string, string>,
+  config: Config,
+): FoundControllers {
+  const { program, ownFiles } = createProgram(roots, clients, config);
   const files = ownFiles.map(({ fileName }) => nativePath(fileName));
   const diagnostics = ownFiles.flatMap((file) => syntaxErrors(program, file));
   if (diagnostics.length > 0) return { controllers: [], diagnostics, files };

@@ -4,18 +4,9 @@ import path from 'node:path';
 import type { Config } from '../../config/config.js';
 import { DEFAULT_CONTROLLERS_FOLDER } from '../../config/operator.js';
 import { findFiles } from '../../files/find.js';
-import type { Api } from '../../model/api.js';
-import type { DeclaredController } from '../../model/controller.js';
-import type { Diagnostic } from '../../model/diagnostic.js';
+import type { FoundControllers } from '../../model/controller.js';
 
 const NOT_CONTROLLERS = /\.(test|spec|d)\.m?ts$/;
-
-export interface FoundControllers {
-  controllers: DeclaredController[];
-  diagnostics: Diagnostic[];
-  /** Every file that was read, for `--watch`. */
-  files: string[];
-}
 
 /** The files and folders that are searched. None unless the config names an operator. */
 export function controllerPaths({ root, operator }: Config): string[] {
@@ -23,12 +14,13 @@ export function controllerPaths({ root, operator }: Config): string[] {
   return paths.map((entry) => path.resolve(root, entry));
 }
 
-export async function readControllers(apis: readonly Api[], config: Config): Promise<FoundControllers> {
+/** `clients` holds the text of the generated modules that controllers may import, by their paths. */
+export async function readControllers(clients: ReadonlyMap<string, string>, config: Config): Promise<FoundControllers> {
   // The default folder may be missing, but not one that the config names.
   const paths = controllerPaths(config).filter((entry) => config.operator.controllers || existsSync(entry));
   const files = findFiles(paths, ['.ts', '.mts'], (entry) => entry === config.out || NOT_CONTROLLERS.test(entry));
   if (files.length === 0) return { controllers: [], diagnostics: [], files };
 
   const { findControllers } = await import('./find.js');
-  return findControllers(files, apis, config);
+  return findControllers(files, clients, config);
 }

@@ -3,10 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type TypeScript from 'typescript';
 import type { Config } from '../../config/config.js';
-import { clientFolder, clientModule, kindNames } from '../../emit/clients/names.js';
-import { stringLiteral, valueLiteral } from '../../emit/identifiers.js';
 import { readText } from '../../files/read.js';
-import type { Api } from '../../model/api.js';
 import { packageRoot } from '../../package.js';
 import { ts } from '../typescript/compiler.js';
 import { RESOLUTION, Resolver } from '../typescript/resolver.js';
@@ -21,8 +18,12 @@ export interface ControllerProgram {
   ownFiles: TypeScript.SourceFile[];
 }
 
-export function createProgram(files: string[], apis: readonly Api[], config: Config): ControllerProgram {
-  const inMemory = descriptorModules(apis, config);
+export function createProgram(
+  files: string[],
+  clients: ReadonlyMap<string, string>,
+  config: Config,
+): ControllerProgram {
+  const inMemory = new Map(clients);
   inMemory.set(RUNTIME_MODULE, 'export declare function defineController(declaration: unknown): unknown;');
   const builtIn = new Set<string>();
   const options: TypeScript.CompilerOptions = {
@@ -72,25 +73,4 @@ function builtInModuleFile(specifier: string): string | undefined {
   return [`dist/lib/k8s/${module}.js`, `lib/k8s/${module}.ts`]
     .map((file) => path.join(packageRoot, file))
     .find(existsSync);
-}
-
-/** The client modules that this build will write, cut down to their descriptors. */
-function descriptorModules(apis: readonly Api[], config: Config): Map<string, string> {
-  const modules = new Map<string, string>();
-  for (const { crd } of apis) {
-    const { group, names, scope, versions } = crd.spec;
-    for (const version of versions) {
-      const module = clientModule(crd, version.name);
-      const descriptor = { group, plural: names.plural, scope, subresources: Object.keys(version.subresources ?? {}) };
-      const declaration = `export const ${kindNames(names.kind).kind} = ${valueLiteral(descriptor)};`;
-      modules.set(path.join(config.out, `${module}.ts`), declaration);
-
-      const index = path.join(config.out, clientFolder(crd, version.name), 'index.ts');
-      modules.set(
-        index,
-        `${modules.get(index) ?? ''}export * from ${stringLiteral(`./${path.basename(module)}.js`)};\n`,
-      );
-    }
-  }
-  return modules;
 }

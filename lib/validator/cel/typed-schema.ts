@@ -3,8 +3,8 @@ import { Buffer } from 'node:buffer';
 import type { Schema } from '../crd.js';
 import { getOwn, type JsonPath } from '../../core/json.js';
 import { closestWord, suggest } from '../../core/suggest.js';
-import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP } from './check/types.js';
-import { listOf, mapOf, type Type } from './check/types.js';
+import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP } from './types.js';
+import { listOf, mapOf, type Type } from './types.js';
 import { escapeFieldName, unescapeFieldName } from './field-names.js';
 import { MAX_REQUEST_BYTES } from '../limits.js';
 

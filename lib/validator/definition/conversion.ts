@@ -3,7 +3,7 @@ import { shown } from '../../core/words.js';
 import { forbidden, invalid, notSupported, required, type FieldError } from '../field-error.js';
 import type { JsonPath } from '../../core/json.js';
 import { dns1035LabelProblem, dnsSubdomainProblem } from '../names.js';
-import { parseUrl } from '../schema/url.js';
+import { parseUrl } from '../formats/url.js';
 import { checkName } from './names.js';
 
 type ClientConfig = NonNullable<NonNullable<CrdConversion['webhook']>['clientConfig']>;

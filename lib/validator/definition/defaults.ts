@@ -5,7 +5,7 @@ import { dottedPath, invalid, type FieldError } from '../field-error.js';
 import { cloneJson, type JsonValue } from '../../core/json.js';
 import { Change } from '../schema/change.js';
 import { checkEmbedded, decodeEmbedded } from '../schema/embedded.js';
-import { knownFormat } from '../schema/formats.js';
+import { knownFormat } from '../formats/index.js';
 import { checkKeywords } from '../schema/keywords.js';
 import { nodeOf } from '../schema/node.js';
 import { prune } from '../schema/prune.js';

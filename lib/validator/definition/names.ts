@@ -5,7 +5,7 @@ import { invalid, notSupported, required, type FieldError } from '../field-error
 import { getOwn, type JsonPath } from '../../core/json.js';
 import { checkMetadata, subdomainNames } from '../metadata.js';
 import { dns1035LabelProblem, dnsSubdomainProblem, kindProblem, type NameCheck } from '../names.js';
-import { parseUrl } from '../schema/url.js';
+import { parseUrl } from '../formats/url.js';
 import type { DecodedCrd } from './decode.js';
 
 const APPROVAL = 'api-approved.kubernetes.io';

@@ -6,7 +6,7 @@ import { typeName, withArticle } from '../../core/words.js';
 import type { FieldError } from '../field-error.js';
 import { equalJson, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
 import { compileRegex } from '../regex.js';
-import { knownFormat } from './formats.js';
+import { knownFormat } from '../formats/index.js';
 import { isInt64, isNearlyWhole, numberProblems, truncated } from './numbers.js';
 
 /** One walk over a value: where it is now, and what it has found. */

@@ -1,7 +1,7 @@
 // The rows of the tag table that describe a field or a type.
 import type { ValidationRule } from '../../../../lib/validator/crd.js';
 import { isJsonObject, type JsonObject } from '../../../../lib/core/json.js';
-import { knownFormat } from '../../../../lib/validator/schema/formats.js';
+import { knownFormat } from '../../../../lib/validator/formats/index.js';
 import type { SourceSchema } from '../../../model/schema.js';
 import {
   ArgumentError,

@@ -1,7 +1,7 @@
 // What is known about the type variables of one expression.
 import { MAX_EXPANDED_NODES } from '../limits.js';
 import { FatalProblem } from '../syntax/problem.js';
-import { DYN, isDynamic, namedType, sameType, type Type } from './types.js';
+import { DYN, isDynamic, namedType, sameType, type Type } from '../types.js';
 
 /** A type can double in size with each nested macro, so walking types is bounded too. */
 const MAX_TYPE_STEPS = 10 * MAX_EXPANDED_NODES;

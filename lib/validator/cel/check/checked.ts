@@ -1,8 +1,8 @@
 // An expression whose names are resolved and whose every node has a type.
 import type { Overload } from '../library/overload.js';
-import type { Value } from '../run/values.js';
+import type { Value } from '../values/values.js';
 import type { Leaf, ListItem, Logic, Loop, MapEntry, Select } from '../syntax/ast.js';
-import type { Type } from './types.js';
+import type { Type } from '../types.js';
 
 export type Checked = { offset: number; type: Type } & (
   | Leaf

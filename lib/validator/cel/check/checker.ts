@@ -3,15 +3,15 @@ import { RESERVED_WORDS } from '../field-names.js';
 import { CONSTANTS, overloadsOf } from '../library/index.js';
 import type { Overload } from '../library/overload.js';
 import { MAX_EXPANDED_NODES } from '../limits.js';
-import { typeNameOf } from '../run/values.js';
+import { typeNameOf } from '../values/values.js';
 import { dottedName, type Expr, type ListItem } from '../syntax/ast.js';
 import { FatalProblem, type Problem } from '../syntax/problem.js';
 import { FIRST_VERSION, tooNewHint } from '../versions.js';
 import { Bindings, moreGeneral } from './bindings.js';
 import type { Checked } from './checked.js';
 import { overloadHint, unknownFunctionHint, unknownNameHint } from './hints.js';
-import { BOOL, BYTES, DOUBLE, DYN, ERROR, INT, NULL, STRING, UINT } from './types.js';
-import { isDynamic, isOptional, listOf, mapOf, optionalOf, printType, sameType, type Type } from './types.js';
+import { BOOL, BYTES, DOUBLE, DYN, ERROR, INT, NULL, STRING, UINT } from '../types.js';
+import { isDynamic, isOptional, listOf, mapOf, optionalOf, printType, sameType, type Type } from '../types.js';
 
 type Node<Kind extends Expr['kind']> = Extract<Expr, { kind: Kind }>;
 

@@ -3,7 +3,7 @@ import { closestWord, didYouMean, suggest } from '../../../core/suggest.js';
 import { functionNames } from '../library/index.js';
 import type { Overload } from '../library/overload.js';
 import { MACRO_NAMES } from '../syntax/macros.js';
-import { DOUBLE, INT, isOptional, NULL, printType, type Type, UINT } from './types.js';
+import { DOUBLE, INT, isOptional, NULL, printType, type Type, UINT } from '../types.js';
 
 /** Parts of CEL that other hosts have, and habits from JavaScript. */
 const ABSENT_NAMESPACES = new Set(['math', 'base64', 'cel', 'lists', 'regex', 'proto', 'jsonpatch', 'authorizer']);

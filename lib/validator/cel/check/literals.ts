@@ -1,12 +1,12 @@
 // What the server checks in an expression's literals once its types are sound.
 import { compileRegex } from '../../regex.js';
-import { formatProblem } from '../library/string-format-check.js';
+import { formatProblem } from './string-format.js';
 import { toDuration, toTimestamp } from '../library/time.js';
-import { Failure } from '../run/values.js';
+import { Failure } from '../values/values.js';
 import type { ListItem } from '../syntax/ast.js';
 import type { Problem } from '../syntax/problem.js';
 import { type Checked, type CheckedNode, childrenOf } from './checked.js';
-import { printType, sameType, type Type } from './types.js';
+import { printType, sameType, type Type } from '../types.js';
 
 export function literalProblems(root: Checked): Problem[] {
   const problems: (Problem | undefined)[] = [];

@@ -1,9 +1,9 @@
 // The worst-case cost of an expression, as the server estimates it from the schema's bounds.
 import type { Checked, CheckedNode } from '../check/checked.js';
-import { BOOL, DOUBLE, DURATION, INT, isOptional, TIMESTAMP, type Type, UINT } from '../check/types.js';
+import { BOOL, DOUBLE, DURATION, INT, isOptional, TIMESTAMP, type Type, UINT } from '../types.js';
 import type { Operand } from '../library/overload.js';
 import { LIST_COST, MAP_COST } from '../run/plan.js';
-import { sizeOf } from '../run/values.js';
+import { sizeOf } from '../values/values.js';
 import type { TypedSchema } from '../typed-schema.js';
 import { FIRST_VERSION } from '../versions.js';
 import { Path } from './path.js';
@@ -17,7 +17,7 @@ import {
   UNBOUNDED,
   UNKNOWN_SIZE,
   upTo,
-} from './size.js';
+} from '../library/size.js';
 
 /** The bound to assume for a list, map or string. */
 export type BoundOf = (node: TypedSchema) => number | undefined;

@@ -1,9 +1,9 @@
 import { Buffer } from 'node:buffer';
-import { A, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, STRING, TIMESTAMP, type Type, UINT } from '../check/types.js';
-import { eitherEntries, scanCost, sumOf } from '../cost/size.js';
-import { List } from '../run/collections.js';
-import { allowSize } from '../run/meter.js';
-import { Duration, Failure, NO_OVERLOAD, type Result, sizeOf, Timestamp, Uint, type Value } from '../run/values.js';
+import { A, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, STRING, TIMESTAMP, type Type, UINT } from '../types.js';
+import { eitherEntries, scanCost, sumOf } from './size.js';
+import { List } from '../values/collections.js';
+import { allowSize } from '../values/meter.js';
+import { Duration, Failure, NO_OVERLOAD, type Result, sizeOf, Timestamp, Uint, type Value } from '../values/values.js';
 import { type Costs, operator, type Overload, planned, unitCost } from './overload.js';
 import { checkedTimestamp } from './timestamp-text.js';
 

@@ -1,8 +1,8 @@
 // The authorizer's methods are declared for a CRD's rules, though there is no authorizer to call them on.
 // They compile on a `dyn` target, and fail when they run.
-import { BOOL, namedType, STRING, type Type } from '../check/types.js';
-import { scanCost } from '../cost/size.js';
-import { NO_OVERLOAD } from '../run/values.js';
+import { BOOL, namedType, STRING, type Type } from '../types.js';
+import { scanCost } from './size.js';
+import { NO_OVERLOAD } from '../values/values.js';
 import { FIRST_VERSION } from '../versions.js';
 import { type Costs, method, type Overload, since } from './overload.js';
 

@@ -1,9 +1,9 @@
 import { Buffer } from 'node:buffer';
-import { A, BOOL, BYTES, DOUBLE, DURATION, INT, STRING, TIMESTAMP, UINT } from '../check/types.js';
-import { scanCost } from '../cost/size.js';
-import { compareText } from '../run/text.js';
-import { compareNumbers, Duration, equal, Failure, NO_OVERLOAD, orderOf, sizeOf, Timestamp } from '../run/values.js';
-import type { Result, Value } from '../run/values.js';
+import { A, BOOL, BYTES, DOUBLE, DURATION, INT, STRING, TIMESTAMP, UINT } from '../types.js';
+import { scanCost } from './size.js';
+import { compareText } from '../values/text.js';
+import { compareNumbers, Duration, equal, Failure, NO_OVERLOAD, orderOf, sizeOf, Timestamp } from '../values/values.js';
+import type { Result, Value } from '../values/values.js';
 import { FIRST_VERSION } from '../versions.js';
 import { KubernetesValue } from './kubernetes-value.js';
 import { type CallEstimate, type Costs, type Operand, operator, type Overload, unitCost } from './overload.js';

@@ -1,7 +1,7 @@
 // Indexes, membership and size.
-import { A, B, BOOL, BYTES, INT, listOf, mapOf, optionalOf, STRING } from '../check/types.js';
-import { type BuiltMap, List, Mapping } from '../run/collections.js';
-import { Failure, NO_OVERLOAD, type Result, sizeOf, type Value } from '../run/values.js';
+import { A, B, BOOL, BYTES, INT, listOf, mapOf, optionalOf, STRING } from '../types.js';
+import { type BuiltMap, List, Mapping } from '../values/collections.js';
+import { Failure, NO_OVERLOAD, type Result, sizeOf, type Value } from '../values/values.js';
 import { type Costs, func, operator, operatorMethod, type Overload, planned, unitCost } from './overload.js';
 
 function isIn(value: Value, container: Value): Result {

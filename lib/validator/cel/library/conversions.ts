@@ -1,8 +1,8 @@
 import { Buffer, isUtf8 } from 'node:buffer';
-import { A, BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, typeOf, UINT } from '../check/types.js';
-import { capped, scanCost } from '../cost/size.js';
-import { Duration, Failure, Timestamp, typeNameOf, TypeValue, Uint } from '../run/values.js';
-import type { Result, Value } from '../run/values.js';
+import { A, BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP, typeOf, UINT } from '../types.js';
+import { capped, scanCost } from './size.js';
+import { Duration, Failure, Timestamp, typeNameOf, TypeValue, Uint } from '../values/values.js';
+import type { Result, Value } from '../values/values.js';
 import { checkedInt, checkedUint, INT_OVERFLOW, UINT_OVERFLOW } from './arithmetic.js';
 import { formatDouble, formatPlain, parseDouble } from './number-text.js';
 import { type Costs, func, operator, type Overload, scanOfFirst, unitCost } from './overload.js';

@@ -1,7 +1,7 @@
 // Every function and constant that the server offers to a CRD's rules.
-import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, NULL, STRING, TIMESTAMP, UINT } from '../check/types.js';
-import { listOf, mapOf, optionalOf, type Type, typeOf } from '../check/types.js';
-import { TypeValue, type Value } from '../run/values.js';
+import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, NULL, STRING, TIMESTAMP, UINT } from '../types.js';
+import { listOf, mapOf, optionalOf, type Type, typeOf } from '../types.js';
+import { TypeValue, type Value } from '../values/values.js';
 import { FIRST_VERSION } from '../versions.js';
 import { arithmetic } from './arithmetic.js';
 import { authorizer } from './authorizer.js';

@@ -1,5 +1,5 @@
-import { BOOL, INT, type Type } from '../check/types.js';
-import { Composite, type Failure, NO_OVERLOAD, type Value } from '../run/values.js';
+import { BOOL, INT, type Type } from '../types.js';
+import { Composite, type Failure, NO_OVERLOAD, type Value } from '../values/values.js';
 import { method, type Overload } from './overload.js';
 
 /** A value of one of Kubernetes' own types. Comparing it with another type is an error, not false. */

@@ -1,9 +1,18 @@
 // Kubernetes' list functions, and CEL's functions on lists as sets.
 import { Buffer } from 'node:buffer';
-import { A, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, STRING, type Type, UINT } from '../check/types.js';
-import { scanCost } from '../cost/size.js';
-import { List, Mapping } from '../run/collections.js';
-import { Duration, equalAsLeft, Failure, NO_OVERLOAD, type Result, sizeOf, Uint, type Value } from '../run/values.js';
+import { A, BOOL, BYTES, DOUBLE, DURATION, INT, listOf, STRING, type Type, UINT } from '../types.js';
+import { scanCost } from './size.js';
+import { List, Mapping } from '../values/collections.js';
+import {
+  Duration,
+  equalAsLeft,
+  Failure,
+  NO_OVERLOAD,
+  type Result,
+  sizeOf,
+  Uint,
+  type Value,
+} from '../values/values.js';
 import { add } from './arithmetic.js';
 import { compare, ORDERED_TYPES } from './comparisons.js';
 import { type Costs, func, method, type Overload } from './overload.js';

@@ -1,11 +1,11 @@
 // `format.dns1123Label().validate(text)` and its kin. Rules can read the messages, so they are the server's.
 import { Buffer } from 'node:buffer';
 import { prefixAsName } from '../../names.js';
-import { formatTest } from '../../schema/formats.js';
-import { listOf, namedType, optionalOf, STRING } from '../check/types.js';
-import { regexCost, scanCost } from '../cost/size.js';
-import { ArrayList } from '../run/collections.js';
-import { Optional, sizeOf } from '../run/values.js';
+import { formatTest } from '../../formats/index.js';
+import { listOf, namedType, optionalOf, STRING } from '../types.js';
+import { regexCost, scanCost } from './size.js';
+import { ArrayList } from '../values/collections.js';
+import { Optional, sizeOf } from '../values/values.js';
 import { KubernetesValue } from './kubernetes-value.js';
 import { type Costs, func, method, type Overload } from './overload.js';
 import { quoteForGo } from './string-format.js';

@@ -1,9 +1,9 @@
 // IP addresses and CIDR ranges. They are stricter than the schema's formats: no zones, no leading zeros,
 // and no IPv4 addresses mapped into IPv6.
-import { isIpv6 } from '../../schema/addresses.js';
-import { BOOL, INT, namedType, STRING } from '../check/types.js';
-import { scanCost } from '../cost/size.js';
-import { Failure, NO_OVERLOAD, type Result, sizeOf } from '../run/values.js';
+import { isIpv6 } from '../../formats/addresses.js';
+import { BOOL, INT, namedType, STRING } from '../types.js';
+import { scanCost } from './size.js';
+import { Failure, NO_OVERLOAD, type Result, sizeOf } from '../values/values.js';
 import { KubernetesValue } from './kubernetes-value.js';
 import { type ActualCost, type Costs, func, method, type Overload, SCANNING_FIRST } from './overload.js';
 

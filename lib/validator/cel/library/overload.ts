@@ -1,7 +1,7 @@
 // One signature of a function, with its implementation and its costs.
-import type { Type } from '../check/types.js';
-import { type EntrySizes, regexCost, scanCost, type Size } from '../cost/size.js';
-import { type Result, sizeOf, type Value } from '../run/values.js';
+import type { Type } from '../types.js';
+import { type EntrySizes, regexCost, scanCost, type Size } from './size.js';
+import { type Result, sizeOf, type Value } from '../values/values.js';
 
 /** An argument as the cost estimator knows it. */
 export interface Operand extends Size {

@@ -1,7 +1,7 @@
 import { addQuantities, compareQuantities, MAX_QUANTITY_DIGITS, negateQuantity } from '../../quantity.js';
 import { parseQuantity, type Quantity, quantityAsDouble, quantityAsInteger } from '../../quantity.js';
-import { BOOL, DOUBLE, INT, namedType, STRING } from '../check/types.js';
-import { Failure, NO_OVERLOAD, orderOf, type Result, type Value } from '../run/values.js';
+import { BOOL, DOUBLE, INT, namedType, STRING } from '../types.js';
+import { Failure, NO_OVERLOAD, orderOf, type Result, type Value } from '../values/values.js';
 import { KubernetesValue, orderMethods } from './kubernetes-value.js';
 import { func, method, type Overload, SCANNING_FIRST } from './overload.js';
 

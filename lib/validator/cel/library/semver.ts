@@ -1,5 +1,5 @@
-import { BOOL, INT, namedType, STRING } from '../check/types.js';
-import { Failure, orderOf, type Result } from '../run/values.js';
+import { BOOL, INT, namedType, STRING } from '../types.js';
+import { Failure, orderOf, type Result } from '../values/values.js';
 import { KubernetesValue, orderMethods } from './kubernetes-value.js';
 import { func, method, type Overload, SCANNING_FIRST } from './overload.js';
 

@@ -1,5 +1,5 @@
-import { capped, scanCost, type Size, upTo } from '../cost/size.js';
-import { sizeOf } from '../run/values.js';
+import { capped, scanCost, type Size, upTo } from './size.js';
+import { sizeOf } from '../values/values.js';
 import { type ActualCost, type Costs, type Operand, REGEX_SEARCH, scanOfFirst } from './overload.js';
 
 const twoScans: ActualCost = (text) => scanCost(2 * sizeOf(text));

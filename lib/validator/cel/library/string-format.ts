@@ -1,10 +1,10 @@
 // `'%s has %d'.format([name, count])`.
 import { Buffer } from 'node:buffer';
-import { List, Mapping } from '../run/collections.js';
-import { allowSize } from '../run/meter.js';
-import { compareText } from '../run/text.js';
-import { Duration, Failure, numberIn, Timestamp, typeNameOf, TypeValue } from '../run/values.js';
-import type { Result, Value } from '../run/values.js';
+import { List, Mapping } from '../values/collections.js';
+import { allowSize } from '../values/meter.js';
+import { compareText } from '../values/text.js';
+import { Duration, Failure, numberIn, Timestamp, typeNameOf, TypeValue } from '../values/values.js';
+import type { Result, Value } from '../values/values.js';
 import { toText } from './conversions.js';
 import { formatFixed, formatNonFinite, MAX_PLACES, scaledAndRounded, signOf } from './number-text.js';
 

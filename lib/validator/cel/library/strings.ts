@@ -1,11 +1,11 @@
 // Functions on strings. Every position counts code points.
 import { Buffer } from 'node:buffer';
 import { compileRegex, type Regex } from '../../regex.js';
-import { BOOL, DYN, INT, listOf, STRING } from '../check/types.js';
-import { ArrayList, type List } from '../run/collections.js';
-import { allowSize } from '../run/meter.js';
-import { codePointLength, unitIndex } from '../run/text.js';
-import { Failure, NO_OVERLOAD, type Result, type Value } from '../run/values.js';
+import { BOOL, DYN, INT, listOf, STRING } from '../types.js';
+import { ArrayList, type List } from '../values/collections.js';
+import { allowSize } from '../values/meter.js';
+import { codePointLength, unitIndex } from '../values/text.js';
+import { Failure, NO_OVERLOAD, type Result, type Value } from '../values/values.js';
 import { TRAVERSING } from './lists.js';
 import { func, method, operator, operatorMethod, type Overload, REGEX_SEARCH, SCANNING_FIRST } from './overload.js';
 import * as costs from './string-costs.js';

@@ -1,6 +1,6 @@
-import { parseGoDuration } from '../../schema/duration.js';
-import { DURATION, INT, STRING, TIMESTAMP } from '../check/types.js';
-import { Duration, Failure, type Result, type Timestamp, type Value } from '../run/values.js';
+import { parseGoDuration } from '../../formats/duration.js';
+import { DURATION, INT, STRING, TIMESTAMP } from '../types.js';
+import { Duration, Failure, type Result, type Timestamp, type Value } from '../values/values.js';
 import { notConvertible } from './conversions.js';
 import { func, method, type Overload } from './overload.js';
 import { checkedTimestamp, NANOSECONDS_PER_SECOND, nanosecondsOf, parseRfc3339, wallClock } from './timestamp-text.js';

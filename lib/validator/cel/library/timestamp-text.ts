@@ -1,5 +1,5 @@
 // Timestamps to and from text.
-import { Failure, Timestamp } from '../run/values.js';
+import { Failure, Timestamp } from '../values/values.js';
 
 export const NANOSECONDS_PER_SECOND = 1_000_000_000n;
 /** The years 1 to 9999. */

@@ -1,8 +1,8 @@
 import { Buffer } from 'node:buffer';
-import { parseUrl, type Url } from '../../schema/url.js';
-import { BOOL, listOf, mapOf, namedType, STRING } from '../check/types.js';
-import { ArrayList, BuiltMap } from '../run/collections.js';
-import { Failure, type Result } from '../run/values.js';
+import { parseUrl, type Url } from '../../formats/url.js';
+import { BOOL, listOf, mapOf, namedType, STRING } from '../types.js';
+import { ArrayList, BuiltMap } from '../values/collections.js';
+import { Failure, type Result } from '../values/values.js';
 import { KubernetesValue } from './kubernetes-value.js';
 import { func, method, type Overload } from './overload.js';
 import { REWRITING } from './string-costs.js';

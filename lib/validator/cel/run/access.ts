@@ -2,12 +2,12 @@
 import { unescapeFieldName } from '../field-names.js';
 import { formatDouble } from '../library/number-text.js';
 import type { SelectMode } from '../syntax/ast.js';
-import { List, Mapping } from './collections.js';
-import { charge } from './meter.js';
+import { List, Mapping } from '../values/collections.js';
+import { charge } from '../values/meter.js';
 import { ResourceList, ResourceObject } from './resource-values.js';
 import { type Access, type Frame, PlanningError, type Run, type Step } from './step.js';
 import { withoutSchema } from './untyped-values.js';
-import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from './values.js';
+import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from '../values/values.js';
 
 export function accessStep(access: Access): Step {
   const { resolve, cost } = access;

@@ -1,14 +1,14 @@
 // Calls of functions and operators, with their actual cost.
 import { compileRegex } from '../../regex.js';
 import type { CheckedNode } from '../check/checked.js';
-import type { Type } from '../check/types.js';
+import type { Type } from '../types.js';
 import type { ActualCost, Overload } from '../library/overload.js';
 import { overloadsOf } from '../library/index.js';
 import { planConditional, planIndex } from './access.js';
-import { BuiltMap, List, Mapping } from './collections.js';
-import { charge, resetMeter } from './meter.js';
+import { BuiltMap, List, Mapping } from '../values/collections.js';
+import { charge, resetMeter } from '../values/meter.js';
 import { constantStep, PlanningError, type Run, type Step } from './step.js';
-import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from './values.js';
+import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from '../values/values.js';
 
 type Call = CheckedNode<'call'>;
 type Invoke = (...args: Value[]) => Result;

@@ -2,11 +2,11 @@
 import type { Checked, CheckedNode } from '../check/checked.js';
 import { accessStep, planSelect } from './access.js';
 import { planCall } from './calls.js';
-import { ArrayList, BuiltMap, GrowingList, List, Mapping } from './collections.js';
-import { charge, resetMeter } from './meter.js';
+import { ArrayList, BuiltMap, GrowingList, List, Mapping } from '../values/collections.js';
+import { charge, resetMeter } from '../values/meter.js';
 import { constantStep, type Run, type Step } from './step.js';
 import { withoutSchema } from './untyped-values.js';
-import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, type Value } from './values.js';
+import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, type Value } from '../values/values.js';
 
 export const LIST_COST = 10;
 export const MAP_COST = 30;

@@ -1,14 +1,14 @@
 // A resource's JSON as values, converted only as far as a rule reads it.
 import { Buffer } from 'node:buffer';
 import { equalJson, getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../../core/json.js';
-import { parseDuration } from '../../schema/duration.js';
+import { parseDuration } from '../../formats/duration.js';
 import { escapeFieldName, unescapeFieldName } from '../field-names.js';
 import { parseDate, parseDateTime } from '../library/timestamp-text.js';
 import type { TypedSchema } from '../typed-schema.js';
-import { ArrayList, List, Mapping } from './collections.js';
-import { allowSize, countVisits } from './meter.js';
-import { Composite, Duration, Failure, NO_OVERLOAD, sameResult, typeNameOf, unhashable } from './values.js';
-import type { Result, Value } from './values.js';
+import { ArrayList, List, Mapping } from '../values/collections.js';
+import { allowSize, countVisits } from '../values/meter.js';
+import { Composite, Duration, Failure, NO_OVERLOAD, sameResult, typeNameOf, unhashable } from '../values/values.js';
+import type { Result, Value } from '../values/values.js';
 
 /** A value that `+` put into a resource's list. The server reads it again by that list's schema. */
 export class Appended {

@@ -1,5 +1,5 @@
 // The closures that an expression is compiled to.
-import type { Result } from './values.js';
+import type { Result } from '../values/values.js';
 
 /** The values of variables, by slot. `self` and `oldSelf` come first. */
 export type Frame = (Result | undefined)[];

@@ -3,10 +3,10 @@
 // strings again, whole doubles are ints, names are not escaped, and sets are ordered lists.
 import { getOwn, isJsonObject, type JsonValue } from '../../../core/json.js';
 import { KubernetesValue } from '../library/kubernetes-value.js';
-import { ArrayList, JoinedList } from './collections.js';
-import { countVisits } from './meter.js';
+import { ArrayList, JoinedList } from '../values/collections.js';
+import { countVisits } from '../values/meter.js';
 import { Appended, integerIn, JsonMapping, ResourceList, ResourceObject, UntypedList } from './resource-values.js';
-import { Failure, Optional, type Result, TypeValue, type Value } from './values.js';
+import { Failure, Optional, type Result, TypeValue, type Value } from '../values/values.js';
 
 class UntypedObject extends JsonMapping {
   keys(): string[] {

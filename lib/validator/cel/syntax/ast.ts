@@ -1,5 +1,5 @@
 // A parsed expression. Macros are already expanded into loops, since costs are defined on that form.
-import type { Value } from '../run/values.js';
+import type { Value } from '../values/values.js';
 
 /** `a.b`, `a.?b` or `has(a.b)`. */
 export type SelectMode = 'plain' | 'optional' | 'test';

@@ -1,5 +1,5 @@
 // Calls that the parser rewrites. Their exact expansion matters, because both kinds of cost are counted on it.
-import type { Value } from '../run/values.js';
+import type { Value } from '../values/values.js';
 import { callExpr, type Expr, type Loop } from './ast.js';
 import { FatalProblem } from './problem.js';
 

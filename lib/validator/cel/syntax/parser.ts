@@ -1,7 +1,7 @@
 import { RESERVED_WORDS } from '../field-names.js';
 import { MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH } from '../limits.js';
-import { codePointLength } from '../run/text.js';
-import { Uint, type Value } from '../run/values.js';
+import { codePointLength } from '../values/text.js';
+import { Uint, type Value } from '../values/values.js';
 import { callExpr, dottedName, type Expr, type ListItem, type MapEntry } from './ast.js';
 import { type Token, tokenize } from './lexer.js';
 import { expandCall } from './macros.js';

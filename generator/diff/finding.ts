@@ -1,8 +1,13 @@
 // What a comparison notices, before a witness has been looked for.
-import type { Schema } from '../../../lib/validator/crd.js';
-import { shown } from '../../../lib/core/words.js';
-import type { JsonPath, JsonValue } from '../../../lib/core/json.js';
-import type { ChangeCode, Severity } from '../change.js';
+import type { Schema } from '../../lib/validator/crd.js';
+import { shown } from '../../lib/core/words.js';
+import type { JsonPath, JsonValue } from '../../lib/core/json.js';
+import type { ChangeCode, Severity } from './change.js';
+
+export interface Pair<T> {
+  old: T;
+  new: T;
+}
 
 /** Stands for any item of a list, or any undeclared key of an object. */
 export const ANY_MEMBER = Symbol('any member');

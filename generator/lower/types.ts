@@ -1,7 +1,7 @@
 // Which kinds of value a schema admits. Null is kept apart: the server runs no checks on it but `enum`.
-import type { SchemaType } from '../../../lib/validator/crd.js';
-import type { JsonValue } from '../../../lib/core/json.js';
-import type { SourceSchema } from '../../model/schema.js';
+import type { SchemaType } from '../../lib/validator/crd.js';
+import type { JsonValue } from '../../lib/core/json.js';
+import type { SourceSchema } from '../model/schema.js';
 
 /** A set of the flags below. */
 export type Types = number;

@@ -1,8 +1,8 @@
 // A literal template is checked against a literal list of arguments before it ever runs.
-import { type Checked, type CheckedNode, childrenOf } from '../check/checked.js';
-import { Failure } from '../run/values.js';
+import { type Checked, type CheckedNode, childrenOf } from './checked.js';
+import { Failure } from '../values/values.js';
 import type { Problem } from '../syntax/problem.js';
-import { type Clause, refusalOf, templateParts } from './string-format.js';
+import { type Clause, refusalOf, templateParts } from '../library/string-format.js';
 
 /** The argument itself, or an item of it where it is a literal list or map. */
 function unprintable(node: Checked, clause: Clause): Checked | undefined {

@@ -3,8 +3,8 @@
 import type { Schema } from '../../../lib/validator/crd.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
-import type { Bound } from '../conditions/condition.js';
-import { FRACTION, type Types } from '../normalize/types.js';
+import type { Bound } from './condition.js';
+import { FRACTION, type Types } from '../types.js';
 import type { Scope } from '../scope.js';
 
 const INT64_MAX = 2n ** 63n - 1n;
