@@ -63,9 +63,9 @@ async function checkDevMode({ dev, folder, inTerminal }) {
   writeFiles(folder, { [conversion]: original });
 }
 
-/** The overlay is the one that docs/deployment.md gives for a certificate of one's own. */
+/** The overlay is the one that docs/guides/deploy-an-operator.md gives for a certificate of one's own. */
 async function deploy(plane, folder, { cert, key }) {
-  const page = fs.readFileSync(new URL('../../docs/deployment.md', import.meta.url), 'utf8');
+  const page = fs.readFileSync(new URL('../../docs/guides/deploy-an-operator.md', import.meta.url), 'utf8');
   const [, overlay] = /```yaml\n(# deploy\/own-certificate[^]*?)```/.exec(page);
   writeFiles(folder, {
     'deploy/own-certificate/kustomization.yaml': overlay.replaceAll('CA_BUNDLE', btoa(cert)),

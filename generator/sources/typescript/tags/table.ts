@@ -57,7 +57,7 @@ const OTHER_SPELLINGS: Record<string, string> = {
   integer: "the type Integer from 'crdgen/schema'",
   int: "the type Integer from 'crdgen/schema'",
   astype: "a type from 'crdgen/schema'",
-  kubebuilder: "crdgen's tag for this marker (see docs/from-kubebuilder.md)",
+  kubebuilder: "crdgen's tag for this marker (see docs/guides/from-kubebuilder.md)",
 };
 
 export function isOrdinaryTag(name: string): boolean {
