@@ -6,7 +6,7 @@ import type { SourceLocation } from '../model/diagnostic.js';
 export const SEVERITIES = ['breaking', 'risky', 'safe'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
-/** Each kind of change, as listed in docs/diff.md. */
+/** Each kind of change, as listed in docs/reference/codes.md. */
 export const CHANGE_CODES = [
   'crd-added',
   'crd-removed',

@@ -46,7 +46,7 @@ test("one change's break is not blamed on another", () => {
 });
 
 test('the docs list every code', () => {
-  const page = fs.readFileSync(new URL('../../docs/diff.md', import.meta.url), 'utf8');
+  const page = fs.readFileSync(new URL('../../docs/reference/codes.md', import.meta.url), 'utf8');
   assert.equal(
     CHANGE_CODES.filter((code) => !page.includes(`\`${code}\``)),
     [],

@@ -125,7 +125,7 @@ test('random comments never throw, and each diagnostic points at a tag', () => {
 });
 
 test('the reference page lists the table', () => {
-  const page = new URL('../../docs/tags.md', import.meta.url);
+  const page = new URL('../../docs/reference/tags.md', import.meta.url);
   const sections = TAG_TABLE.map(({ title, tags }) => {
     const rows = tags.map((tag) => {
       const on = tag.fits ? `${{ array: 'list' }[tag.fits] ?? tag.fits}s` : '';
@@ -136,7 +136,7 @@ test('the reference page lists the table', () => {
   });
   const current = fs
     .readFileSync(page, 'utf8')
-    .replace(/^## Resource\n[^]*(?=^## Diagnostics)/m, () => sections.join(''));
+    .replace(/^## Resource\n[^]*(?=^## What can be allowed)/m, () => sections.join(''));
   assert.ok(current.includes(sections[0]));
   assertGolden(page, current);
 });
