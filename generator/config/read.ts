@@ -10,7 +10,7 @@ import { operatorConfigSchema } from './operator.js';
 
 const KUBERNETES_VERSIONS = ['1.30', '1.31', '1.32', '1.33', '1.34'];
 
-const configSchema = {
+export const configSchema = {
   type: 'object',
   additionalProperties: false,
   properties: {
