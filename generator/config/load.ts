@@ -8,7 +8,7 @@ export const NEWEST_KUBERNETES_VERSION = '1.34';
 export async function loadConfig(cwd: string): Promise<Config> {
   const root = path.resolve(cwd);
   const file = path.join(root, CONFIG_FILE);
-  const settings: ConfigFile = existsSync(file) ? await (await import('./read.js')).readConfigFile(file) : {};
+  const settings: ConfigFile = existsSync(file) ? (await import('./read.js')).readConfigFile(file) : {};
   const allOutputs = Object.fromEntries(OUTPUT_KINDS.map((kind) => [kind, true])) as Config['outputs'];
   return {
     root,

@@ -1,8 +1,8 @@
 // Reads the config file and checks it against its schema.
-import type { ErrorObject } from 'ajv';
 import { isJsonObject } from '../../lib/core/json.js';
-import { closestWord } from '../../lib/core/suggest.js';
+import { didYouMean } from '../../lib/core/suggest.js';
 import { readDocuments, type Document } from '../files/documents.js';
+import { shapeCheck, type Misfit } from '../files/shape.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { OUTPUT_KINDS, type ConfigFile } from './config.js';
 import { diffConfigSchema } from './diff.js';
@@ -28,7 +28,9 @@ export const configSchema = {
   },
 };
 
-export async function readConfigFile(file: string): Promise<ConfigFile> {
+const check = shapeCheck(configSchema);
+
+export function readConfigFile(file: string): ConfigFile {
   const [document, second] = readDocuments(file);
   if (!document) return {};
   if (document.diagnostics.length > 0) {
@@ -37,10 +39,8 @@ export async function readConfigFile(file: string): Promise<ConfigFile> {
   if (second) throw new UsageError(error('invalid-config', second.locate([]), 'the config must be one YAML document'));
 
   const settings = normalized(document.value);
-  const { Ajv } = await import('ajv');
-  const options = { allErrors: true, verbose: true, strict: false, meta: false, validateSchema: false };
-  const check = new Ajv(options).compile(configSchema);
-  if (!check(settings)) throw new UsageError(...check.errors!.map((fault) => describe(fault, document)));
+  const faults = check(settings).map((misfit) => describe(misfit, document));
+  if (faults.length > 0) throw new UsageError(...faults);
   return settings as ConfigFile;
 }
 
@@ -55,24 +55,10 @@ function normalized(value: unknown): unknown {
   return settings;
 }
 
-function describe(fault: ErrorObject, document: Document): Diagnostic {
-  const path = fault.instancePath
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
-  if (fault.keyword === 'additionalProperties') {
-    const key = fault.params.additionalProperty as string;
-    const known = Object.keys((fault.parentSchema?.properties as object | undefined) ?? {});
-    const guess = closestWord(key, known);
-    const hint = guess ? `Did you mean ${guess}?` : `The settings here are ${known.join(', ')}.`;
-    return error(
-      'invalid-config',
-      document.locate([...path, key], 'key'),
-      `unknown setting ${[...path, key].join('.')}`,
-      hint,
-    );
-  }
-  const demand =
-    fault.keyword === 'enum' ? `must be one of ${(fault.params.allowedValues as string[]).join(', ')}` : fault.message;
-  return error('invalid-config', document.locate(path), `${path.join('.') || 'the config'} ${demand}`);
+function describe({ path, demand, unknownKey, choices }: Misfit, document: Document): Diagnostic {
+  if (unknownKey === undefined)
+    return error('invalid-config', document.locate(path), `${path.join('.') || 'the config'} ${demand}`);
+  const setting = [...path, unknownKey];
+  const hint = didYouMean(unknownKey, choices) ?? `The settings here are ${choices.join(', ')}.`;
+  return error('invalid-config', document.locate(setting, 'key'), `unknown setting ${setting.join('.')}`, hint);
 }

@@ -11,7 +11,7 @@ import { error, type Diagnostic, type SourceLocation } from '../../model/diagnos
 import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
 import { ArgumentError } from '../typescript/tags/arguments.js';
 import { resourceColumnOf } from '../typescript/tags/columns.js';
-import { compileCheck, type Check } from './meta-schema.js';
+import { schemaCheck } from './meta-schema.js';
 import { locate, type Place } from './place.js';
 import { asWords, closed, COLUMN_OPTIONS, flag, text, words } from './vocabulary.js';
 
@@ -102,11 +102,9 @@ function columnFromText(written: string): JsonValue {
   }
 }
 
-let headerCheck: Promise<Check> | undefined;
+const check = schemaCheck({ properties: { [HEADER]: HEADER_SCHEMA } });
 
-export async function readHeader(
-  root: Place,
-): Promise<{ found?: Omit<ResourceSource, 'schema'>; diagnostics: Diagnostic[] }> {
+export function readHeader(root: Place): { found?: Omit<ResourceSource, 'schema'>; diagnostics: Diagnostic[] } {
   const written = (root.value as JsonObject)[HEADER]!;
   const at = locate(root, HEADER);
   if (!isJsonObject(written)) {
@@ -129,7 +127,6 @@ export async function readHeader(
   const placeOf = ([name, ...rest]: JsonPath): SourceLocation =>
     name === undefined ? at : locate(root, HEADER, writtenAs.get(name) ?? name, ...rest);
 
-  const check = await (headerCheck ??= compileCheck({ properties: { [HEADER]: HEADER_SCHEMA } }));
   for (const { path, message, hint } of check({ [HEADER]: header })) {
     diagnostics.push(error('invalid-header', placeOf(path.slice(1)), message, hint));
   }

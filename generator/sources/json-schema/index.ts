@@ -1,6 +1,7 @@
 // Reads JSON Schema sources, drafts 4 to 2020-12, into the model.
 //
 //   library.ts     finds what a `$ref` names, in this file or another
+//   prepared.ts    a document as ref-parser gets it, with its `$id`s and anchors
 //   link.ts        walks from a resource through its references, and checks each schema on the way
 //   keywords.ts    one spelling for each keyword, whatever the draft
 //   expand.ts      writes the references out, and cuts recursion
@@ -28,7 +29,7 @@ export async function readJsonSchemas(documents: Document[]): Promise<ReadResult
       diagnostics.push(...misspelledHeader(root, Object.keys(root.value)));
       continue;
     }
-    const { found, diagnostics: ofHeader } = await readHeader(root);
+    const { found, diagnostics: ofHeader } = readHeader(root);
     const linked = await linker.link(root);
     const { schema, diagnostics: ofSchema } = expandResource(linked);
     diagnostics.push(...ofHeader, ...ofSchema);

@@ -1,41 +1,22 @@
-// The documents that references can reach, by file and by `$id`. Nothing here touches the network.
+// Finds what a `$ref` names. ref-parser loads the files and follows the pointers, and never uses the network.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { unescape } from 'node:querystring';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { $Refs } from '@apidevtools/json-schema-ref-parser';
-import { isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
+import type { $Refs, FileInfo } from '@apidevtools/json-schema-ref-parser';
+import { isJsonObject } from '../../../lib/core/json.js';
 import { closestWord, didYouMean, suggest } from '../../../lib/core/suggest.js';
 import { readDocuments, type Document } from '../../files/documents.js';
 import { error, hasErrors, UsageError, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
-import { inside, locate, rootOf, type Place } from './place.js';
+import { locate, rootOf, type Place } from './place.js';
+import { absolute, PLACES, Prepared } from './prepared.js';
 import { withWordsRestored } from './yaml-words.js';
-
-export type Resolution = { target: Place; faults?: undefined } | { target?: undefined; faults: Diagnostic[] };
-
-/** Their contents are data, in which `$id` means nothing. */
-const DATA_KEYWORDS = new Set(['const', 'default', 'enum', 'example', 'examples', 'x-crd', 'x-schema']);
-const MAPS_OF_SCHEMAS = new Set([
-  '$defs',
-  'definitions',
-  'properties',
-  'patternProperties',
-  'dependentSchemas',
-  'schemas',
-]);
-const OFFLINE = { resolve: { external: false, file: false, http: false } };
-
-interface Index {
-  /** By absolute URI; an anchor is the fragment of its resource's URI. */
-  named: Map<string, Place>;
-  /** The base URI of each schema that has a `$ref`. */
-  bases: Map<JsonValue, string>;
-}
 
 export class Library {
   readonly sources: Place[];
   private readonly byFile = new Map<string, Document | Diagnostic[] | undefined>();
-  private readonly indexes = new Map<Document, Index>();
-  private readonly pointers = new Map<JsonValue, Promise<$Refs>>();
+  private readonly prepared = new Map<Document, Prepared>();
+  private refs?: $Refs;
 
   constructor(documents: Document[]) {
     this.sources = documents.map((document) => rootOf(withWordsRestored(document)));
@@ -47,126 +28,115 @@ export class Library {
     return [...this.byFile.keys()];
   }
 
-  async resolve(from: Place, reference: string): Promise<Resolution> {
+  async resolve(from: Place, reference: string): Promise<Place | Diagnostic[]> {
+    if (!this.refs) await this.load();
     const at = locate(from, '$ref');
-    const fileUri = pathToFileURL(from.document.file).href;
+    const fileUrl = pathToFileURL(from.document.file).href;
     const [address = '', fragment = ''] = reference.split(/#(.*)/s);
-    const base = this.indexOf(from.document).bases.get(from.value) ?? fileUri;
-    const uri = absolute(address, base);
+    const uri = absolute(address, this.prepare(from.document).bases.get(from.value) ?? fileUrl);
     if (uri === undefined) return unresolved(at, `${reference} is not a valid reference`);
 
     // Under an `$id` on the web, a relative reference that no `$id` answers still means the file next door.
-    const resource = this.named(uri, from.document) ?? this.fromFile(absolute(address, fileUri) ?? uri, reference, at);
-    if (Array.isArray(resource)) return { faults: resource };
-    if (fragment === '') return { target: resource };
+    const resource = this.named(uri, from) ?? (await this.fileAt(absolute(address, fileUrl) ?? uri, reference, at));
+    if (Array.isArray(resource) || fragment === '') return resource;
     if (fragment.startsWith('/')) return this.follow(resource, fragment, reference, at);
 
-    const { named } = this.indexOf(resource.document);
-    const target = named.get(`${idOf(resource, named) ?? uri}#${fragment}`);
+    const { named, bases } = this.prepare(resource.document);
     const hint = `Give the schema $anchor: ${fragment}, or use a pointer such as #/$defs/${fragment}.`;
-    return target ? { target } : unresolved(at, `$ref ${reference} names no anchor`, hint);
+    const target = named.get(`${bases.get(resource.value)}#${fragment}`);
+    return target ?? unresolved(at, `$ref ${reference} names no anchor`, hint);
+  }
+
+  /** Has ref-parser load all that the sources and `others` lead to. What fails is told when a resource needs it. */
+  private async load(...others: string[]): Promise<void> {
+    const { resolve } = await import('@apidevtools/json-schema-ref-parser');
+    for (const { document } of this.sources) this.prepare(document);
+    const known = new Map([...this.prepared.values()].map(({ url, schema }) => [url, schema]));
+    const all = { allOf: [...known.keys(), ...others].map(($ref) => ({ $ref })) };
+    const read = ({ url }: FileInfo): object => known.get(url) ?? this.read(localPath(url)!);
+    this.refs = await resolve('crdgen://sources/', all, {
+      continueOnError: true,
+      resolve: { http: false, file: { canRead: ({ url }: FileInfo) => localPath(url) !== undefined, read } },
+      // Our own reader has parsed it, and knows its positions.
+      parse: { parsed: { order: 0, allowEmpty: true, canParse: true, parse: ({ data }: FileInfo) => data } },
+    });
+  }
+
+  private read(file: string): object {
+    if (!this.byFile.has(file)) this.byFile.set(file, existsSync(file) ? firstDocumentOf(file) : undefined);
+    const found = this.byFile.get(file);
+    return found && !Array.isArray(found) ? this.prepare(found).schema : {};
+  }
+
+  private prepare(document: Document): Prepared {
+    if (!this.prepared.has(document)) {
+      // ref-parser takes one document from each URL, and a YAML file may hold several.
+      const query = this.byFile.get(document.file) === document ? '' : `?${this.prepared.size}`;
+      this.prepared.set(document, new Prepared(document, pathToFileURL(document.file).href + query));
+    }
+    return this.prepared.get(document)!;
   }
 
   /** A document's own names come first, so that two versions made from one template do not mix. */
-  private named(uri: string, from: Document): Place | undefined {
-    const own = this.indexOf(from).named.get(uri);
-    if (own || (uri.startsWith('file:') && isFile(uri))) return own;
-    const loaded = [...this.byFile.values()].filter(
-      (entry): entry is Document => entry !== undefined && !Array.isArray(entry),
-    );
-    for (const document of new Set([...this.sources.map((source) => source.document), ...loaded])) {
-      const found = this.indexOf(document).named.get(uri);
-      if (found) return found;
-    }
-    return undefined;
+  private named(uri: string, from: Place): Place | undefined {
+    const own = this.prepare(from.document).named.get(uri);
+    if (own || existsSync(localPath(uri) ?? '')) return own;
+    return [...this.prepared.values()].find(({ named }) => named.has(uri))?.named.get(uri);
   }
 
-  private fromFile(uri: string, reference: string, at: SourceLocation): Place | Diagnostic[] {
-    const file = localPath(uri);
+  private async fileAt(url: string, reference: string, at: SourceLocation): Promise<Place | Diagnostic[]> {
+    const file = localPath(url);
     if (file === undefined) {
       const message = `$ref ${reference} is remote, and a build never uses the network`;
       const hint = 'Save that schema among the sources. It is then found by its $id, or by a relative path.';
       return [error('remote-ref', at, message, hint)];
     }
-    if (!this.byFile.has(file)) this.byFile.set(file, existsSync(file) ? load(file) : undefined);
-    const found = this.byFile.get(file);
-    if (Array.isArray(found))
-      return found.map((fault) =>
-        fault.line ? fault : error('unresolved-ref', at, `$ref ${reference} ${fault.message}`),
-      );
-    if (found) return rootOf(found);
-    const siblings = this.files.filter((other) => other !== file && path.dirname(other) === path.dirname(file));
-    const hint =
-      didYouMean(
-        path.basename(file),
-        siblings.map((other) => path.basename(other)),
-      ) ?? 'Paths are relative to the file that holds the $ref.';
-    return [error('unresolved-ref', at, `$ref ${reference} names a file that is missing or empty`, hint)];
+    // The `$ref` was in what looked like data, such as OpenAPI's `responses.default`.
+    if (!this.refs!.exists(url)) await this.load(url);
+    const root = this.placeAt(url);
+    if (root) return root;
+
+    const faults = this.byFile.get(file) as Diagnostic[] | undefined;
+    if (faults) return faults.flatMap((it) => (it.line ? it : unresolved(at, `$ref ${reference} ${it.message}`)));
+    const siblings = this.files.filter((other) => this.byFile.get(other) && path.dirname(other) === path.dirname(file));
+    const names = siblings.map((other) => path.basename(other));
+    const hint = didYouMean(path.basename(file), names) ?? 'Paths are relative to the file that holds the $ref.';
+    return unresolved(at, `$ref ${reference} names a file that is missing or empty`, hint);
   }
 
-  private async follow(resource: Place, fragment: string, reference: string, at: SourceLocation): Promise<Resolution> {
-    if (!this.pointers.has(resource.value)) this.pointers.set(resource.value, pointersInto(resource));
-    const pointers = await this.pointers.get(resource.value)!;
-    const find = (pointer: string): Place | undefined =>
-      pointers.exists(`#${pointer}`) ? OUTLINED.get(pointers.get(`#${pointer}`) as object) : undefined;
-    const pointer = decoded(fragment);
+  private follow(resource: Place, pointer: string, reference: string, at: SourceLocation): Place | Diagnostic[] {
+    const steps = resource.path.map((step) => `/${String(step).replaceAll('~', '~0').replaceAll('/', '~1')}`);
+    const start = `${this.prepare(resource.document).url}#${encodeURI(steps.join(''))}`;
+    const find = (rest: string): Place | undefined => this.placeAt((start + rest).replace(/(?<=#.*)#/g, '%23'));
     const target = find(pointer);
-    if (target) return { target };
+    if (target) return target;
 
     const cut = pointer.lastIndexOf('/');
     const parent = find(pointer.slice(0, cut))?.value;
-    const closest = isJsonObject(parent) ? closestWord(pointer.slice(cut + 1), Object.keys(parent)) : undefined;
-    const swapped = pointer.replace(/^\/(\$defs|definitions)\b/, (old) =>
-      old === '/$defs' ? '/definitions' : '/$defs',
-    );
-    const guess = closest ?? (find(swapped) && `#${swapped}`);
-    return unresolved(at, `$ref ${reference} names nothing`, suggest(guess));
+    const closest = isJsonObject(parent) && closestWord(unescape(pointer.slice(cut + 1)), Object.keys(parent));
+    const swapped = pointer.replace(/^\/(\$defs|definitions)\b/, (old) => (old[1] === '$' ? '/definitions' : '/$defs'));
+    return unresolved(at, `$ref ${reference} names nothing`, suggest(closest || (find(swapped) && `#${swapped}`)));
   }
 
-  private indexOf(document: Document): Index {
-    let index = this.indexes.get(document);
-    if (!index) {
-      const fileUri = pathToFileURL(document.file).href;
-      index = { named: new Map([[fileUri, rootOf(document)]]), bases: new Map() };
-      addToIndex(index, rootOf(document), fileUri, false);
-      this.indexes.set(document, index);
-    }
-    return index;
+  private placeAt(url: string): Place | undefined {
+    return this.refs!.exists(url) ? PLACES.get(this.refs!.get(url) as object) : undefined;
   }
 }
 
-function unresolved(at: SourceLocation, message: string, hint?: string): Resolution {
-  return { faults: [error('unresolved-ref', at, message, hint)] };
-}
-
-function absolute(address: string, base: string): string | undefined {
-  if (address === '') return base;
-  return URL.canParse(address, base) ? new URL(address, base).href : undefined;
-}
-
-function decoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
+function unresolved(at: SourceLocation, message: string, hint?: string): Diagnostic[] {
+  return [error('unresolved-ref', at, message, hint)];
 }
 
 /** Undefined for the web, and for a file on another host. */
-function localPath(uri: string): string | undefined {
+function localPath(url: string): string | undefined {
   try {
-    return uri.startsWith('file:///') ? fileURLToPath(uri) : undefined;
+    return url.startsWith('file:///') ? fileURLToPath(url) : undefined;
   } catch {
     return undefined;
   }
 }
 
-function isFile(uri: string): boolean {
-  const file = localPath(uri);
-  return file !== undefined && existsSync(file);
-}
-
-function load(file: string): Document | Diagnostic[] | undefined {
+function firstDocumentOf(file: string): Document | Diagnostic[] | undefined {
   try {
     const [document] = readDocuments(file);
     return document && (hasErrors(document.diagnostics) ? document.diagnostics : withWordsRestored(document));
@@ -174,54 +144,4 @@ function load(file: string): Document | Diagnostic[] | undefined {
     if (thrown instanceof UsageError) return thrown.diagnostics;
     throw thrown;
   }
-}
-
-/** The last URI under which the resource was indexed: its `$id`, or else its file. */
-function idOf(resource: Place, named: Index['named']): string | undefined {
-  return [...named].findLast(([uri, place]) => place.value === resource.value && !uri.includes('#'))?.[0];
-}
-
-function addToIndex(index: Index, place: Place, outerBase: string, holdsNames: boolean): void {
-  const { value } = place;
-  if (typeof value !== 'object' || value === null) return;
-  let base = outerBase;
-  if (isJsonObject(value) && !holdsNames) {
-    const id = value.$id ?? value.id;
-    const [address = '', legacyAnchor] = typeof id === 'string' ? id.split('#') : [];
-    base = absolute(address, outerBase) ?? outerBase;
-    if (base !== outerBase) index.named.set(base, place);
-    for (const anchor of [legacyAnchor, value.$anchor, value.$dynamicAnchor]) {
-      if (anchor && typeof anchor === 'string') index.named.set(`${base}#${anchor}`, place);
-    }
-    if (value.$ref !== undefined) index.bases.set(value, base);
-  }
-  for (const [key, inner] of Object.entries(value)) {
-    if (typeof inner !== 'object' || (!holdsNames && DATA_KEYWORDS.has(key))) continue;
-    addToIndex(
-      index,
-      inside(place, Array.isArray(value) ? Number(key) : key),
-      base,
-      !holdsNames && MAPS_OF_SCHEMAS.has(key),
-    );
-  }
-}
-
-const OUTLINED = new WeakMap<object, Place>();
-
-/**
- * The resolver follows each `$ref` that it meets, lays siblings over the target and looks into defaults. So it
- * gets an outline without text: it finds what a pointer names, and we walk on from there.
- */
-async function pointersInto(resource: Place): Promise<$Refs> {
-  const outline = (place: Place): JsonObject => {
-    const node = Object.create(null) as JsonObject;
-    OUTLINED.set(node, place);
-    for (const [key, inner] of Object.entries(place.value ?? {})) {
-      if (typeof inner !== 'object' && typeof inner !== 'boolean') continue;
-      setOwn(node, key, outline(inside(place, Array.isArray(place.value) ? Number(key) : key)));
-    }
-    return node;
-  };
-  const { resolve } = await import('@apidevtools/json-schema-ref-parser');
-  return resolve('resource.json', outline(resource), OFFLINE);
 }

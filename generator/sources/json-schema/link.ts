@@ -6,7 +6,7 @@ import type { SourceSchema } from '../../model/schema.js';
 import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
 import { Keywords } from './keywords.js';
 import type { Library } from './library.js';
-import { loadKeywordCheck, type Check } from './meta-schema.js';
+import { checkKeywords } from './meta-schema.js';
 import { inside, locate, type Place } from './place.js';
 import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from './vocabulary.js';
 import { collidingWords } from './yaml-words.js';
@@ -28,13 +28,12 @@ export class Linker {
   constructor(private readonly library: Library) {}
 
   async link(place: Place): Promise<Linked> {
-    const check = await loadKeywordCheck();
-    const root = this.visit(place, check);
-    for (let node = this.unresolved.pop(); node; node = this.unresolved.pop()) await this.resolve(node, check);
+    const root = this.visit(place);
+    for (let node = this.unresolved.pop(); node; node = this.unresolved.pop()) await this.resolve(node);
     return root;
   }
 
-  private visit(place: Place, check: Check): Linked {
+  private visit(place: Place): Linked {
     const node: Linked = { place, subschemas: [], diagnostics: [] };
     if (!isJsonObject(place.value)) return node;
     const known = this.known.get(place.value);
@@ -46,7 +45,7 @@ export class Linker {
     const follow = (value: JsonValue, keyword: string, key?: string | number): JsonValue => {
       if (!isJsonObject(value) && typeof value !== 'boolean') return value;
       const steps: JsonPath = key === undefined ? keywords.origin(keyword) : keywords.origin(keyword, key);
-      node.subschemas.push({ keyword, key, schema: this.visit(inside(place, ...steps), check) });
+      node.subschemas.push({ keyword, key, schema: this.visit(inside(place, ...steps)) });
       return true;
     };
     for (const [keyword, value] of Object.entries(shallow)) {
@@ -60,7 +59,7 @@ export class Linker {
       }
     }
 
-    const faults = check(shallow).map(({ path: [keyword, ...rest], message, hint }) =>
+    const faults = checkKeywords(shallow).map(({ path: [keyword, ...rest], message, hint }) =>
       error('invalid-schema', locate(place, ...keywords.origin(String(keyword), ...rest)), message, hint),
     );
     node.diagnostics.push(...keywords.diagnostics, ...faults, ...collidingWords(place.document));
@@ -69,7 +68,7 @@ export class Linker {
     return node;
   }
 
-  private async resolve(node: Linked, check: Check): Promise<void> {
+  private async resolve(node: Linked): Promise<void> {
     const reference = (node.place.value as JsonObject).$ref as string;
     const at = locate(node.place, '$ref');
     if (isBuiltInReference(reference)) {
@@ -78,9 +77,9 @@ export class Linker {
       else node.builtIn = found;
       return;
     }
-    const { target, faults } = await this.library.resolve(node.place, reference);
-    if (!target) node.diagnostics.push(...faults);
-    else if (isJsonObject(target.value) || typeof target.value === 'boolean') node.target = this.visit(target, check);
+    const target = await this.library.resolve(node.place, reference);
+    if (Array.isArray(target)) node.diagnostics.push(...target);
+    else if (isJsonObject(target.value) || typeof target.value === 'boolean') node.target = this.visit(target);
     else node.diagnostics.push(error('unresolved-ref', at, `$ref ${reference} names something that is not a schema`));
   }
 }

@@ -1,16 +1,15 @@
-// Checks the values of keywords with ajv, and words its findings.
-import type { ErrorObject, ValidateFunction } from 'ajv';
-import { isJsonObject, type JsonPath } from '../../../lib/core/json.js';
-import { closestWord } from '../../../lib/core/suggest.js';
+// Checks the values of keywords against their meta-schema, in the words of a schema's author.
+import { getOwn, isJsonObject, type JsonPath } from '../../../lib/core/json.js';
+import { didYouMean, suggest } from '../../../lib/core/suggest.js';
+import { withArticle } from '../../../lib/core/words.js';
+import { shapeCheck, type Misfit } from '../../files/shape.js';
 import { EXTENSIONS } from './vocabulary.js';
 
-export interface Fault {
+interface Fault {
   path: JsonPath;
   message: string;
   hint?: string;
 }
-
-export type Check = (value: unknown) => Fault[];
 
 const META_SCHEMA = 'https://json-schema.org/draft/2020-12/schema';
 
@@ -33,20 +32,12 @@ const TYPE_NAMES: Record<string, string> = {
   map: 'object',
 };
 
-let keywordCheck: Promise<Check> | undefined;
-
 /** For one schema object in the spelling of 2020-12, with `true` in the place of each subschema. */
-export function loadKeywordCheck(): Promise<Check> {
-  return (keywordCheck ??= compileCheck({ $ref: META_SCHEMA, properties: EXTENSIONS }));
-}
+export const checkKeywords = schemaCheck({ $ref: META_SCHEMA, properties: EXTENSIONS });
 
-let ajv: Promise<{ compile(schema: object): ValidateFunction }> | undefined;
-
-export async function compileCheck(schema: object): Promise<Check> {
-  const options = { allErrors: true, verbose: true, strict: false, validateSchema: false, validateFormats: false };
-  ajv ??= import('ajv/dist/2020.js').then(({ Ajv2020 }) => new Ajv2020({ ...options, code: { optimize: false } }));
-  const validate = (await ajv).compile(schema);
-  return (value) => (validate(withoutBigints(value)) ? [] : mostTelling(validate.errors!).map(describe));
+export function schemaCheck(schema: object): (value: unknown) => Fault[] {
+  const check = shapeCheck(schema);
+  return (value) => mostTelling(check(withoutBigints(value))).map(describe);
 }
 
 function withoutBigints(value: unknown): unknown {
@@ -57,45 +48,29 @@ function withoutBigints(value: unknown): unknown {
 }
 
 /** A failed `anyOf` complains once for each arm: the first complaint about the innermost value says enough. */
-function mostTelling(errors: ErrorObject[]): ErrorObject[] {
-  const keyOf = ({ instancePath, params }: ErrorObject): string =>
-    `${instancePath} ${params.additionalProperty ?? params.missingProperty}`;
-  const isVague = ({ instancePath, keyword }: ErrorObject): boolean =>
-    !/^(additionalProperties|required)$/.test(keyword) &&
-    errors.some((other) => other.instancePath.startsWith(`${instancePath}/`));
-  return errors.filter(
-    (fault, index) => !isVague(fault) && errors.findIndex((other) => keyOf(other) === keyOf(fault)) === index,
+function mostTelling(misfits: Misfit[]): Misfit[] {
+  const idOf = ({ path, unknownKey, missingKey }: Misfit): string => JSON.stringify([path, unknownKey ?? missingKey]);
+  const isVague = ({ path, unknownKey, missingKey }: Misfit): boolean =>
+    (unknownKey ?? missingKey) === undefined &&
+    misfits.some((other) => other.path.length > path.length && path.every((step, i) => step === other.path[i]));
+  return misfits.filter(
+    (it, index) => !isVague(it) && misfits.findIndex((other) => idOf(other) === idOf(it)) === index,
   );
 }
 
-function describe({ instancePath, keyword, params, message, data, parentSchema }: ErrorObject): Fault {
-  const path = instancePath
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-  const steps = path.map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+function describe({ path, value, keyword, schema, demand, unknownKey, missingKey, choices }: Misfit): Fault {
   const subject = path.join('.');
-  const didYouMean = (word: string | undefined): string | undefined => word && `Did you mean ${word}?`;
-  if (keyword === 'additionalProperties') {
-    const key = params.additionalProperty as string;
-    const known = Object.keys(parentSchema!.properties as object);
-    const hint = didYouMean(closestWord(key, known)) ?? `It takes ${known.join(', ')}.`;
-    return { path: [...steps, key], message: `${subject} has no setting ${key}`, hint };
+  if (unknownKey !== undefined) {
+    const hint = didYouMean(unknownKey, choices) ?? `It takes ${choices.join(', ')}.`;
+    return { path: [...path, unknownKey], message: `${subject} has no setting ${unknownKey}`, hint };
   }
-  if (keyword === 'required') return { path: steps, message: `${subject} needs ${params.missingProperty}` };
+  if (keyword === 'required') return { path, message: `${subject} needs ${missingKey}` };
   if (keyword === 'enum') {
-    const allowed = params.allowedValues as string[];
-    const guess = closestWord(String(data), allowed) ?? allowed.find((name) => name === TYPE_NAMES[String(data)]);
-    return { path: steps, message: `${subject} must be one of ${allowed.join(', ')}`, hint: didYouMean(guess) };
+    const hint = didYouMean(String(value), choices) ?? suggest(choices.find((it) => it === TYPE_NAMES[String(value)]));
+    return { path, message: `${subject} ${demand}`, hint };
   }
-  if (keyword !== 'type') return { path: steps, message: `${subject} ${message}` };
-  const type = String(params.type);
-  const wanted = type === 'object,boolean' ? 'a schema' : `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
-  const hint =
-    data === null
-      ? 'It is empty here.'
-      : path.length === 1 && Object.hasOwn(HINTS, subject)
-        ? HINTS[subject]
-        : undefined;
-  return { path: steps, message: `${subject} must be ${wanted}`, hint };
+  if (keyword !== 'type') return { path, message: `${subject} ${demand}` };
+  const type = String(schema.type);
+  const message = `${subject} must be ${type === 'object,boolean' ? 'a schema' : withArticle(type)}`;
+  return { path, message, hint: value === null ? 'It is empty here.' : getOwn(HINTS, subject) };
 }

@@ -1,76 +1,61 @@
 // JSON Schema written inside a tag, such as the arms of `@oneOf`.
-import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../../../lib/core/json.js';
+import type { JsonValue } from '../../../../lib/core/json.js';
+import { shapeCheck } from '../../../files/shape.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
-import { NOTES, type SourceSchema } from '../../../model/schema.js';
+import { NOTES } from '../../../model/schema.js';
+import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from '../../json-schema/vocabulary.js';
 import { ArgumentError } from './arguments.js';
 
-type Reader = (value: JsonValue, keyword: string, at: SourceLocation) => unknown;
+// Each description ends the sentence "The tag needs ...".
+const text = { description: 'a string', type: 'string' };
+const count = { description: 'a whole number', type: 'integer', minimum: 0, maximum: Number.MAX_SAFE_INTEGER };
+const schema = { description: 'an object', type: ['object', 'boolean'] };
+const type = { description: 'a JSON type', enum: 'object array string integer number boolean null'.split(' ') };
+const listOf = (items: object): object => ({ description: 'a list that is not empty', type: 'array', minItems: 1, items });
+const mapOf = (values: object): object => ({ description: 'an object', type: 'object', additionalProperties: values });
+const each = (keywords: string[], shape: object): object => Object.fromEntries(keywords.map((keyword) => [keyword, shape]));
 
-const TYPES: unknown[] = ['object', 'array', 'string', 'integer', 'number', 'boolean', 'null'];
+const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
+const COUNTS = ['Length', 'Items', 'Properties', 'Contains'].flatMap((what) => [`min${what}`, `max${what}`]);
 
-function must(expected: string, holds: (value: JsonValue) => boolean): Reader {
-  return (value, keyword) => {
-    if (!holds(value)) throw new ArgumentError(`needs ${expected} for "${keyword}"`);
-    return value;
-  };
-}
-
-function listOf(read: Reader): Reader {
-  return (value, keyword, at) => (list(value, keyword, at) as JsonValue[]).map((item) => read(item, keyword, at));
-}
-
-function mapOf(read: Reader): Reader {
-  return (value, keyword, at) => {
-    const entries = Object.entries(object(value, keyword, at) as JsonObject);
-    return Object.fromEntries(entries.map(([key, item]) => [key, read(item, keyword, at)]));
-  };
-}
-
-const anything: Reader = (value) => value;
-const text = must('a string', (value) => typeof value === 'string');
-const flag = must('true or false', (value) => typeof value === 'boolean');
-const number = must('a number', (value) => typeof value === 'number' || typeof value === 'bigint');
-const count = must('a whole number', (value) => Number.isSafeInteger(value) && (value as number) >= 0);
-const list = must('a list that is not empty', (value) => Array.isArray(value) && value.length > 0);
-const object = must('an object', isJsonObject);
-
-const schema: Reader = (value, keyword, at) => {
-  if (typeof value === 'boolean') return value ? {} : { not: {} };
-  const entries = Object.entries(object(value, keyword, at) as JsonObject);
-  return {
-    ...Object.fromEntries(entries.map(([key, item]) => [key, readKeyword(key, item, at)])),
-    [NOTES]: { at },
-  } satisfies SourceSchema;
-};
-
-const each = (keywords: string, read: Reader): Record<string, Reader> =>
-  Object.fromEntries(keywords.split(' ').map((keyword) => [keyword, read]));
-
-const READERS: Record<string, Reader> = {
-  ...each('minimum maximum exclusiveMinimum exclusiveMaximum', number),
-  ...each('minLength maxLength minItems maxItems minProperties maxProperties minContains maxContains', count),
-  ...each('pattern format title description', text),
-  ...each('items contains propertyNames not if then else', schema),
-  ...each('allOf anyOf oneOf prefixItems', listOf(schema)),
-  ...each('properties patternProperties dependentSchemas', mapOf(schema)),
-  multipleOf: must('a number above 0', (value) => typeof value === 'number' && value > 0),
-  type: must('a JSON type', (value) => [value].flat().every((name) => TYPES.includes(name))),
-  const: anything,
-  enum: list,
-  uniqueItems: flag,
+const SHAPES = {
+  ...each(BOUNDS, { description: 'a number', type: 'number' }),
+  ...each(COUNTS, count),
+  ...each(['pattern', 'format', 'title', 'description'], text),
+  ...each(ONE_SCHEMA, schema),
+  ...each(LIST_OF_SCHEMAS, listOf(schema)),
+  ...each(MAP_OF_SCHEMAS, mapOf(schema)),
+  multipleOf: { description: 'a number above 0', type: 'number', exclusiveMinimum: 0 },
+  type: { if: { type: 'array' }, then: { items: type }, else: type },
+  const: {},
+  enum: listOf({}),
+  uniqueItems: { description: 'true or false', type: 'boolean' },
   required: listOf(text),
   dependentRequired: mapOf(listOf(text)),
   externalDocs: mapOf(text),
-  additionalProperties: (value, keyword, at) => (typeof value === 'boolean' ? value : schema(value, keyword, at)),
 };
 
+const check = shapeCheck({ properties: SHAPES });
+
 export function isKeyword(keyword: string): boolean {
-  return Object.hasOwn(READERS, keyword);
+  return Object.hasOwn(SHAPES, keyword);
 }
 
 /** Checks the value of a JSON Schema keyword, and gives each schema in it a position. */
 export function readKeyword(keyword: string, value: JsonValue, at: SourceLocation): unknown {
-  const read = getOwn(READERS, keyword);
-  if (!read) throw new ArgumentError(`cannot hold the keyword "${keyword}"`);
-  return read(value, keyword, at);
+  if (!isKeyword(keyword)) throw new ArgumentError(`cannot hold the keyword "${keyword}"`);
+  const [misfit] = check({ [keyword]: typeof value === 'bigint' && BOUNDS.includes(keyword) ? Number(value) : value });
+  if (misfit) throw new ArgumentError(`needs ${misfit.schema.description} for "${keyword}"`);
+
+  const read = (inner: JsonValue): unknown => {
+    if (typeof inner === 'boolean') return keyword === 'additionalProperties' ? inner : inner ? {} : { not: {} };
+    return { ...mapValues(inner, (item, key) => readKeyword(key, item, at)), [NOTES]: { at } };
+  };
+  if (LIST_OF_SCHEMAS.includes(keyword)) return (value as JsonValue[]).map(read);
+  if (MAP_OF_SCHEMAS.includes(keyword)) return mapValues(value, read);
+  return ONE_SCHEMA.includes(keyword) ? read(value) : value;
+}
+
+function mapValues(object: JsonValue, change: (value: JsonValue, key: string) => unknown): object {
+  return Object.fromEntries(Object.entries(object!).map(([key, value]) => [key, change(value as JsonValue, key)]));
 }
