@@ -54,7 +54,7 @@ export function essenceOf({ spec: { names, versions, conversion: _conversion, ..
 }
 
 export function typeErrorsIn(files: string[]) {
-  const paths = { 'crdgen/schema': [`${repositoryRoot}/schema/index.ts`] };
+  const paths = { 'crdgen/schema': [`${repositoryRoot}/lib/schema/index.ts`] };
   const options = {
     strict: true,
     exactOptionalPropertyTypes: true,

@@ -11,9 +11,15 @@ const text = { description: 'a string', type: 'string' };
 const count = { description: 'a whole number', type: 'integer', minimum: 0, maximum: Number.MAX_SAFE_INTEGER };
 const schema = { description: 'an object', type: ['object', 'boolean'] };
 const type = { description: 'a JSON type', enum: 'object array string integer number boolean null'.split(' ') };
-const listOf = (items: object): object => ({ description: 'a list that is not empty', type: 'array', minItems: 1, items });
+const listOf = (items: object): object => ({
+  description: 'a list that is not empty',
+  type: 'array',
+  minItems: 1,
+  items,
+});
 const mapOf = (values: object): object => ({ description: 'an object', type: 'object', additionalProperties: values });
-const each = (keywords: string[], shape: object): object => Object.fromEntries(keywords.map((keyword) => [keyword, shape]));
+const each = (keywords: string[], shape: object): object =>
+  Object.fromEntries(keywords.map((keyword) => [keyword, shape]));
 
 const BOUNDS = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum'];
 const COUNTS = ['Length', 'Items', 'Properties', 'Contains'].flatMap((what) => [`min${what}`, `max${what}`]);
