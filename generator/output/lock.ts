@@ -2,15 +2,13 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { tryToLock } from '../../lib/testing/file-lock.js';
 import { error, UsageError } from '../model/diagnostic.js';
 import { unwritable, writing } from './unwritable.js';
 
 const LOCK = '.crdgen-lock';
 const SCRATCH_PREFIX = '.crdgen-build-';
 const GIVE_UP_AFTER_MS = 60_000;
-
-// Node ignores this signal, so that a file over the size limit is an error. The lock's exit hook would make it fatal.
-process.on('SIGXFSZ', () => {});
 
 /** Runs `work` alone on `out`, with a scratch folder on the same file system. `work` must not be async. */
 export async function withExclusiveOutput<T>(out: string, work: (scratch: string) => T): Promise<T> {
@@ -29,16 +27,10 @@ export async function withExclusiveOutput<T>(out: string, work: (scratch: string
 }
 
 async function acquire(out: string): Promise<() => Promise<void>> {
-  // It hooks the process's signals as it loads, which merely importing crdgen must not do.
-  const { lock } = await import('proper-lockfile');
   writing(out, () => mkdirSync(out, { recursive: true }));
-  // The library's own retries would also wait out a full disk or a read-only folder.
   for (const deadline = Date.now() + GIVE_UP_AFTER_MS; Date.now() < deadline; await sleep(50)) {
-    try {
-      return await lock(out, { lockfilePath: path.join(out, LOCK) });
-    } catch (thrown) {
-      if ((thrown as NodeJS.ErrnoException).code !== 'ELOCKED') throw unwritable(out, thrown);
-    }
+    const release = await tryToLock(path.join(out, LOCK)).catch((thrown) => Promise.reject(unwritable(out, thrown)));
+    if (release) return release;
   }
   throw new UsageError(error('output-busy', { file: out }, 'another build keeps writing here', 'Wait for it to end.'));
 }

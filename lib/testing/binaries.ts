@@ -5,6 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { tryToLock } from './file-lock.js';
 
 const DEFAULT_VERSION = '1.34.3';
 const REQUIRED_PROGRAMS = ['etcd', 'kube-apiserver', 'kubectl'];
@@ -66,11 +67,11 @@ async function installOnce(prefix: string, version: string): Promise<void> {
   if (installers.length === 0) throw new BinariesUnavailableError(`Kubernetes ${version} is not in ${prefix}.`);
 
   let release;
-  while (!(release = await tryToLock(prefix))) await sleep(200);
+  while (!(release = await tryToLockCache(prefix))) await sleep(200);
   try {
     if (!isInstalled(prefix)) await install(installers, prefix, version);
   } finally {
-    await release().catch(() => {});
+    await release();
   }
 }
 
@@ -78,16 +79,12 @@ function isOnPath(program: string): boolean {
   return (process.env.PATH ?? '').split(path.delimiter).some((folder) => fs.existsSync(path.join(folder, program)));
 }
 
-async function tryToLock(prefix: string): Promise<(() => Promise<void>) | undefined> {
-  // It hooks the process's signals as it loads, so only an install loads it.
-  const { lock } = await import('proper-lockfile');
+async function tryToLockCache(prefix: string): Promise<(() => Promise<void>) | undefined> {
   try {
     fs.mkdirSync(path.dirname(prefix), { recursive: true });
-    return await lock(prefix, { realpath: false, onCompromised: () => {} });
+    return await tryToLock(`${prefix}.lock`);
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code === 'ELOCKED') return undefined;
-    throw new BinariesUnavailableError(`The cache cannot be written: ${message}`);
+    throw new BinariesUnavailableError(`The cache cannot be written: ${(error as Error).message}`);
   }
 }
 

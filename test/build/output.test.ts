@@ -204,6 +204,16 @@ test('a build waits while another holds the folder', async () => {
   assert.ok(isReleased);
 });
 
+test("the lock leaves a signal to the program's own listener", () => {
+  const listener = `const alive = setInterval(() => {}, 1000);
+    process.once('SIGTERM', () => clearInterval(alive));
+    const { build } = await import(${JSON.stringify(new URL('../../dist/generator/index.js', import.meta.url))});
+    await build();
+    process.kill(process.pid, 'SIGTERM');`;
+  const cwd = temporaryFolder({ ...TWO_KINDS, 'program.mjs': listener });
+  assert.is(spawnSync(process.execPath, ['program.mjs'], { cwd }).status, 0);
+});
+
 test('a record of format 1 opens, and a newer one is refused', async () => {
   const old = {
     'generated/.crdgen-files': `# ${GENERATED_NOTICE}\n# format 1\nold/a.yaml\n`,
