@@ -23,10 +23,11 @@ export async function deriveBuiltIns(plane: ControlPlane): Promise<OutputFile[]>
   const types = catalogOf(await readServerApi(plane));
   const catalog = new Map(types.map((type) => [`${type.module}/${type.name}`, type]));
   const modules = [...groupBy(types, ({ module }) => module)];
-  return [
-    ...modules.map(([module, members]) => ({ path: `${module}.ts`, text: typesModule(module, members, catalog) })),
-    { path: 'schemas.ts', text: schemasModule(modules) },
-  ];
+  const files: OutputFile[] = [];
+  for (const [module, members] of modules) {
+    files.push({ path: `${module}.ts`, text: await typesModule(module, members, catalog) });
+  }
+  return [...files, { path: 'schemas.ts', text: schemasModule(modules) }];
 }
 
 /** Each schema is JSON text, which costs nothing to compile or to load until it is used. */
@@ -43,13 +44,13 @@ function schemasModule(modules: [string, BuiltInType[]][]): string {
   ].join('\n');
 }
 
-function typesModule(module: string, types: BuiltInType[], catalog: Catalog): string {
-  const printed = types.map((type) => printDeclarations([declarationOf(type, catalog)]));
+async function typesModule(module: string, types: BuiltInType[], catalog: Catalog): Promise<string> {
+  const printed = await printDeclarations(types.map((type) => declarationOf(type, catalog)));
   const blocks = types.flatMap(({ descriptor }, index) => [
-    printed[index]?.text ?? '',
+    printed.texts[index] ?? '',
     ...(descriptor ? [printDescriptor(descriptor)] : []),
   ]);
-  const others = [...new Set(printed.flatMap(({ modules }) => modules))].filter((other) => other !== module).sort();
+  const others = printed.modules.filter((other) => other !== module);
   const imports = [
     ...(blocks.some((block) => block.includes('runtime.'))
       ? [`import type * as runtime from '../../lib/runtime/index.js';\n`]

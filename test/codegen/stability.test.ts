@@ -1,8 +1,6 @@
 import { diffLines } from 'diff';
-import { compile } from 'json-schema-to-typescript';
 import * as assert from 'uvu/assert';
 import { emitClients } from '../../generator/emit/clients/index.js';
-import { COMPILER_OPTIONS, compileType } from '../../generator/emit/types/compiler.js';
 import { assertGolden } from '../support/golden.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
@@ -81,7 +79,7 @@ test("a shape that somebody else's CRD repeats is declared once, under all of it
   const text = (await generate(apiOf('Thing', { spec }, { ours: false })))['thing.client.ts'];
   assert.match(text, 'export type ThingSpec_Token = ThingSpec_Password;');
   assert.match(text, 'export type ThingSpec_Token_Ref = ThingSpec_Password_Ref;');
-  assert.match(text, '/** The token. */\n  token?: ThingSpec_Token;');
+  assert.match(text, '   * The token.\n   */\n  token?: ThingSpec_Token;');
 });
 
 test('the order of the APIs makes no difference, and a taken name is reported', async () => {
@@ -123,21 +121,13 @@ test('a whole kind', async () => {
   }
 });
 
-test('entering json-schema-to-typescript at its parser gives what its `compile` gives', async () => {
-  const random = new Random(1);
-  const flat = (depth) => {
-    const choice = depth === 0 ? random.integer(0, 1) : random.integer(0, 3);
-    if (choice === 0) return { type: random.pick(['string', 'number', 'boolean', 'null']) };
-    if (choice === 1) return { tsType: random.pick(['Other', "'a'", 'bigint']) };
-    return choice === 2 ? list(flat(depth - 1)) : { anyOf: [{ tsType: 'First' }, flat(depth - 1)] };
-  };
-  for (let round = 0; round < 40; round++) {
-    const properties = Object.fromEntries(FIELD_NAMES.map((name) => [name, flat(1)]));
-    const required = FIELD_NAMES.filter(() => random.chance(0.5));
-    const schema = object(properties, { required, additionalProperties: random.chance(0.5) });
-    const whole = await compile(structuredClone(schema), 'Thing', COMPILER_OPTIONS);
-    assert.is(`export interface Thing ${compileType(schema)}\n`, whole);
-  }
+test('names, keys, values and comments come through the library as they are', async () => {
+  const odd = { ...string, enum: ['$0', '{'], description: '$1 {\n}\nexport type $0 = */' };
+  const spec = object({ $0: odd, 'a-b': object({ hasOwnProperty: string }), 'x\u202e': named('Größe_v1a', object({})) });
+  const text = (await generate(apiOf('Thing', { spec })))['thing.client.ts'];
+  assert.match(text, "  /**\n   * $1 {\n   * }\n   * export type $0 = *\\/\n   */\n  $0?: ('$0' | '{');\n");
+  assert.match(text, "  'x\\u202e'?: Größe_v1a;\n");
+  assert.equal(exportedTypes(text).slice(2, 6), ['ThingSpec', 'ThingSpecInput', 'ThingSpec_A_b', 'Größe_v1a']);
 });
 
 test.run();

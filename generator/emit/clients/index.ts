@@ -8,17 +8,19 @@ import { type KindModule, kindModule } from './kind-module.js';
 const modulesByApi = new WeakMap<Api, KindModule[]>();
 
 /** Versions that are not served have modules too: a conversion webhook needs their types. */
-function modulesOf(api: Api): KindModule[] {
+async function modulesOf(api: Api): Promise<KindModule[]> {
   let modules = modulesByApi.get(api);
   if (!modules) {
-    modules = api.crd.spec.versions.map((version) => kindModule(api, version));
+    modules = [];
+    for (const version of api.crd.spec.versions) modules.push(await kindModule(api, version));
     modulesByApi.set(api, modules);
   }
   return modules;
 }
 
 export async function emitClients(apis: readonly Api[]): Promise<Emitted> {
-  const modules = apis.flatMap(modulesOf);
+  const modules: KindModule[] = [];
+  for (const api of apis) modules.push(...(await modulesOf(api)));
   const indexes = [...groupBy(modules, ({ folder }) => folder)].map(([folder, kinds]) => indexModule(folder, kinds));
   return {
     files: [...modules, ...indexes].flatMap(({ files }) => files),

@@ -23,10 +23,10 @@ export interface KindModule {
   files: OutputFile[];
 }
 
-export function kindModule(api: Api, version: CrdVersion): KindModule {
+export async function kindModule(api: Api, version: CrdVersion): Promise<KindModule> {
   const { crd } = api;
   const names = kindNames(crd.spec.names.kind);
-  const types = printTypes(api, version, names);
+  const types = await printTypes(api, version, names);
   const folder = clientFolder(crd, version.name);
   const specifier = `./${singularOf(crd)}.client.js`;
   const text = renderTemplate('clients/client.ts', {
@@ -36,7 +36,7 @@ export function kindModule(api: Api, version: CrdVersion): KindModule {
       namespace: namespaceOf(module),
       specifier: stringLiteral(`crdgen/k8s/${module}`),
     })),
-    types: types.text,
+    types: types.texts.join('\n'),
     promise: types.exports.has('Promise') ? 'globalThis.Promise' : 'Promise',
     validatorSpecifier: stringLiteral(`./${singularOf(crd)}.validator.js`),
     descriptor: printDescriptor({
@@ -62,7 +62,7 @@ export function kindModule(api: Api, version: CrdVersion): KindModule {
   };
 }
 
-function printTypes({ crd, ours }: Api, version: CrdVersion, names: KindNames): PrintedTypes {
+function printTypes({ crd, ours }: Api, version: CrdVersion, names: KindNames): Promise<PrintedTypes> {
   const schema = schemaOf(version);
   const typeName = schema[NOTES]?.typeName;
   const declarations = declareKind({

@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** A box that a robot carries to a shelf. */
+/**
+ * A box that a robot carries to a shelf.
+ */
 export interface Box {
   apiVersion: 'boxes.example.com/v1';
   kind: 'Box';
@@ -20,23 +22,31 @@ export interface BoxInput {
 }
 
 export interface BoxSpec {
-  /** The shelf on which the box belongs. */
+  /**
+   * The shelf on which the box belongs.
+   */
   shelf: string;
 }
 
 export type BoxSpecInput = BoxSpec;
 
 export interface BoxStatus {
-  /** How far the move to the wanted shelf has come. */
+  /**
+   * How far the move to the wanted shelf has come.
+   */
   state?: BoxState;
-  /** The shelf on which the box last settled. */
+  /**
+   * The shelf on which the box last settled.
+   */
   shelf?: string;
 }
 
 export type BoxStatusInput = BoxStatus;
 
-/** How far the move to the wanted shelf has come. */
-export type BoxState = 'Moving' | 'Retrying' | 'Settled';
+/**
+ * How far the move to the wanted shelf has come.
+ */
+export type BoxState = ('Moving' | 'Retrying' | 'Settled');
 
 export const Box: runtime.Resource<Box, BoxInput, 'Namespaced', 'status'> = {
   group: 'boxes.example.com',

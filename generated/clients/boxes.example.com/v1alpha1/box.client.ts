@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** A box that a robot carries to a shelf. */
+/**
+ * A box that a robot carries to a shelf.
+ */
 export interface Box {
   apiVersion: 'boxes.example.com/v1alpha1';
   kind: 'Box';
@@ -20,23 +22,31 @@ export interface BoxInput {
 }
 
 export interface BoxSpec {
-  /** Where the box belongs. */
+  /**
+   * Where the box belongs.
+   */
   location: string;
 }
 
 export type BoxSpecInput = BoxSpec;
 
 export interface BoxStatus {
-  /** How far the move to the wanted shelf has come. */
+  /**
+   * How far the move to the wanted shelf has come.
+   */
   phase?: BoxState;
-  /** Where the box last settled. */
+  /**
+   * Where the box last settled.
+   */
   location?: string;
 }
 
 export type BoxStatusInput = BoxStatus;
 
-/** How far the move to the wanted shelf has come. */
-export type BoxState = 'Moving' | 'Retrying' | 'Settled';
+/**
+ * How far the move to the wanted shelf has come.
+ */
+export type BoxState = ('Moving' | 'Retrying' | 'Settled');
 
 /** @deprecated boxes.example.com/v1alpha1 Box is deprecated; use v1, which calls a location a shelf */
 export const Box: runtime.Resource<Box, BoxInput, 'Namespaced', 'status'> = {

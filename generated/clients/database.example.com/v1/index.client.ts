@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** An index on a database table. */
+/**
+ * An index on a database table.
+ */
 export interface Index {
   apiVersion: 'database.example.com/v1';
   kind: 'Index';
@@ -20,9 +22,13 @@ export interface IndexInput {
 }
 
 export interface IndexSpecInput {
-  /** The table to index. */
+  /**
+   * The table to index.
+   */
   table: Identifier;
-  /** The indexed columns, most significant first. */
+  /**
+   * The indexed columns, most significant first.
+   */
   columns: Identifier[];
   /**
    * Whether two rows may not have the same values in these columns.
@@ -35,30 +41,48 @@ export interface IndexSpec extends IndexSpecInput {
   unique: boolean;
 }
 
-/** The name of a table or a column. */
+/**
+ * The name of a table or a column.
+ */
 export type Identifier = string;
 
 export interface IndexStatus {
-  /** The name of the index in the database. */
+  /**
+   * The name of the index in the database.
+   */
   indexName?: string;
   conditions?: Condition[];
 }
 
 export type IndexStatusInput = IndexStatus;
 
-/** One observation about a resource. */
+/**
+ * One observation about a resource.
+ */
 export interface Condition {
-  /** What is observed, such as Ready. */
+  /**
+   * What is observed, such as Ready.
+   */
   type: string;
-  /** Whether it holds. */
-  status: 'True' | 'False' | 'Unknown';
-  /** The metadata.generation that the observation is about. */
-  observedGeneration?: number | bigint;
-  /** When the status last changed. */
+  /**
+   * Whether it holds.
+   */
+  status: ('True' | 'False' | 'Unknown');
+  /**
+   * The metadata.generation that the observation is about.
+   */
+  observedGeneration?: (number | bigint);
+  /**
+   * When the status last changed.
+   */
   lastTransitionTime: string;
-  /** Why, as one CamelCase word for programs. */
+  /**
+   * Why, as one CamelCase word for programs.
+   */
   reason: string;
-  /** Why, for people. May be empty. */
+  /**
+   * Why, for people. May be empty.
+   */
   message: string;
 }
 

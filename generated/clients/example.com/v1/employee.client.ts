@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** A member of staff. */
+/**
+ * A member of staff.
+ */
 export interface Employee {
   apiVersion: 'example.com/v1';
   kind: 'Employee';
@@ -21,37 +23,55 @@ export interface EmployeeInput {
 
 export interface EmployeeSpecInput {
   fullName: string;
-  /** @default 'engineering' */
-  department?: 'engineering' | 'finance' | 'operations' | 'sales';
+  /**
+   * @default 'engineering'
+   */
+  department?: ('engineering' | 'finance' | 'operations' | 'sales');
   email?: string;
   skills?: string[];
 }
 
 export interface EmployeeSpec extends EmployeeSpecInput {
-  department: 'engineering' | 'finance' | 'operations' | 'sales';
+  department: ('engineering' | 'finance' | 'operations' | 'sales');
 }
 
 export interface EmployeeStatus {
-  /** The name of the ConfigMap that holds the employee's details. */
+  /**
+   * The name of the ConfigMap that holds the employee's details.
+   */
   configMap?: string;
   conditions?: Condition[];
 }
 
 export type EmployeeStatusInput = EmployeeStatus;
 
-/** One observation about a resource. */
+/**
+ * One observation about a resource.
+ */
 export interface Condition {
-  /** What is observed, such as Ready. */
+  /**
+   * What is observed, such as Ready.
+   */
   type: string;
-  /** Whether it holds. */
-  status: 'True' | 'False' | 'Unknown';
-  /** The metadata.generation that the observation is about. */
-  observedGeneration?: number | bigint;
-  /** When the status last changed. */
+  /**
+   * Whether it holds.
+   */
+  status: ('True' | 'False' | 'Unknown');
+  /**
+   * The metadata.generation that the observation is about.
+   */
+  observedGeneration?: (number | bigint);
+  /**
+   * When the status last changed.
+   */
   lastTransitionTime: string;
-  /** Why, as one CamelCase word for programs. */
+  /**
+   * Why, as one CamelCase word for programs.
+   */
   reason: string;
-  /** Why, for people. May be empty. */
+  /**
+   * Why, for people. May be empty.
+   */
   message: string;
 }
 

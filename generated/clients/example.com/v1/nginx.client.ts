@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** A set of nginx Pods. */
+/**
+ * A set of nginx Pods.
+ */
 export interface Nginx {
   apiVersion: 'example.com/v1';
   kind: 'Nginx';
@@ -38,9 +40,13 @@ export interface NginxSpec extends NginxSpecInput {
 }
 
 export interface NginxStatus {
-  /** How many Pods exist. */
+  /**
+   * How many Pods exist.
+   */
   replicas?: number;
-  /** The label selector of the Pods, for autoscalers. */
+  /**
+   * The label selector of the Pods, for autoscalers.
+   */
   selector?: string;
 }
 

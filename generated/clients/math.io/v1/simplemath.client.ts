@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** A calculation on two numbers. */
+/**
+ * A calculation on two numbers.
+ */
 export interface SimpleMath {
   apiVersion: 'math.io/v1';
   kind: 'SimpleMath';
@@ -20,20 +22,28 @@ export interface SimpleMathInput {
 }
 
 export interface SimpleMathSpec {
-  /** The left operand. */
+  /**
+   * The left operand.
+   */
   number1: number;
-  /** What to do with the two numbers. */
+  /**
+   * What to do with the two numbers.
+   */
   operation: Operation;
-  /** The right operand. */
+  /**
+   * The right operand.
+   */
   number2: number;
 }
 
 export type SimpleMathSpecInput = SimpleMathSpec;
 
-export type Operation = 'add' | 'subtract' | 'multiply' | 'divide';
+export type Operation = ('add' | 'subtract' | 'multiply' | 'divide');
 
 export interface SimpleMathStatus {
-  /** The outcome of the calculation. */
+  /**
+   * The outcome of the calculation.
+   */
   result?: number;
 }
 

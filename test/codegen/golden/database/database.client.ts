@@ -2,7 +2,9 @@
 import type * as runtime from 'crdgen/runtime';
 import type * as validator from 'crdgen/validator';
 
-/** A managed database. */
+/**
+ * A managed database.
+ */
 export interface Database {
   apiVersion: 'example.com/v1';
   kind: 'Database';
@@ -19,21 +21,29 @@ export interface DatabaseInput {
   status?: DatabaseStatusInput;
 }
 
-/** What is wanted. */
+/**
+ * What is wanted.
+ */
 export interface DatabaseSpecInput {
-  /** Cannot be changed. */
+  /**
+   * Cannot be changed.
+   */
   engine: Engine;
   backup?: DatabaseSpecInput_Backup;
-  /** @deprecated */
+  /**
+   * @deprecated
+   */
   legacy?: string;
-  labels?: { [key: string]: string };
+  labels?: {
+    [k: string]: string;
+  };
 }
 
 export interface DatabaseSpec extends DatabaseSpecInput {
   backup?: DatabaseSpec_Backup;
 }
 
-export type Engine = 'postgres' | 'sqlite';
+export type Engine = ('postgres' | 'sqlite');
 
 export interface DatabaseSpecInput_Backup {
   /**
