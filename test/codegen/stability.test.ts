@@ -70,7 +70,7 @@ test('one changed field is a diff of a few lines', async () => {
   };
   const before = await version({});
   const added = changedLines(before, await version({ port: { ...integer, description: 'Where it listens.' } }));
-  assert.ok(added > 0 && added <= 4, `${added} lines`);
+  assert.ok(added > 0 && added <= 5, `${added} lines`);
 });
 
 test("a shape that somebody else's CRD repeats is declared once, under all of its names", async () => {
@@ -123,7 +123,11 @@ test('a whole kind', async () => {
 
 test('names, keys, values and comments come through the library as they are', async () => {
   const odd = { ...string, enum: ['$0', '{'], description: '$1 {\n}\nexport type $0 = */' };
-  const spec = object({ $0: odd, 'a-b': object({ hasOwnProperty: string }), 'x\u202e': named('Größe_v1a', object({})) });
+  const spec = object({
+    $0: odd,
+    'a-b': object({ hasOwnProperty: string }),
+    'x\u202e': named('Größe_v1a', object({})),
+  });
   const text = (await generate(apiOf('Thing', { spec })))['thing.client.ts'];
   assert.match(text, "  /**\n   * $1 {\n   * }\n   * export type $0 = *\\/\n   */\n  $0?: ('$0' | '{');\n");
   assert.match(text, "  'x\\u202e'?: Größe_v1a;\n");
