@@ -1,4 +1,5 @@
 // Traps within one node of a schema. Paths are relative to the node.
+import { fieldNameOf, lineageOf } from '../../lib/core/walk.js';
 import { escapeFieldName } from '../../lib/validator/cel/field-names.js';
 import type { Schema } from '../../lib/validator/crd.js';
 import { didYouMeanValue } from '../../lib/core/suggest.js';
@@ -6,7 +7,7 @@ import { shown } from '../../lib/core/words.js';
 import { getOwn, isJsonObject, type JsonValue } from '../../lib/core/json.js';
 import { isImpliedField } from '../model/metadata.js';
 import { NOTES } from '../model/schema.js';
-import { fieldNameOf, fieldPathOf, lineageOf, type Site } from '../model/walk.js';
+import { fieldPathOf, type Site } from '../model/walk.js';
 import type { Trap } from './trap.js';
 
 const SIZE_BOUNDS = [

@@ -1,9 +1,10 @@
 // Checks finished CRDs: what the server would refuse, and what it would accept and then get wrong.
+import { lineageOf, siteAt } from '../../lib/core/walk.js';
 import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { schemaOf, type Api } from '../model/api.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
 import { groupBy } from '../model/order.js';
-import { allows, keysTo, lineageOf, siteAt, sitesOf } from '../model/walk.js';
+import { allows, sitesOf } from '../model/walk.js';
 import { TRAPS } from './codes.js';
 import { fieldTraps } from './field-traps.js';
 import { nameTraps } from './name-traps.js';
@@ -49,7 +50,7 @@ function trapsIn(crd: CustomResourceDefinition): Trap[] {
     ...within(['spec', 'versions', index], pathTraps(version)),
     ...sitesOf(schemaOf(version)).flatMap((site) => {
       const traps = fieldTraps(site);
-      return traps.length === 0 ? traps : within([...schemaPath(index), ...keysTo(site)], traps);
+      return traps.length === 0 ? traps : within([...schemaPath(index), ...site.at], traps);
     }),
   ]);
   return [...ofVersions, ...storageTraps(crd)];

@@ -1,11 +1,12 @@
 // What the server would refuse, at the source's line.
+import { valueAt } from '../../lib/core/path.js';
+import { siteAt } from '../../lib/core/walk.js';
 import { dottedPath, type FieldError } from '../../lib/validator/field-error.js';
 import { validateDefinition } from '../../lib/validator/index.js';
 import { isJsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
 import type { LoweredSchema } from '../model/schema.js';
-import { fieldPathOf, siteAt } from '../model/walk.js';
-import { valueAt } from '../values/tree.js';
+import { fieldPathOf } from '../model/walk.js';
 
 /** `crd` may be anything that calls itself a CRD. */
 export function serverRefusals(

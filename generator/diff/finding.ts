@@ -1,4 +1,5 @@
 // What a comparison notices, before a witness has been looked for.
+import { ANY_MEMBER, pathText } from '../../lib/core/path.js';
 import type { Schema } from '../../lib/validator/crd.js';
 import { shown } from '../../lib/core/words.js';
 import type { JsonPath, JsonValue } from '../../lib/core/json.js';
@@ -9,8 +10,6 @@ export interface Pair<T> {
   new: T;
 }
 
-/** Stands for any item of a list, or any undeclared key of an object. */
-export const ANY_MEMBER = Symbol('any member');
 export type Step = string | typeof ANY_MEMBER;
 
 /** One node of a version's schema, before and after. */
@@ -58,10 +57,6 @@ export function below(parent: Place, step: Step, old: Schema, next: Schema, ...k
 
 export function stepsTo(place: Place): Step[] {
   return place.parent ? [...stepsTo(place.parent), place.step!] : [];
-}
-
-export function pathText(steps: Step[]): string {
-  return steps.map((step, i) => (step === ANY_MEMBER ? '[*]' : i === 0 ? step : `.${step}`)).join('');
 }
 
 export function findingAt(place: Place, keyword: string | undefined, finding: Finding): Finding {

@@ -1,11 +1,12 @@
 // Which real resources a change would hit.
+import { ANY_MEMBER, valueAt } from '../../lib/core/path.js';
 import { dottedPath, type FieldError } from '../../lib/validator/field-error.js';
 import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import type { Document } from '../files/documents.js';
-import { childrenOf, valueAt } from '../values/tree.js';
+import { childrenOf } from '../values/tree.js';
 import type { AffectedResource } from './change.js';
 import type { Comparison } from './changes.js';
-import { ANY_MEMBER, type Place } from './finding.js';
+import type { Place } from './finding.js';
 import { lostParts, Trial } from './witness/trial.js';
 
 type Hit = Pick<AffectedResource, 'path' | 'effect' | 'message'> & { segments: FieldError['segments'] };

@@ -1,7 +1,7 @@
 // One spelling for each meaning, so that only real changes are left to compare.
 import type { Schema } from '../../lib/validator/crd.js';
-import { equalJson, isJsonObject, setOwn, stringifyJson, type JsonValue } from '../../lib/core/json.js';
-import { compareText } from '../model/order.js';
+import { equalJson, isJsonObject, setOwn, type JsonValue } from '../../lib/core/json.js';
+import { compareText, valueKey } from '../model/order.js';
 
 export type Keyword = keyof Schema;
 
@@ -66,14 +66,6 @@ function addResourceFields(schema: Schema): void {
   const metadata: Schema = { type: 'object', ...schema.properties?.metadata, [PRESERVE]: true };
   schema.properties = { apiVersion: { type: 'string' }, kind: { type: 'string' }, ...schema.properties, metadata };
   schema.required = [...new Set([...(schema.required ?? []), 'apiVersion', 'kind'])];
-}
-
-/** JSON with sorted keys. */
-export function valueKey(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(valueKey).join()}]`;
-  if (!isJsonObject(value)) return value === undefined ? '' : stringifyJson(value);
-  const keys = Object.keys(value).sort(compareText);
-  return `{${keys.map((key) => `${JSON.stringify(key)}:${valueKey(value[key])}`).join()}}`;
 }
 
 function schemaKey(schema: Schema): string {

@@ -1,7 +1,7 @@
 // Decides which parts of a schema get a name: every object, and whatever else repeats or needs a place for its tags.
-import { isJsonObject, stringifyJson, type JsonObject } from '../../lib/core/json.js';
+import { stringifyJson, type JsonObject } from '../../lib/core/json.js';
 import { pascalCase } from '../emit/identifiers.js';
-import { compareText } from '../model/order.js';
+import { compareText, valueKey } from '../model/order.js';
 import { claimName, itemNameOf, ownNameOf } from './names.js';
 import { sourceKeywordsOf, type PlanNode } from './plan.js';
 import { wellKnownScalarOf, without } from './well-known.js';
@@ -37,14 +37,6 @@ interface Shape {
 /** These describe one use of a type. */
 const OF_THE_USE = ['description', 'title', 'default', 'example', 'externalDocs', 'nullable', 'x-allow'];
 const LONGEST_INLINE_ENUM = 4;
-
-function sortedKeys(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(sortedKeys);
-  if (!isJsonObject(value)) return value;
-  return Object.entries(value)
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([key, item]) => ({ [key]: sortedKeys(item) }));
-}
 
 /** Whether TypeScript needs a comment to say these keywords. */
 export function needsTags(keywords: JsonObject): boolean {
@@ -99,9 +91,9 @@ export class Outliner {
   private shapeIdOf(node: PlanNode): number {
     let id = this.shapeIds.get(node);
     if (id !== undefined) return id;
-    const whole = (child?: PlanNode): unknown => child && [this.shapeIdOf(child), sortedKeys(sourceKeywordsOf(child))];
+    const whole = (child?: PlanNode): unknown => child && [this.shapeIdOf(child), valueKey(sourceKeywordsOf(child))];
     const fields = [...node.fields].sort(([a], [b]) => compareText(a, b)).map(([name, field]) => [name, whole(field)]);
-    const keywords = sortedKeys(without(sourceKeywordsOf(node), ...OF_THE_USE));
+    const keywords = valueKey(without(sourceKeywordsOf(node), ...OF_THE_USE));
     const key = stringifyJson([keywords, fields, whole(node.items), whole(node.values)]);
     id = this.ids.get(key) ?? this.ids.size;
     this.ids.set(key, id);
@@ -187,7 +179,7 @@ export class Outliner {
     }
     if (isField || !this.namesTaggedItems || !needsTags(outline.keywords)) return outline;
 
-    const key = stringifyJson([id, sortedKeys(all)]);
+    const key = stringifyJson([id, valueKey(all)]);
     if (!this.wrappers.has(key)) this.wrappers.set(key, { name: claimName([trail], this.taken), body: outline });
     met.add(this.wrappers.get(key)!);
     return { keywords: {}, definition: this.wrappers.get(key), fields: new Map() };

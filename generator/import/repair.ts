@@ -1,11 +1,11 @@
 // Compares what a source builds with the CRD that it came from, and gives its nodes the escapes that they need.
+import { valuesOf } from '../../lib/core/walk.js';
 import type { CrdVersion, CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { equalJson, getOwn, setOwn } from '../../lib/core/json.js';
 import { ALLOW_CODES } from '../check/codes.js';
 import { isRewriteCode } from '../lower/rewrites.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import { NOTES, type LoweredSchema, type SourceSchema } from '../model/schema.js';
-import { valuesOf } from '../model/walk.js';
 import { plainColumn } from './header.js';
 import { ownKeywordsOf, schemaOfNode, withoutImplied, type PlanNode } from './plan.js';
 

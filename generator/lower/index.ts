@@ -3,10 +3,11 @@
 //   normalize/   merges `allOf`, and lifts the fields of a union's arms to where the server wants them
 //   keywords/    one file for each family of keywords
 //   conditions/  whatever is left, as value checks where those can say it and else as CEL
+import { LimitExceeded } from '../../lib/core/limit.js';
 import { error, type Diagnostic } from '../model/diagnostic.js';
 import { locationOf, NOTES, type LoweredSchema, type SourceSchema } from '../model/schema.js';
 import { lowerNode } from './node.js';
-import { LimitExceeded, Run, type Scope } from './scope.js';
+import { Run, type Scope } from './scope.js';
 
 export interface LowerOptions {
   /** Cuts every description to this many characters; 0 drops them. */

@@ -1,5 +1,6 @@
 // Lowers one node, by running each family of rewrites on it.
 import { setOwn } from '../../lib/core/json.js';
+import { LimitExceeded } from '../../lib/core/limit.js';
 import type { SourceSchema } from '../model/schema.js';
 import { withhold, within } from './allow.js';
 import { Draft, JUNCTORS } from './draft.js';
@@ -16,7 +17,7 @@ import { lowerType, refuseHiddenRules, restrictTypes, warnOfUnusedKeywords } fro
 import { flatten } from './normalize/flatten.js';
 import { hasLogic, lift, liftingIn } from './normalize/lift.js';
 import { asWritten } from './normalize/plain-check.js';
-import { LimitExceeded, MAX_DEPTH, MAX_NODES, type Scope } from './scope.js';
+import { MAX_DEPTH, MAX_NODES, type Scope } from './scope.js';
 import { emptyShape, type Shape } from './shape.js';
 
 /** The server reads these as the source means them. */

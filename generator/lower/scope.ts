@@ -1,4 +1,5 @@
 // What lowering knows about the place of a node, and about the run as a whole.
+import { LimitExceeded } from '../../lib/core/limit.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import type { SourceSchema } from '../model/schema.js';
 import type { Shape } from './shape.js';
@@ -9,8 +10,6 @@ export const MAX_NODES = 200_000;
 export const MAX_DEPTH = 200;
 /** Schemas merged, compared or turned into checks for one version. */
 export const MAX_STEPS = 2_000_000;
-
-export class LimitExceeded extends Error {}
 
 export class Run {
   readonly diagnostics: Diagnostic[] = [];

@@ -1,10 +1,10 @@
 // Follows the JSONPath of a column or a scale field through a schema.
+import { valuesOf } from '../../lib/core/walk.js';
 import type { Schema } from '../../lib/validator/crd.js';
 import { didYouMeanValue } from '../../lib/core/suggest.js';
 import { parseColumnPath, type ColumnStep } from '../../lib/validator/json-path.js';
 import { getOwn } from '../../lib/core/json.js';
 import { IMPLIED_FIELDS } from './metadata.js';
-import { valuesOf } from './walk.js';
 
 export interface PathTarget {
   /** Absent where the path leads into free-form data, or to several different fields. */

@@ -1,3 +1,5 @@
+import { isJsonObject, stringifyJson } from '../../lib/core/json.js';
+
 /** Orders by code unit, so that output does not depend on the machine's locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
@@ -16,4 +18,12 @@ export function groupBy<T>(items: Iterable<T>, key: (item: T) => string): Map<st
     else groups.set(name, [item]);
   }
   return groups;
+}
+
+/** JSON with sorted keys, so that equal values have the same text. */
+export function valueKey(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(valueKey).join()}]`;
+  if (!isJsonObject(value)) return value === undefined ? '' : stringifyJson(value);
+  const keys = Object.keys(value).sort(compareText);
+  return `{${keys.map((key) => `${JSON.stringify(key)}:${valueKey(value[key])}`).join()}}`;
 }

@@ -1,6 +1,6 @@
 // The validator's errors, placed in their files.
+import { valueAt } from '../../lib/core/path.js';
 import { dottedPath, NO_PATH, type FieldError } from '../../lib/validator/field-error.js';
-import { getOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import type { Document } from '../files/documents.js';
 import { isCrd } from '../files/manifests.js';
 import { error, type Diagnostic } from '../model/diagnostic.js';
@@ -15,18 +15,12 @@ export function withoutField(diagnostic: Diagnostic): Finding {
   return { ...diagnostic, path: NO_PATH };
 }
 
-function isScalarAt(root: JsonValue, path: JsonPath): boolean {
-  let value: JsonValue | undefined = root;
-  for (const step of path) {
-    value = typeof value === 'object' && value !== null ? getOwn(value as JsonObject, String(step)) : undefined;
-  }
-  return value !== undefined && typeof value !== 'object';
-}
-
 /** A resource's messages follow the field's name. A CRD's stand alone, as its paths are too long to read. */
 export function findingOf({ path, segments, type, message, hint }: FieldError, document: Document): Finding {
   const isUnknown = type === 'UnknownField';
-  const at = document.locate(segments, !isUnknown && isScalarAt(document.value, segments) ? 'value' : 'key');
+  const value = valueAt(document.value, segments);
+  const isScalar = value !== undefined && typeof value !== 'object';
+  const at = document.locate(segments, !isUnknown && isScalar ? 'value' : 'key');
   const fix = booleanWordHint(document, segments) ?? hint;
   const named = segments.length === 0 ? message : `${dottedPath(segments)}: ${message}`;
   if (isUnknown) return { ...error('unknown-field', at, named, fix), path };

@@ -1,4 +1,5 @@
 // Makes a value valid by local search, editing only what the failing checks speak of.
+import { valueAt } from '../../lib/core/path.js';
 import type { Schema } from '../../lib/validator/crd.js';
 import type { FieldError } from '../../lib/validator/field-error.js';
 import type { JsonPath, JsonValue } from '../../lib/core/json.js';
@@ -7,7 +8,7 @@ import { Dice } from './dice.js';
 import { isValid, problemsOf } from './judge.js';
 import type { Moves } from './moves.js';
 import { childOf, relatesParts } from './schema-parts.js';
-import { childrenOf, sizeOf, valueAt, withValueAt } from './tree.js';
+import { childrenOf, sizeOf, withValueAt } from './tree.js';
 
 /** Small values that one repair may try. A larger one counts as several. */
 const MAX_REPAIR_TRIES = 2500;

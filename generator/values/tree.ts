@@ -1,14 +1,6 @@
 // Values as trees that are never changed in place, so that their parts can be shared and cached.
-import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
-
-export function valueAt(root: JsonValue | undefined, path: JsonPath): JsonValue | undefined {
-  let value = root;
-  for (const step of path) {
-    if (typeof step === 'number') value = Array.isArray(value) ? value[step] : undefined;
-    else value = isJsonObject(value) ? getOwn(value, step) : undefined;
-  }
-  return value;
-}
+import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
+import { valueAt } from '../../lib/core/path.js';
 
 /** A copy of `root` with `value` at `path`, or with nothing there. Missing objects on the way are made. */
 export function withValueAt(root: JsonValue | undefined, path: JsonPath, value: JsonValue | undefined): JsonValue {

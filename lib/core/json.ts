@@ -40,13 +40,22 @@ export function cloneJson<T>(value: T): T {
   return copy as T;
 }
 
-/** Deep equality that ignores the order of keys. */
-export function equalJson(a: unknown, b: unknown): boolean {
+/** Deep equality that ignores the order of keys. `onStep` is called for each pair that is not identical. */
+export function equalJson(a: unknown, b: unknown, onStep?: () => void): boolean {
   if (a === b) return true;
-  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => equalJson(item, b[i]));
+  onStep?.();
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, i) => equalJson(item, b[i], onStep));
   if (!isJsonObject(a) || !isJsonObject(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => equalJson(a[key], getOwn(b, key)));
+  return keys.length === Object.keys(b).length && keys.every((key) => equalJson(a[key], getOwn(b, key), onStep));
+}
+
+/** Whether two objects are equal outside some of their own keys. */
+export function equalExcept(ignored: ReadonlySet<string>, a: object, b: object, onStep?: () => void): boolean {
+  const isEqualAt = (key: string): boolean =>
+    equalJson(getOwn(a as JsonObject, key), getOwn(b as JsonObject, key), onStep);
+  return Object.keys({ ...a, ...b }).every((key) => ignored.has(key) || isEqualAt(key));
 }
 
 /** Compact JSON text, with bigints written exactly. */

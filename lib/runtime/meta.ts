@@ -1,4 +1,5 @@
 // The parts that every Kubernetes object shares.
+import type { Condition as SourceCondition } from '../schema/index.js';
 
 /** Names an object's owner. Once all its owners are gone, the garbage collector deletes the object. */
 export interface OwnerReference {
@@ -76,12 +77,8 @@ export interface Scale {
 }
 
 /** One entry of `status.conditions`, which has at most one of each `type`. */
-export interface Condition {
-  type: string;
-  status: 'True' | 'False' | 'Unknown';
-  reason: string;
-  message: string;
-  lastTransitionTime: string;
+export interface Condition extends Omit<SourceCondition, 'observedGeneration'> {
+  /** The `metadata.generation` that the observation is about. Generated types allow a `bigint` for any int64. */
   observedGeneration?: number | bigint;
 }
 

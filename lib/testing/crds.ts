@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Condition } from '../schema/index.js';
 import type { CustomResourceDefinition } from '../validator/crd.js';
 import { stringifyJson } from '../core/json.js';
 import type { PlaneAccess } from './access.js';
@@ -10,7 +11,7 @@ import { eventually } from './eventually.js';
 /** A manifest file, a folder of them, or a CRD itself. */
 export type CrdSource = string | URL | object;
 
-type CrdCondition = { type: string; status: string; message?: string };
+type CrdCondition = Pick<Condition, 'type' | 'status' | 'message'>;
 type InstalledCrd = CustomResourceDefinition & {
   status?: { conditions?: CrdCondition[] | null };
 };

@@ -1,4 +1,5 @@
 import type { JsonPath } from '../core/json.js';
+import { pathText } from '../core/path.js';
 import { didYouMeanValue } from '../core/suggest.js';
 import { shown } from '../core/words.js';
 
@@ -30,10 +31,9 @@ export interface FieldError {
 
 export const NO_PATH = '<nil>';
 
-/** `spec.ports[0].name`, with map keys written like fields. */
+/** The path as the server spells it. */
 export function dottedPath(segments: JsonPath): string {
-  const steps = segments.map((step, i) => (typeof step === 'number' ? `[${step}]` : i === 0 ? step : `.${step}`));
-  return steps.join('') || NO_PATH;
+  return pathText(segments) || NO_PATH;
 }
 
 export function fieldError(type: FieldErrorType, segments: JsonPath, message: string, hint?: string): FieldError {

@@ -5,6 +5,7 @@ import { readText } from '../../generator/files/read.js';
 import { lowerSchema, type LowerOptions } from '../../generator/lower/index.js';
 import { readJsonSchemas } from '../../generator/sources/json-schema/index.js';
 import { stringifyJson } from '../../lib/core/json.js';
+import { thingCrd } from '../support/crd.js';
 import { assertGolden } from '../support/golden.js';
 
 export const HEADER = { apiVersion: 'example.com/v1', kind: 'Thing' };
@@ -23,17 +24,9 @@ export function lowerSpec(spec: unknown, rest = {}) {
 
 export function crdOf(schema: unknown, group = 'example.com'): any {
   const subresources = (schema as any).properties?.status && { subresources: { status: {} } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `things.${group}` },
-    spec: {
-      group,
-      scope: 'Cluster',
-      names: { kind: 'Thing', plural: 'things' },
-      versions: [{ name: 'v1', served: true, storage: true, ...subresources, schema: { openAPIV3Schema: schema } }],
-    },
-  };
+  return thingCrd(group, 'Cluster', [
+    { name: 'v1', served: true, storage: true, ...subresources, schema: { openAPIV3Schema: schema } },
+  ]);
 }
 
 export function thing(spec: unknown, group = 'example.com', name = 'a'): any {

@@ -1,19 +1,12 @@
 // Small CRDs and resources for the validator's tests.
+import { thingCrd } from '../support/crd.js';
 
 /** A CRD with one version, `v1`, whose `spec` has the given schema. */
 export function crdOf(spec: object, { group = 'example.com', root = {}, version = {} }: any = {}): any {
   const openAPIV3Schema = { type: 'object', ...root, properties: { spec, ...root.properties } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `things.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind: 'Thing', plural: 'things' },
-      versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema }, ...version }],
-    },
-  };
+  return thingCrd(group, 'Namespaced', [
+    { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema }, ...version },
+  ]);
 }
 
 export function resourceOf(crd, fields: any = {}): any {

@@ -1,5 +1,6 @@
 // Changes to what the server does with a value beyond checking it: defaults, nulls, merging.
 import { isJsonObject } from '../../../lib/core/json.js';
+import { ANY_MEMBER } from '../../../lib/core/path.js';
 import { nodeOf } from '../../../lib/validator/schema/node.js';
 import { checkListTypes } from '../../../lib/validator/schema/list-types.js';
 import { decodeValue } from '../../../lib/validator/schema/index.js';
@@ -16,7 +17,7 @@ import {
   watches,
   withChild,
 } from '../witness/probes.js';
-import { ANY_MEMBER, changeText, findingAt, type Finding, type Place, type Probe, type Step } from '../finding.js';
+import { changeText, findingAt, type Finding, type Place, type Probe, type Step } from '../finding.js';
 
 const LIST_TYPE: Keyword[] = ['x-kubernetes-list-type', 'x-kubernetes-list-map-keys'];
 const MAP_TYPE = 'x-kubernetes-map-type';

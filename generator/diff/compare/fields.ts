@@ -1,4 +1,5 @@
 // Changes to which keys an object has, keeps and needs.
+import { ANY_MEMBER, pathText } from '../../../lib/core/path.js';
 import type { Schema } from '../../../lib/validator/crd.js';
 import { getOwn } from '../../../lib/core/json.js';
 import { RESOURCE_FIELDS } from '../../../lib/validator/schema/node.js';
@@ -14,7 +15,7 @@ import {
   sideEffectProbes,
   withChild,
 } from '../witness/probes.js';
-import { ANY_MEMBER, below, findingAt, pathText, stepsTo, type Finding, type Place } from '../finding.js';
+import { below, findingAt, stepsTo, type Finding, type Place } from '../finding.js';
 
 type Compare = (place: Place) => Iterable<Finding>;
 

@@ -2,9 +2,10 @@
 import type { Schema } from '../../../lib/validator/crd.js';
 import { shown } from '../../../lib/core/words.js';
 import { knownFormat } from '../../../lib/validator/formats/index.js';
+import { valueKey } from '../../model/order.js';
 import { rulesOf } from '../../values/schema-parts.js';
 import type { ChangeCode } from '../change.js';
-import { differs, pick, valueKey, type Keyword } from '../normalize.js';
+import { differs, pick, type Keyword } from '../normalize.js';
 import { implies } from '../proof/keywords.js';
 import { TYPED_FORMATS } from '../proof/terms.js';
 import { keywordProbe, sideEffectProbes } from '../witness/probes.js';

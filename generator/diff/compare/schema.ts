@@ -1,11 +1,12 @@
 // Walks two schemas side by side.
+import { ANY_MEMBER } from '../../../lib/core/path.js';
 import type { Schema } from '../../../lib/validator/crd.js';
 import { FREE_FORM, typesOf } from '../../values/schema-parts.js';
 import { differs, pick, type Keyword } from '../normalize.js';
 import { replacementProbe } from '../witness/probes.js';
 import { BEHAVIOUR_KEYWORDS, compareBehaviour } from './behaviour.js';
 import { compareFields } from './fields.js';
-import { ANY_MEMBER, below, changeText, findingAt, type Finding, type Place } from '../finding.js';
+import { below, changeText, findingAt, type Finding, type Place } from '../finding.js';
 import { compareLimits, LIMIT_KEYWORDS } from './limits.js';
 import { compareRules } from './rules.js';
 

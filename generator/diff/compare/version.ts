@@ -1,15 +1,16 @@
 // Changes within one version that both CRDs have.
+import { ANY_MEMBER } from '../../../lib/core/path.js';
 import type { CrdVersion, CustomResourceDefinition, Schema } from '../../../lib/validator/crd.js';
 import { equalJson, getOwn, type JsonValue } from '../../../lib/core/json.js';
 import { replicasProblem } from '../../../lib/validator/resource/scale.js';
 import { storageVersionOf } from '../../model/api.js';
+import { valueKey } from '../../model/order.js';
 import { resourceSchema } from '../../values/resource-schema.js';
 import { childOf, FREE_FORM, valuesOf } from '../../values/schema-parts.js';
-import { normalized, valueKey } from '../normalize.js';
+import { normalized } from '../normalize.js';
 import { created } from '../witness/candidates.js';
 import { presenceProbe } from '../witness/probes.js';
 import {
-  ANY_MEMBER,
   below,
   changeText,
   findingAt,

@@ -1,11 +1,11 @@
 // Reads CRDs and their objects from a cluster. Every request is a GET.
+import { valueAt } from '../../../lib/core/path.js';
 import { connect } from '../../../lib/runtime/client/connect.js';
 import { ApiError, ConfigError, ConnectionError } from '../../../lib/runtime/client/errors.js';
 import type { Connection } from '../../../lib/runtime/client/types.js';
 import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import type { JsonObject } from '../../../lib/core/json.js';
 import { error, UsageError, type Diagnostic } from '../../model/diagnostic.js';
-import { valueAt } from '../../values/tree.js';
 import { definitionOf, type Definition } from './definitions.js';
 
 const CRDS = {

@@ -1,11 +1,11 @@
 // The CRDs among some documents, decoded as the server would decode them.
+import { valueAt } from '../../../lib/core/path.js';
 import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import { decodeDefinition } from '../../../lib/validator/definition/decode.js';
 import { equalJson, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import { isCrd, manifestsIn } from '../../files/manifests.js';
 import { error, hasErrors, UsageError, type Diagnostic } from '../../model/diagnostic.js';
-import { valueAt } from '../../values/tree.js';
 
 export interface Definition {
   crd: CustomResourceDefinition;

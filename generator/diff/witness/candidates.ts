@@ -1,4 +1,5 @@
 // Values that may tell an old node from a new one.
+import { valueAt } from '../../../lib/core/path.js';
 import type { Schema } from '../../../lib/validator/crd.js';
 import { isJsonObject, type JsonValue } from '../../../lib/core/json.js';
 import { Clues, cluesOf, readArm } from '../../values/clues.js';
@@ -10,7 +11,7 @@ import { listedValues, suggestedBy, validScalars } from '../../values/scalars.js
 import { isComposite, leastCount, relatesParts, typesOf } from '../../values/schema-parts.js';
 import { findString } from '../../values/string-search.js';
 import { AWKWARD_STRINGS, stringLimits, stringsOfLength } from '../../values/strings.js';
-import { childrenOf, sizeOf, valueAt, withValueAt } from '../../values/tree.js';
+import { childrenOf, sizeOf, withValueAt } from '../../values/tree.js';
 import type { Candidate } from '../finding.js';
 import { allValues } from '../proof/keywords.js';
 

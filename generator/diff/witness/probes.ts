@@ -1,4 +1,6 @@
 // One kind of probe for each way in which a change can hurt a value.
+import { ANY_MEMBER, valueAt } from '../../../lib/core/path.js';
+import { childSchemas } from '../../../lib/core/walk.js';
 import { compileRule } from '../../../lib/validator/cel/index.js';
 import type { Schema, ValidationRule } from '../../../lib/validator/crd.js';
 import { isJsonObject, type JsonValue } from '../../../lib/core/json.js';
@@ -7,8 +9,8 @@ import { Clues, cluesOf, readRule } from '../../values/clues.js';
 import { isValid, meetsKeywords, problemsOf } from '../../values/judge.js';
 import { smallestValue } from '../../values/make.js';
 import { rulesOf } from '../../values/schema-parts.js';
-import { losses, valueAt, withValueAt } from '../../values/tree.js';
-import { ANY_MEMBER, stepsTo, type Place, type Probe, type Step } from '../finding.js';
+import { losses, withValueAt } from '../../values/tree.js';
+import { stepsTo, type Place, type Probe, type Step } from '../finding.js';
 import { created, exploration, updates, valuesAgainst, varietyOf, withMember } from './candidates.js';
 
 export function nameOf(place: Place): string {
@@ -142,9 +144,5 @@ function* alsoWithNull(values: Iterable<JsonValue | undefined>, steps: Step[]): 
 }
 
 export function hasTransitionRules(schema: Schema): boolean {
-  const children = [...Object.values(schema.properties ?? {}), schema.items, schema.additionalProperties];
-  return (
-    rulesOf(schema).some(({ rule }) => rule?.includes('oldSelf')) ||
-    children.some((child) => typeof child === 'object' && hasTransitionRules(child))
-  );
+  return rulesOf(schema).some(({ rule }) => rule?.includes('oldSelf')) || childSchemas(schema).some(hasTransitionRules);
 }

@@ -1,4 +1,5 @@
 // Grows a value that a change is bad for into a whole resource, and cuts that down to what is needed.
+import { ANY_MEMBER, valueAt } from '../../../lib/core/path.js';
 import type { Schema } from '../../../lib/validator/crd.js';
 import { equalJson, stringifyJson, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { isValid, problemsOf } from '../../values/judge.js';
@@ -6,9 +7,9 @@ import { draftOf, firstKey, objectOf, repair, smallestValue } from '../../values
 import { removablePaths, shrink } from '../../values/repair.js';
 import { isComposite, leastCount, valuesOf } from '../../values/schema-parts.js';
 import { inSchemaOrder } from '../../values/showcase.js';
-import { childrenOf, valueAt, withValueAt } from '../../values/tree.js';
+import { childrenOf, withValueAt } from '../../values/tree.js';
 import type { Evidence } from '../change.js';
-import { ANY_MEMBER, type Candidate, type Place, type Probe } from '../finding.js';
+import type { Candidate, Place, Probe } from '../finding.js';
 import { nameOf, watches } from './probes.js';
 import type { Trial } from './trial.js';
 

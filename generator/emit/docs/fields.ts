@@ -1,8 +1,9 @@
 // One table per object of a schema: its fields with their types, defaults, limits and rules.
 import { stringifyJson } from '../../../lib/core/json.js';
+import { ANY_MEMBER, stepText } from '../../../lib/core/path.js';
+import { valuesOf } from '../../../lib/core/walk.js';
 import { isImpliedField } from '../../model/metadata.js';
 import { NOTES, type LoweredSchema } from '../../model/schema.js';
-import { valuesOf } from '../../model/walk.js';
 import { markdownCode, markdownTable, markdownText } from '../markdown.js';
 
 const LIMITS = [
@@ -29,7 +30,7 @@ export function fieldSections(root: LoweredSchema, prefix: string): string[] {
   const anchorFor = (path: string): string => {
     let anchor = `${prefix}-${path}`
       .toLowerCase()
-      .replace(/\[\]/g, '')
+      .replace(/\[\*?\]/g, '')
       .replace(/[^a-z\d]+/g, '-');
     while (anchors.has(anchor)) anchor += '-';
     anchors.add(anchor);
@@ -74,7 +75,7 @@ function typeText(schema: LoweredSchema, path: string, link: (child: LoweredSche
   if (builtIn) return `Kubernetes ${markdownText(`${builtIn.module} ${builtIn.name}`)}${orNull}`;
   if (recursionCut) return `${markdownText(typeName ?? 'object')}, unchecked at this depth`;
   if (schema['x-kubernetes-int-or-string']) return `integer or string${orNull}`;
-  if (schema.items) return `list of ${typeText(schema.items, `${path}[]`, link)}${orNull}`;
+  if (schema.items) return `list of ${typeText(schema.items, path + stepText(ANY_MEMBER), link)}${orNull}`;
   if (typeof schema.additionalProperties === 'object') {
     return `map of ${typeText(schema.additionalProperties, `${path}.*`, link)}${orNull}`;
   }

@@ -1,5 +1,6 @@
 // From a structural schema to the shape of the values that the API server stores under it.
 import { getOwn } from '../../../lib/core/json.js';
+import { childSchemas } from '../../../lib/core/walk.js';
 import { type LoweredSchema, NOTES } from '../../model/schema.js';
 import { camelCase, commentText, pascalCase, stringLiteral, valueLiteral } from '../identifiers.js';
 import { scalarShape } from './scalars.js';
@@ -64,12 +65,7 @@ function recursiveNames(schema: LoweredSchema, names: Set<string>): Set<string> 
   const notes = schema[NOTES];
   if (notes?.recursionCut && notes.typeName) names.add(notes.typeName);
   if (notes?.builtIn) return names;
-  const children = notes?.arms ?? [
-    schema.items,
-    schema.additionalProperties,
-    ...Object.values(schema.properties ?? {}),
-  ];
-  for (const child of children) if (child && typeof child === 'object') recursiveNames(child, names);
+  for (const child of notes?.arms ?? childSchemas(schema)) recursiveNames(child, names);
   return names;
 }
 

@@ -1,10 +1,11 @@
 // Printer columns and selectable fields, from the resource's header and from its fields.
+import { fieldNameOf, lineageOf } from '../../../lib/core/walk.js';
 import type { PrinterColumn } from '../../../lib/validator/crd.js';
 import { followPath } from '../../model/column-path.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import type { HeaderColumn, ResourceSource } from '../../model/resource.js';
 import { locationOf, NOTES, type LoweredSchema } from '../../model/schema.js';
-import { fieldNameOf, lineageOf, type Site } from '../../model/walk.js';
+import type { Site } from '../../model/walk.js';
 import { headerPlace } from './names.js';
 
 /** A part of the CRD, and where it was asked for. */
@@ -73,7 +74,7 @@ function columnNameOf(site: Site): string {
 }
 
 function jsonPathOf(site: Site): string {
-  const stepText = ({ step: [keyword, name] }: Site): string =>
-    keyword === 'items' ? '[*]' : `.${name?.replace(/[\s.,[\]$@{}]/g, '\\$&') ?? '*'}`;
+  const stepText = (each: Site): string =>
+    each.role === 'items' ? '[*]' : `.${fieldNameOf(each)?.replace(/[\s.,[\]$@{}]/g, '\\$&') ?? '*'}`;
   return lineageOf(site).slice(1).map(stepText).join('');
 }

@@ -1,10 +1,10 @@
 // From a path in an assembled CRD back to the source line that it came from.
 import type { JsonPath } from '../../../lib/core/json.js';
+import { lineageOf, siteAt } from '../../../lib/core/walk.js';
 import { schemaOf } from '../../model/api.js';
 import type { SourceLocation } from '../../model/diagnostic.js';
 import type { ResourceHeader } from '../../model/resource.js';
 import { locationOf, NOTES } from '../../model/schema.js';
-import { lineageOf, siteAt } from '../../model/walk.js';
 import { headerPlace } from './names.js';
 import type { AssembledVersion } from './version.js';
 

@@ -1,5 +1,5 @@
 // Small questions about a schema and its parts.
-import { equalJson, getOwn, isJsonObject } from '../../../lib/core/json.js';
+import { equalExcept, equalJson, getOwn } from '../../../lib/core/json.js';
 import { compileRegex } from '../../../lib/validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { translatePattern } from './ecma-pattern.js';
@@ -91,19 +91,7 @@ export function fieldNames(schemas: SourceSchema[]): string[] {
 
 /** Whether two schemas are written alike, apart from their own annotations. */
 export function saySame(a: SourceSchema, b: SourceSchema, run: Run): boolean {
-  if (a === b) return true;
-  const alike = (left: unknown, right: unknown): boolean => {
-    if (left === right) return true;
-    run.step();
-    if (Array.isArray(left) && Array.isArray(right)) {
-      return left.length === right.length && left.every((item, index) => alike(item, right[index]));
-    }
-    if (!isJsonObject(left) || !isJsonObject(right)) return false;
-    const keys = Object.keys(left);
-    return keys.length === Object.keys(right).length && keys.every((key) => alike(left[key], getOwn(right, key)));
-  };
-  const keywords = new Set([...keywordsOf(a), ...keywordsOf(b)]);
-  return [...keywords].every((keyword) => ANNOTATIONS.has(keyword) || alike(a[keyword], b[keyword]));
+  return a === b || equalExcept(ANNOTATIONS, a, b, () => run.step());
 }
 
 export function includesJson(values: readonly unknown[] | undefined, value: unknown): boolean {

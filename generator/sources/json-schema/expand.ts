@@ -1,5 +1,6 @@
 // The graph of linked schemas as the model's tree. What is used twice is shared; what contains itself is cut.
 import { setOwn } from '../../../lib/core/json.js';
+import { LimitExceeded } from '../../../lib/core/limit.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { NOTES, type Notes, type SourceSchema } from '../../model/schema.js';
 import { WELL_KNOWN } from '../../model/well-known.js';
@@ -16,8 +17,6 @@ const RULES = 'x-kubernetes-validations';
 const ON_THE_SAME_VALUE = new Set(['allOf', 'anyOf', 'oneOf', 'not', 'if', 'then', 'else', 'dependentSchemas']);
 /** Beside a `$ref` these replace the target's; any other keyword holds as well as the target's. */
 const REPLACING = /^(description|title|default|example|deprecated|externalDocs|nullable|x-print-column|x-selectable)$/;
-
-class LimitExceeded extends Error {}
 
 interface Context {
   /** Fields and items entered. */

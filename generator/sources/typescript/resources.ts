@@ -1,10 +1,10 @@
 // Finds the resources that one file declares.
 import type TypeScript from 'typescript';
+import { LimitExceeded } from '../../../lib/core/limit.js';
 import { error, hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
 import { docOf, strayTagsIn } from './comments.js';
 import { locate, ts } from './compiler.js';
-import { LimitExceeded } from './limits.js';
 import { Converter } from './schema/convert.js';
 import { sortsOf } from './schema/sorts.js';
 import type { Doc } from './tags/doc.js';
@@ -31,11 +31,13 @@ function* statementsIn(node: TypeScript.Node): Generator<TypeScript.Node> {
 
 function diagnosticFor(thrown: unknown, name: TypeScript.Identifier): Diagnostic {
   if (thrown instanceof TypeFault) return thrown.diagnostic;
-  if (thrown instanceof LimitExceeded) return thrown.diagnosticAt(locate(name));
-  if (!(thrown instanceof RangeError)) throw thrown;
-  return new LimitExceeded('the type expands without end, or past the limit of the call stack').diagnosticAt(
-    locate(name),
-  );
+  const limit =
+    thrown instanceof RangeError
+      ? new LimitExceeded('the type expands without end, or past the limit of the call stack')
+      : thrown;
+  if (!(limit instanceof LimitExceeded)) throw thrown;
+  const hint = limit.hint ?? 'Simplify the type, lower @maxDepth, or make a part of it free-form with `unknown`.';
+  return error('type-too-large', locate(name), limit.message, hint);
 }
 
 function readResource(

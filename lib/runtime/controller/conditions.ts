@@ -1,5 +1,9 @@
 import type { Condition } from '../meta.js';
 
+/** Sources type it as `number` and generated code as `number | bigint`. Only `any` is assignable to and from both. */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type EitherGeneration = { observedGeneration?: any };
+
 /** The server's usual limit. A longer error text would make the whole status write fail. */
 const MAX_MESSAGE_LENGTH = 32_768;
 
@@ -18,7 +22,7 @@ export interface ConditionInput {
 export function findCondition<Found extends { type: string }>(
   object: { status?: { conditions?: readonly Found[] | undefined } | undefined },
   type: string,
-): Found | undefined {
+): (Found & EitherGeneration) | undefined {
   return object.status?.conditions?.find((condition) => condition.type === type);
 }
 

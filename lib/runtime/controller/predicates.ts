@@ -1,4 +1,4 @@
-import { equalJson, getOwn } from '../../core/json.js';
+import { equalExcept, equalJson } from '../../core/json.js';
 import type { KubeObject } from '../meta.js';
 
 /** Says whether an update matters. Both objects are frozen. */
@@ -25,15 +25,7 @@ export function passes(when: readonly Predicate[] | undefined, previous: KubeObj
 /** Whether the two differ only in what the runtime writes on a controller's behalf: status and finalizers. */
 export function differsOnlyInBookkeeping(previous: KubeObject, current: KubeObject): boolean {
   return (
-    isEqualExcept(['resourceVersion', 'finalizers'], previous.metadata, current.metadata) &&
-    isEqualExcept(['metadata', 'status'], previous, current)
-  );
-}
-
-function isEqualExcept(ignored: readonly string[], first: object, second: object): boolean {
-  const [a, b] = [first, second] as Record<string, unknown>[];
-  return (
-    Object.keys(first).every((key) => ignored.includes(key) || equalJson(getOwn(a, key), getOwn(b, key))) &&
-    Object.keys(second).every((key) => ignored.includes(key) || Object.hasOwn(first, key))
+    equalExcept(new Set(['resourceVersion', 'finalizers']), previous.metadata, current.metadata) &&
+    equalExcept(new Set(['metadata', 'status']), previous, current)
   );
 }

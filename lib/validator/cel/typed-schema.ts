@@ -1,5 +1,6 @@
 // A schema as rules see it: its static type, and the sizes that cost estimates assume.
 import { Buffer } from 'node:buffer';
+import { ANY_MEMBER, stepText, type PathStep } from '../../core/path.js';
 import type { Schema } from '../crd.js';
 import { getOwn, type JsonPath } from '../../core/json.js';
 import { closestWord, suggest } from '../../core/suggest.js';
@@ -96,16 +97,16 @@ export class TypedSchema {
     this.properties = isResourceRoot ? withResourceFields(schema.properties) : schema.properties;
   }
 
-  private child(schema: Schema, suffix: string, ...steps: string[]): TypedSchema {
+  private child(schema: Schema, step: PathStep, ...steps: string[]): TypedSchema {
     const isResource = schema['x-kubernetes-embedded-resource'] === true;
-    return new TypedSchema(schema, isResource, this.name + suffix, [...this.schemaPath, ...steps]);
+    return new TypedSchema(schema, isResource, this.name + stepText(step), [...this.schemaPath, ...steps]);
   }
 
   /** A list's items or a map's values. */
   get element(): TypedSchema | undefined {
     if (this.cachedElement || (this.shape !== 'list' && this.shape !== 'map')) return this.cachedElement;
     const keyword = this.shape === 'list' ? 'items' : 'additionalProperties';
-    return (this.cachedElement = this.child(this.schema[keyword] as Schema, '[*]', keyword));
+    return (this.cachedElement = this.child(this.schema[keyword] as Schema, ANY_MEMBER, keyword));
   }
 
   /** By its name in JSON. */
@@ -115,7 +116,7 @@ export class TypedSchema {
 
   private newProperty(name: string): TypedSchema | undefined {
     const schema = getOwn(this.properties, name);
-    const node = schema && this.child(schema, `.${name}`, 'properties', name);
+    const node = schema && this.child(schema, name, 'properties', name);
     if (node) (this.children ??= new Map()).set(name, node);
     return node;
   }

@@ -1,4 +1,5 @@
 // Random structural schemas, nearly all of which the server installs.
+import { thingCrd } from '../../support/crd.js';
 import { randomRule } from '../../support/random-rules.js';
 import type { Random } from '../../support/random.js';
 import { FORMAT_EXAMPLES } from './formats.js';
@@ -201,15 +202,5 @@ export function randomCrd(random: Random, group: string) {
     versions[0].storage = false;
     versions.push({ name: 'older', served: false, storage: true, schema: { openAPIV3Schema: older as any } });
   }
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `things.${group}` },
-    spec: {
-      group,
-      scope: random.pick(['Namespaced', 'Cluster']),
-      names: { kind: 'Thing', plural: 'things' },
-      versions,
-    },
-  };
+  return thingCrd(group, random.pick(['Namespaced', 'Cluster']), versions);
 }

@@ -1,9 +1,10 @@
 // Turns an evaluated type into a finite schema.
 import { equalJson, setOwn } from '../../../../lib/core/json.js';
+import { LimitExceeded } from '../../../../lib/core/limit.js';
 import { error, type Diagnostic, type SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
-import { LimitExceeded, MAX_NESTING, MAX_SCHEMA_NODES } from '../limits.js';
+import { MAX_NESTING, MAX_SCHEMA_NODES } from '../limits.js';
 import { alternativesOf, coreOf, includesUndefined } from '../types/structure.js';
 import { patternOf } from '../types/template.js';
 import {

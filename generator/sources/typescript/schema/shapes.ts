@@ -1,5 +1,6 @@
 // The schemas of tuples, maps and cut recursion.
 import { equalJson } from '../../../../lib/core/json.js';
+import { childSchemas } from '../../../../lib/core/walk.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
@@ -12,8 +13,7 @@ const sizes = new WeakMap<SourceSchema, number>();
 export function sizeOf(schema: SourceSchema): number {
   let size = sizes.get(schema);
   if (size === undefined) {
-    const children = [...Object.values(schema.properties ?? {}), schema.items, schema.additionalProperties];
-    size = children.reduce<number>((sum, child) => sum + (typeof child === 'object' ? sizeOf(child) : 0), 1);
+    size = childSchemas(schema).reduce((sum, child) => sum + sizeOf(child), 1);
     sizes.set(schema, size);
   }
   return size;

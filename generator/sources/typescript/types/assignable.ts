@@ -1,6 +1,7 @@
 // The `extends` of a conditional type, for the types that JSON can hold.
+import { LimitExceeded } from '../../../../lib/core/limit.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
-import { LimitExceeded, MAX_TYPE_STEPS } from '../limits.js';
+import { MAX_TYPE_STEPS } from '../limits.js';
 import { alternativesOf, coreOf } from './structure.js';
 import { matchTemplate } from './template.js';
 import {

@@ -1,9 +1,10 @@
 // Evaluates a type expression.
 import type TypeScript from 'typescript';
 import { decodedInteger } from '../../../../lib/core/json.js';
+import { LimitExceeded } from '../../../../lib/core/limit.js';
 import { inlineDocOf } from '../comments.js';
 import { locate, ts } from '../compiler.js';
-import { LimitExceeded, MAX_TYPE_STEPS } from '../limits.js';
+import { MAX_TYPE_STEPS } from '../limits.js';
 import type { Project } from '../project.js';
 import { evaluateConditional, evaluateMapped } from './computed.js';
 import { Declarations } from './declarations.js';

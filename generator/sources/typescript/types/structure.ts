@@ -1,6 +1,7 @@
 // Looks through aliases and built-in types at the structure beneath, and puts their tags back afterwards.
+import { LimitExceeded } from '../../../../lib/core/limit.js';
 import type { SourceSchema } from '../../../model/schema.js';
-import { LimitExceeded, MAX_ALIAS_CHAIN } from '../limits.js';
+import { MAX_ALIAS_CHAIN } from '../limits.js';
 import { emptyDoc } from '../tags/doc.js';
 import {
   annotated,

@@ -1,6 +1,7 @@
 // Template literal types: multiplied out where they are finite, and otherwise a pattern.
+import { LimitExceeded } from '../../../../lib/core/limit.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
-import { LimitExceeded, MAX_LITERAL_LENGTH } from '../limits.js';
+import { MAX_LITERAL_LENGTH } from '../limits.js';
 import { alternativesOf, coreOf, peel } from './structure.js';
 import {
   checkUnionSize,

@@ -1,8 +1,9 @@
 // A type as its author wrote it. The checker's types forget aliases of primitives, and with them `Integer` and every
 // tag on an alias, and they reorder unions. So the checker resolves names and values, and types are evaluated to these.
+import { LimitExceeded } from '../../../../lib/core/limit.js';
 import { error, type Diagnostic, type SourceLocation } from '../../../model/diagnostic.js';
 import type { SourceSchema } from '../../../model/schema.js';
-import { LimitExceeded, MAX_UNION_MEMBERS } from '../limits.js';
+import { MAX_UNION_MEMBERS } from '../limits.js';
 import type { Doc } from '../tags/doc.js';
 
 export type PrimitiveName = 'string' | 'number' | 'boolean' | 'null' | 'undefined' | 'unknown' | 'never' | 'object';
