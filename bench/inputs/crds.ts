@@ -1,8 +1,7 @@
 // The CRDs to measure with: those in the given folders, or ten of our own, for routing requests.
 import { toYaml } from '../../generator/emit/yaml.js';
-import { parseDocuments } from '../../generator/files/documents.js';
+import { readManifests } from '../../generator/files/manifests.js';
 import { findFiles } from '../../generator/files/find.js';
-import { readText } from '../../generator/files/read.js';
 import type { CustomResourceDefinition, Schema } from '../../lib/validator/crd.js';
 import { scratchFolder } from '../workspace.js';
 
@@ -17,9 +16,7 @@ const OWN_KINDS = ['HTTP', 'Grpc', 'Tcp', 'Udp', 'Tls', 'Mail', 'Queue', 'Socket
 export function crdFiles(folders: string[]): CrdFile[] {
   return findFiles(folders.length > 0 ? folders : [ownFolder()], ['.yaml', '.yml', '.json'])
     .map((file) => {
-      const values = parseDocuments(readText(file), file).map(
-        ({ value }) => value as unknown as CustomResourceDefinition,
-      );
+      const values = readManifests(file).map(({ value }) => value as unknown as CustomResourceDefinition);
       return { file, crds: values.filter(({ kind }) => kind === 'CustomResourceDefinition') };
     })
     .filter(({ crds }) => crds.length > 0);

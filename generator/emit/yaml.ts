@@ -1,4 +1,5 @@
 // Writes YAML that kubectl and every YAML 1.1 or 1.2 reader understand alike. Lines are never wrapped.
+import { Document, Pair, Scalar, YAMLMap, YAMLSeq, type Node } from 'yaml';
 import { isJsonObject, type JsonPath } from '../../lib/core/json.js';
 import { resolvePlainScalar } from '../files/yaml-scalar.js';
 import { GENERATED_NOTICE } from '../model/output.js';
@@ -14,36 +15,16 @@ const NEEDS_ESCAPE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff
 const UNSAFE_AS_PLAIN = /^[\s\-?:,[\]{}#&*!|>'"%@`]|^\.\.\.|^(=|<<)$|: | #|[\s:]$|[\t\n]/;
 const NUMBER_OR_DATE_TO_SOME_READER = /^\+?[\d_:.]*(e[-+]?\d+)?$|^\+?0[xob]|^\d{4}-\d\d?-\d\d?|^\+?\.(nan|inf)$/i;
 const UNSAFE_AS_BLOCK = /^\s|[ \t]$|[ \t]\n|\n\n$/;
-const MAX_SIMPLE_KEY_LENGTH = 1000;
+const LAYOUT = { lineWidth: 0, doubleQuotedAsJSON: true, commentString: (comment: string) => comment };
 
 /** One document. Keys keep their order, and those that hold `undefined` are left out. */
 export function toYaml(value: unknown, options: YamlOptions = {}): string {
-  const lines: string[] = [];
-  const path: (string | number)[] = [];
-
-  /** `lead` is what stands before the first entry on its line: the indent, or a list's dash. */
-  const writeEntries = (entries: [string | number, unknown][], indent: string, lead: string): void => {
-    for (const [key, child] of entries) {
-      path.push(key);
-      const comment = options.commentFor?.([...path]);
-      if (comment) lines.push(yamlComment(comment, lead.slice(0, lead.length - lead.trimStart().length)));
-      const head = lead + (typeof key === 'number' ? '-' : keyText(key, indent));
-      const children = entriesOf(child);
-      if (children.length === 0) lines.push(`${head} ${leafText(child, `${indent}  `)}`);
-      else if (typeof key === 'number') writeEntries(children, `${indent}  `, `${head} `);
-      else {
-        lines.push(head);
-        writeEntries(children, `${indent}  `, `${indent}  `);
-      }
-      path.pop();
-      lead = indent;
-    }
-  };
-
-  const entries = entriesOf(value);
-  if (entries.length === 0) return `${leafText(value, '  ')}\n`;
-  writeEntries(entries, '', '');
-  return `${lines.join('\n')}\n`;
+  const document = new Document();
+  document.contents = nodeOf(value, [], options);
+  // `yaml` leaves some characters as they are that kubectl refuses or takes for line breaks. All are in double quotes.
+  return document
+    .toString(LAYOUT)
+    .replace(NEEDS_ESCAPE, (odd) => `\\u${odd.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** A generated file that holds `documents`. */
@@ -52,40 +33,41 @@ export function generatedYaml(...documents: unknown[]): string {
 }
 
 /** `text` as comment lines, without a final line break. */
-export function yamlComment(text: string, indent = ''): string {
+export function yamlComment(text: string): string {
   const lines = text.trimEnd().split(/\r\n|[\n\r\x85\u2028\u2029]/);
-  return lines.map((line) => `${indent}# ${line.replace(NEEDS_ESCAPE, ' ')}`.trimEnd()).join('\n');
+  return lines.map((line) => `# ${line.replace(NEEDS_ESCAPE, ' ')}`.trimEnd()).join('\n');
 }
 
-function entriesOf(value: unknown): [string | number, unknown][] {
-  if (Array.isArray(value)) return [...value.entries()];
-  return isJsonObject(value) ? Object.entries(value).filter(([, child]) => child !== undefined) : [];
+/** `dash` is the outermost list item whose line the first entry shares. That entry's comment goes above it. */
+function nodeOf(value: unknown, path: JsonPath, options: YamlOptions, dash?: Pick<Node, 'commentBefore'>): Node {
+  if (typeof value === 'string') return stringNode(value);
+  if (typeof value !== 'object' || value === null) return new Scalar(value === 0 ? 0 : (value ?? null));
+  const node = isJsonObject(value) ? new YAMLMap() : new YAMLSeq();
+  for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    if (child === undefined && typeof key === 'string') continue;
+    const childPath = [...path, key];
+    const own: Pick<Node, 'commentBefore'> = {};
+    const line = (node.items.length === 0 && dash) || own;
+    const comment = options.commentFor?.(childPath);
+    if (comment) line.commentBefore = (line.commentBefore ? `${line.commentBefore}\n` : '') + yamlComment(comment);
+    if (node instanceof YAMLSeq) node.items.push(Object.assign(nodeOf(child, childPath, options, line), own));
+    else node.items.push(new Pair(Object.assign(stringNode(`${key}`, true), own), nodeOf(child, childPath, options)));
+  }
+  return node;
 }
 
-function keyText(key: string, indent: string): string {
-  const text = inlineString(key);
-  return text.length > MAX_SIMPLE_KEY_LENGTH ? `? ${text}\n${indent}:` : `${text}:`;
-}
-
-function leafText(value: unknown, indent: string): string {
-  if (Array.isArray(value)) return '[]';
-  if (isJsonObject(value)) return '{}';
-  if (typeof value !== 'string') return String(value ?? null);
-  if (!value.includes('\n') || UNSAFE_AS_BLOCK.test(value) || value.search(NEEDS_ESCAPE) >= 0)
-    return inlineString(value);
-  const lines = value.replace(/\n$/, '').split('\n');
-  return [value.endsWith('\n') ? '|' : '|-', ...lines.map((line) => line && indent + line)].join('\n');
-}
-
-function inlineString(text: string): string {
-  const isPlain =
-    resolvePlainScalar(text) === text &&
-    !UNSAFE_AS_PLAIN.test(text) &&
-    !NUMBER_OR_DATE_TO_SOME_READER.test(text) &&
-    text.search(NEEDS_ESCAPE) < 0;
-  if (isPlain) return text;
+function stringNode(text: string, isKey = false): Scalar {
   // Half a surrogate pair is no character: kubectl refuses its escape, and the server would replace it like this.
-  const whole = text.replace(/\p{Surrogate}/gu, '\ufffd');
-  if (/["\\]/.test(whole) && !/['\t\n]/.test(whole) && whole.search(NEEDS_ESCAPE) < 0) return `'${whole}'`;
-  return JSON.stringify(whole).replace(NEEDS_ESCAPE, (odd) => `\\u${odd.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const node = new Scalar(text.replace(/\p{Surrogate}/gu, '\ufffd'));
+  node.type = styleOf(text, isKey);
+  return node;
+}
+
+function styleOf(text: string, isKey: boolean): Scalar.Type {
+  if (text.search(NEEDS_ESCAPE) >= 0) return 'QUOTE_DOUBLE';
+  if (text.includes('\n')) return isKey || UNSAFE_AS_BLOCK.test(text) ? 'QUOTE_DOUBLE' : 'BLOCK_LITERAL';
+  const isPlain =
+    resolvePlainScalar(text) === text && !UNSAFE_AS_PLAIN.test(text) && !NUMBER_OR_DATE_TO_SOME_READER.test(text);
+  if (isPlain) return 'PLAIN';
+  return /["\\]/.test(text) && !/['\t]/.test(text) ? 'QUOTE_SINGLE' : 'QUOTE_DOUBLE';
 }

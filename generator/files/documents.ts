@@ -1,22 +1,23 @@
 // Splits a YAML stream or a JSON file into documents, as kubectl does.
 import type { JsonPath, JsonValue } from '../../lib/core/json.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
-import { jsonValueOffsets, parseJson, parseJsonQuickly } from './json.js';
+import { jsonValueOffsets, parseJsonFile } from './json.js';
 import { parsedOrRefused, Refusal, type Parsed, type Part } from './parsed.js';
 import { readText } from './read.js';
-import { parseYaml } from './yaml-full.js';
-import { parseYamlQuickly } from './yaml-quick.js';
+import { parseSource } from './yaml-source.js';
 
 export interface Document {
   file: string;
   /** Null where `diagnostics` has an error. */
   value: JsonValue;
   diagnostics: Diagnostic[];
-  /** The place of what `path` names, or of its nearest ancestor. The first call parses the document again. */
+  /** The place of what `path` names, or of its nearest ancestor. */
   locate(path: JsonPath, part?: Part): SourceLocation;
   /** The `on`, `no` or the like that YAML turned into the boolean at `path`. */
   booleanWordAt(path: JsonPath, part?: Part): string | undefined;
 }
+
+type Parser = (text: string) => Parsed;
 
 /** A stretch of a file, and where it starts. */
 interface Chunk extends SourceLocation {
@@ -32,15 +33,15 @@ export function readDocuments(file: string): Document[] {
   return parseDocuments(readText(file), file);
 }
 
-/** The documents of `text` that are not empty. A broken one has diagnostics, and does not affect the others. */
+/** The documents of a source or the config. Manifests are read by `parseManifests`. */
 export function parseDocuments(text: string, file: string): Document[] {
-  return [...eachDocument(text, file)];
+  return [...eachDocument(text, file, parseSource)];
 }
 
-/** As `parseDocuments`, one at a time, so that a long stream is never in memory as values all at once. */
-export function* eachDocument(text: string, file: string): Generator<Document> {
+/** The documents that are not empty, one at a time. A broken one has diagnostics, and does not affect the others. */
+export function* eachDocument(text: string, file: string, parseYaml: Parser): Generator<Document> {
   for (const { chunk, afterSeparator } of chunksOf(text, file)) {
-    const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk);
+    const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk, parseYaml);
     yield* documents.filter(({ value, diagnostics }) => value !== null || diagnostics.length > 0);
   }
 }
@@ -60,24 +61,20 @@ function* chunksOf(text: string, file: string): Generator<{ chunk: Chunk; afterS
 }
 
 function badSeparator(chunk: Chunk): Document {
-  return fullDocument(chunk, () => {
+  return documentOf(chunk, () => {
     const message = 'kubectl allows only a comment after --- on the same line';
     throw new Refusal('invalid-yaml', 0, message, 'Start the document on the next line.');
   });
 }
 
-function documentsOf(chunk: Chunk): Document[] {
+function documentsOf(chunk: Chunk, parseYaml: Parser): Document[] {
   const isJsonFile = /\.json$/i.test(chunk.file);
   if (STARTS_LIKE_JSON.test(chunk.text)) {
-    const whole = parseJsonQuickly(chunk.text);
-    if (whole !== undefined) return [quickDocument(chunk, whole, parseJson)];
     const documents = jsonDocuments(chunk);
     const isJson = documents[0]!.diagnostics[0]?.code !== 'invalid-json';
     if (isJson || isJsonFile) return documents;
   }
-  const value = parseYamlQuickly(chunk.text);
-  if (value !== undefined) return [quickDocument(chunk, value, parseYaml)];
-  return chunk.text.replace(DIRECTIVE, '').trim() === '' ? [] : [fullDocument(chunk, parseYaml)];
+  return chunk.text.replace(DIRECTIVE, '').trim() === '' ? [] : [documentOf(chunk, parseYaml)];
 }
 
 function jsonDocuments(chunk: Chunk): Document[] {
@@ -87,31 +84,20 @@ function jsonDocuments(chunk: Chunk): Document[] {
     const length = (offsets[index + 1] ?? chunk.text.length) - offset;
     const part = { ...rest, text: rest.text.slice(0, length) };
     rest = restOf(rest, length);
-    const value = offsets.length > 1 ? parseJsonQuickly(part.text) : undefined;
-    return value === undefined ? fullDocument(part, parseJson) : quickDocument(part, value, parseJson);
+    return documentOf(part, parseJsonFile);
   });
 }
 
-function fullDocument(chunk: Chunk, parse: (text: string) => Parsed): Document {
+function documentOf(chunk: Chunk, parse: Parser): Document {
   const parsed = parsedOrRefused(() => parse(chunk.text));
-  const document = quickDocument(chunk, parsed.value, () => parsed);
-  const locate = locatorFor(chunk);
-  document.diagnostics = parsed.problems.map(({ offset, ...problem }) => ({ ...problem, ...locate(offset) }));
-  return document;
-}
-
-/** A document whose value is known, and whose positions are worked out only if someone asks. */
-function quickDocument(chunk: Chunk, value: JsonValue, parse: (text: string) => Parsed): Document {
-  let parsed: Parsed | undefined;
-  const positions = (): Parsed => (parsed ??= parsedOrRefused(() => parse(chunk.text)));
   const locate = locatorFor(chunk);
   return {
     file: chunk.file,
-    value,
-    diagnostics: [],
+    value: parsed.value,
+    diagnostics: parsed.problems.map(({ offset, ...problem }) => ({ ...problem, ...locate(offset) })),
     locate: (path, part = 'value') =>
-      locate(path.length === 0 ? Math.max(0, chunk.text.search(FIRST_CONTENT)) : positions().offsetOf(path, part)),
-    booleanWordAt: (path, part = 'value') => positions().booleanWordAt(path, part),
+      locate(path.length === 0 ? Math.max(0, chunk.text.search(FIRST_CONTENT)) : parsed.offsetOf(path, part)),
+    booleanWordAt: (path, part = 'value') => parsed.booleanWordAt(path, part),
   };
 }
 

@@ -1,34 +1,16 @@
 // JSON as editors save it: comments and trailing commas are fine, and large integers stay exact.
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
-import { decodedInteger, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
+import { parseJson, type JsonPath, type JsonValue } from '../../lib/core/json.js';
 import { MAX_NESTING } from './limits.js';
 import { duplicateKey, Refusal, tooDeep, type Parsed, type Part, type Problem } from './parsed.js';
 
-const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 const STRING_COMMENT_OR_BRACKET = /"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\/\/.*|\/\*[^]*?(?:\*\/|$)|[[\]{}]/g;
-const MAYBE_INEXACT_NUMBER = /\d{16}|[eE]\+?\d{3}/;
+const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*")|\/\/[^\n\r]*|\/\*[^]*?\*\//g;
+const STRING_OR_TRAILING_COMMA = /("[^"\\]*(?:\\.[^"\\]*)*")|,(?=\s*[\]}])/g;
+const AS_EDITORS_SAVE = { allowTrailingComma: true, allowEmptyContent: true };
 
-/** The value of strict JSON, or undefined if `JSON.parse` refuses it or would lose something. */
-export function parseJsonQuickly(text: string): JsonValue | undefined {
-  try {
-    const value = JSON.parse(text) as JsonValue;
-    const outsideStrings = text.replace(STRING, '');
-    const keysInText = outsideStrings.length - outsideStrings.replaceAll(':', '').length;
-    return MAYBE_INEXACT_NUMBER.test(outsideStrings) || countKeys(value, 0) !== keysInText ? undefined : value;
-  } catch {
-    return undefined;
-  }
-}
-
-function countKeys(value: JsonValue, depth: number): number {
-  if (depth > MAX_NESTING) return NaN;
-  if (typeof value !== 'object' || value === null) return 0;
-  const children = Array.isArray(value) ? value : Object.values(value);
-  let count = Array.isArray(value) ? 0 : children.length;
-  for (const child of children) count += countKeys(child, depth + 1);
-  return count;
-}
+let jsonc: typeof Jsonc;
 
 /** Where each of several JSON objects in a row starts, as `jq` and `kubectl -o json` write them. */
 export function jsonValueOffsets(text: string): number[] {
@@ -42,43 +24,50 @@ export function jsonValueOffsets(text: string): number[] {
   return offsets.length > 0 ? offsets : [0];
 }
 
-export function parseJson(text: string): Parsed {
-  const jsonc = createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
-  const faults: Jsonc.ParseError[] = [];
-  const root = jsonc.parseTree(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
-  const [fault] = faults;
-  if (fault) {
-    const cause = jsonc.printParseErrorCode(fault.error).replace(/\B(?=[A-Z])/g, ' ');
-    throw new Refusal('invalid-json', fault.offset, `invalid JSON: ${cause.toLowerCase()}`);
-  }
-  const problems: Problem[] = [];
+export function parseJsonFile(text: string): Parsed {
+  jsonc ??= createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
+  const problems = check(text);
+  const strict = text.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_TRAILING_COMMA, '$1');
+  let root: Jsonc.Node | undefined;
   return {
-    value: root ? valueOf(root, text, problems, 0) : null,
+    value: parseJson(strict.trim() || 'null') as JsonValue,
     problems,
-    offsetOf: (path, part) => (root ? find(root, path, part).offset : 0),
+    offsetOf(path, part) {
+      root ??= jsonc.parseTree(text, [], AS_EDITORS_SAVE);
+      return root ? find(root, path, part).offset : 0;
+    },
     booleanWordAt: () => undefined,
   };
 }
 
-function valueOf(node: Jsonc.Node, text: string, problems: Problem[], depth: number): JsonValue {
-  if (depth > MAX_NESTING) throw tooDeep(node.offset);
-  if (node.type === 'array') return node.children!.map((item) => valueOf(item, text, problems, depth + 1));
-  if (node.type === 'number') return numberOf(text.slice(node.offset, node.offset + node.length), node.offset);
-  if (node.type !== 'object') return node.value as JsonValue;
-
-  const object: JsonObject = {};
-  for (const property of node.children!) {
-    const [key, value] = property.children as [Jsonc.Node, Jsonc.Node];
-    const name = key.value as string;
-    if (Object.hasOwn(object, name)) problems.push(duplicateKey(key.offset, name));
-    setOwn(object, name, valueOf(value, text, problems, depth + 1));
-  }
-  return object;
-}
-
-function numberOf(text: string, offset: number): number | bigint {
-  if (!Number.isFinite(Number(text))) throw new Refusal('invalid-json', offset, 'the number is too large');
-  return /^-?\d+$/.test(text) ? decodedInteger(BigInt(text)) : Number(text);
+/** Refuses a fault at its place, and gives the warnings. */
+function check(text: string): Problem[] {
+  const problems: Problem[] = [];
+  const open: Set<string>[] = [];
+  const begin = (offset: number): void => {
+    if (open.push(new Set()) > MAX_NESTING + 1) throw tooDeep(offset);
+  };
+  const visitor: Jsonc.JSONVisitor = {
+    onObjectBegin: begin,
+    onArrayBegin: begin,
+    onObjectEnd: () => open.pop(),
+    onArrayEnd: () => open.pop(),
+    onObjectProperty(name, offset) {
+      if (open.at(-1)!.has(name)) problems.push(duplicateKey(offset, name));
+      open.at(-1)!.add(name);
+    },
+    onLiteralValue(value, offset) {
+      if (open.length > MAX_NESTING) throw tooDeep(offset);
+      if (value === Infinity || value === -Infinity)
+        throw new Refusal('invalid-json', offset, 'the number is too large');
+    },
+    onError(code, offset) {
+      const cause = jsonc.printParseErrorCode(code).replace(/\B(?=[A-Z])/g, ' ');
+      throw new Refusal('invalid-json', offset, `invalid JSON: ${cause.toLowerCase()}`);
+    },
+  };
+  jsonc.visit(text, visitor, AS_EDITORS_SAVE);
+  return problems;
 }
 
 function find(root: Jsonc.Node, path: JsonPath, part: Part): Jsonc.Node {

@@ -1,5 +1,16 @@
 import { isJsonObject } from '../../lib/core/json.js';
-import type { Document } from './documents.js';
+import { eachDocument, type Document } from './documents.js';
+import { readText } from './read.js';
+import { parseManifest } from './yaml-manifest.js';
+
+export function readManifests(file: string): Document[] {
+  return [...parseManifests(readText(file), file)];
+}
+
+/** The documents of a stream of manifests, one at a time, so that a long one is never in memory as values at once. */
+export function parseManifests(text: string, file: string): Generator<Document> {
+  return eachDocument(text, file, parseManifest);
+}
 
 /** The documents, with each `List` (or `<Kind>List`) replaced by its items. */
 export function manifestsIn(documents: Iterable<Document>): Document[] {

@@ -1,7 +1,7 @@
-// What the YAML and the JSON parser both give. Places are offsets into the text that was parsed.
+// What the YAML and JSON parsers all give. Places are offsets into the text that was parsed.
 import type { JsonPath, JsonValue } from '../../lib/core/json.js';
 import type { Diagnostic } from '../model/diagnostic.js';
-import { MAX_NESTING } from './limits.js';
+import { MAX_ALIASED_VALUES, MAX_NESTING } from './limits.js';
 
 export type Part = 'key' | 'value';
 
@@ -30,6 +30,14 @@ export class Refusal extends Error {
 
 export function tooDeep(offset: number): Refusal {
   return new Refusal('nested-too-deep', offset, `values are nested deeper than the limit of ${MAX_NESTING} levels`);
+}
+
+export function tooManyAliased(offset: number): Refusal {
+  return new Refusal(
+    'alias-expansion',
+    offset,
+    `aliases expand to more than the limit of ${MAX_ALIASED_VALUES} values`,
+  );
 }
 
 export function duplicateKey(offset: number, key: string): Problem {

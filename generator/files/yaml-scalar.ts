@@ -1,5 +1,6 @@
 // How kubectl reads an unquoted YAML scalar. It follows neither YAML 1.1 nor 1.2 exactly.
 import { decodedInteger } from '../../lib/core/json.js';
+import { Refusal } from './parsed.js';
 
 export type Scalar = null | boolean | number | bigint | string;
 
@@ -37,6 +38,20 @@ export function resolvePlainScalar(text: string): Scalar {
   }
   const float = FLOAT.test(digits) ? Number(digits) : NaN;
   return Number.isFinite(float) ? float + 0 : text;
+}
+
+export function resolveTaggedScalar(text: string, tag = ''): Scalar {
+  if (tag === 'tag:yaml.org,2002:binary') return Buffer.from(text, 'base64').toString();
+  return /^tag:yaml\.org,2002:(int|float|bool|null)$/.test(tag) ? resolvePlainScalar(text) : text;
+}
+
+export function notFinite(offset: number, text: string): Refusal {
+  return new Refusal(
+    'invalid-yaml',
+    offset,
+    `${text} is a number that JSON cannot hold`,
+    'Quote it if it is a string.',
+  );
 }
 
 /** True for `on`, `no` and the other words that people write as strings and kubectl reads as booleans. */

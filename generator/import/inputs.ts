@@ -1,9 +1,9 @@
 // The CRDs to import, from files or from a cluster.
 import type { JsonObject } from '../../lib/core/json.js';
 import { closestWord, suggest } from '../../lib/core/suggest.js';
-import { parseDocuments, readDocuments, type Document } from '../files/documents.js';
+import type { Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
-import { isCrd, manifestsIn } from '../files/manifests.js';
+import { isCrd, manifestsIn, parseManifests, readManifests } from '../files/manifests.js';
 import { error, hasErrors, UsageError } from '../model/diagnostic.js';
 
 export interface ManifestText {
@@ -18,7 +18,10 @@ export function crdsInFiles(inputs: readonly (string | ManifestText)[]): Documen
     DATA_EXTENSIONS,
   );
   const texts = inputs.filter((input) => typeof input !== 'string');
-  const documents = [...files.flatMap(readDocuments), ...texts.flatMap(({ file, text }) => parseDocuments(text, file))];
+  const documents = [
+    ...files.flatMap(readManifests),
+    ...texts.flatMap(({ file, text }) => [...parseManifests(text, file)]),
+  ];
   const faults = documents.flatMap(({ diagnostics }) => diagnostics);
   if (hasErrors(faults)) throw new UsageError(...faults);
   const crds = manifestsIn(documents).filter(({ value }) => isCrd(value));

@@ -1,9 +1,9 @@
 // The CRDs and the stored objects that manifests are validated against.
 import type { JsonValue } from '../../lib/core/json.js';
 import { closestWord } from '../../lib/core/suggest.js';
-import { eachDocument, type Document } from '../files/documents.js';
+import type { Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
-import { isCrd, manifestsIn } from '../files/manifests.js';
+import { isCrd, manifestsIn, parseManifests } from '../files/manifests.js';
 import { readText } from '../files/read.js';
 import { hasErrors, UsageError } from '../model/diagnostic.js';
 import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js';
@@ -11,7 +11,7 @@ import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js'
 /** The manifests in files and folders that verdicts depend on, so that a broken one stops the command. */
 export function readManifests(paths: readonly string[]): Document[] {
   const documents = findFiles(paths, DATA_EXTENSIONS).flatMap((file) =>
-    manifestsIn(eachDocument(readText(file), file)),
+    manifestsIn(parseManifests(readText(file), file)),
   );
   const broken = documents.filter(({ diagnostics }) => hasErrors(diagnostics));
   if (broken.length > 0) throw new UsageError(...broken[0]!.diagnostics);

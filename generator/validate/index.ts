@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE } from '../config/config.js';
 import { loadConfig } from '../config/load.js';
-import { eachDocument, type Document } from '../files/documents.js';
+import type { Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
-import { isCrd, manifestsIn } from '../files/manifests.js';
+import { isCrd, manifestsIn, parseManifests } from '../files/manifests.js';
 import { readText } from '../files/read.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { mayHaveBooleanWords } from './boolean-words.js';
@@ -80,7 +80,7 @@ function loadCrds(paths: string[] | undefined, out: string): CrdCatalog {
 }
 
 function* manifestsOf({ file, text }: ManifestText): Generator<Document> {
-  for (const document of eachDocument(text, file)) yield* manifestsIn([document]);
+  for (const document of parseManifests(text, file)) yield* manifestsIn([document]);
 }
 
 /** Judges the CRDs among the inputs ahead of the rest, so that their resources may come in any order. */

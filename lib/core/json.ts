@@ -58,19 +58,39 @@ export function equalExcept(ignored: ReadonlySet<string>, a: object, b: object, 
   return Object.keys({ ...a, ...b }).every((key) => ignored.has(key) || isEqualAt(key));
 }
 
-/** Compact JSON text, with bigints written exactly. */
-export function stringifyJson(value: unknown): string {
-  try {
-    return JSON.stringify(value) ?? 'null';
-  } catch {
-    return stringifyWithBigints(value);
-  }
+/** 2^53 has sixteen digits. Written out and not as a repeat, so that the search can skip ahead. */
+const SIXTEEN_DIGITS = new RegExp('\\d'.repeat(16));
+/** Rules out long fractions, which are common. */
+const MAYBE_LARGE_INTEGER = /(?:^|[:,[\s])-?\d{16}/;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+const LONG_INTEGER = /^-?[1-9]\d{15,18}$/;
+
+/** Like `JSON.parse`, but an int64 that a number cannot hold exactly becomes a bigint. */
+export function parseJson(text: string): unknown {
+  const rounded: unknown = JSON.parse(text);
+  if (!SIXTEEN_DIGITS.test(text) || !MAYBE_LARGE_INTEGER.test(text)) return rounded;
+
+  // Large integers pass through the native parser as strings, behind a prefix that no data can predict.
+  const marker = crypto.randomUUID();
+  const marked = text.replace(STRING_OR_NUMBER, (token) => (LONG_INTEGER.test(token) ? `"${marker}${token}"` : token));
+  if (marked.length === text.length) return rounded;
+  return JSON.parse(marked, (_key, value: unknown) =>
+    typeof value === 'string' && value.startsWith(marker) ? decodedInteger(BigInt(value.slice(marker.length))) : value,
+  );
 }
 
-function stringifyWithBigints(value: unknown): string {
-  if (typeof value === 'bigint') return value.toString();
-  if (Array.isArray(value)) return `[${value.map(stringifyWithBigints).join(',')}]`;
-  if (!isJsonObject(value)) return JSON.stringify(value) ?? 'null';
-  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
-  return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${stringifyWithBigints(item)}`).join(',')}}`;
+/** Compact JSON text, with bigints written exactly. `check` may refuse a bigint, or a NaN or Infinity, which becomes null. */
+export function stringifyJson(value: unknown, check?: (key: string, value: number | bigint) => void): string {
+  try {
+    const text = JSON.stringify(value) ?? 'null';
+    if (!check || !text.includes('null')) return text;
+  } catch {
+    // A bigint, most likely. Anything else is thrown again below.
+  }
+  const marker = crypto.randomUUID();
+  const text = JSON.stringify(value, (key, item: unknown) => {
+    if (typeof item === 'bigint' || (typeof item === 'number' && !Number.isFinite(item))) check?.(key, item);
+    return typeof item === 'bigint' ? `${marker}${item}${marker}` : item;
+  });
+  return text.replaceAll(`"${marker}`, '').replaceAll(`${marker}"`, '');
 }

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { Pointer } from 'rfc6902';
-import { encodeJson, parseJson } from '../runtime/client/json.js';
+import { parseJson } from '../core/json.js';
+import { encodeJson } from '../runtime/client/json.js';
 import type { KubeObject } from '../runtime/meta.js';
 import { apiVersionOf, type InputOf, type Resource } from '../runtime/resource.js';
 import { convertOnce, type Direction } from '../runtime/webhook/conversion.js';

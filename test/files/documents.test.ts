@@ -1,14 +1,14 @@
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { parseDocuments, readDocuments } from '../../generator/files/documents.js';
 import { findFiles } from '../../generator/files/find.js';
-import { manifestsIn } from '../../generator/files/manifests.js';
+import { manifestsIn, parseManifests, readManifests } from '../../generator/files/manifests.js';
 import fs from 'node:fs';
 import { temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';
 
 const test = suite('documents');
 
+const parseDocuments = (text, file) => [...parseManifests(text, file)];
 const values = (text, file = 'a.yaml') => parseDocuments(text, file).map(({ value }) => value);
 const faults = (text, file = 'a.yaml') =>
   parseDocuments(text, file).flatMap(({ diagnostics }) =>
@@ -29,7 +29,7 @@ test('files as people save them give the same documents as clean ones', () => {
     unended: clean.trimEnd(),
   });
   for (const name of fs.readdirSync(folder)) {
-    const found = readDocuments(path.join(folder, name)).map(({ value }) => value);
+    const found = readManifests(path.join(folder, name)).map(({ value }) => value);
     assert.equal(found, [{ a: 1, text: 'one\ntwo\n' }, { b: ['x'] }], name);
   }
 });
@@ -37,7 +37,7 @@ test('files as people save them give the same documents as clean ones', () => {
 test('bytes that are not UTF-8 are refused at their place', () => {
   const folder = temporaryFolder({ 'a.yaml': Buffer.from('a: 1\nb: caf\xe9\n', 'latin1') });
   assert.throws(
-    () => readDocuments(path.join(folder, 'a.yaml')),
+    () => readManifests(path.join(folder, 'a.yaml')),
     ({ diagnostics: [found] }) => found.code === 'not-utf-8' && place(found) === '2:7',
   );
 });
@@ -65,9 +65,9 @@ test('a broken document has a place, and hides no other', () => {
   const text = 'a: 1\n---\nb: [\nc: "\n---\nd: 1\n--- e\n';
   assert.equal(values(text), [{ a: 1 }, null, { d: 1 }, null]);
   assert.equal(faults(text).at(-1), '7:1 error invalid-yaml');
-  assert.match(faults(text)[0], /^[34]:\d error invalid-yaml/);
+  assert.match(faults(text)[0], /^[345]:\d error invalid-yaml/);
   assert.equal(faults('a: {{ .Values.a }}'), ['1:5 error invalid-yaml']);
-  assert.equal(faults('a: *nowhere'), ['1:4 error invalid-yaml']);
+  assert.equal(faults('a: *nowhere'), ['1:12 error invalid-yaml']);
   assert.equal(faults('a: .inf'), ['1:4 error invalid-yaml']);
 });
 
@@ -92,6 +92,24 @@ test('keys and values are located in later documents, lists and aliases', () => 
   assert.is(second.booleanWordAt(['list', 1, 'true']), undefined);
 });
 
+test('brackets and quotes may go on level with their key, as in kubectl, and what follows has a place', () => {
+  const [document] = parseDocuments('a: [\nx,\ny: 1, z]\nb: "one\ntwo"\nc:\n-\n- {d, e: no}\n', 'a.yaml');
+  assert.equal(document.value, { a: ['x', { true: 1 }, 'z'], b: 'one two', c: [null, { d: null, e: false }] });
+  assert.equal(
+    [
+      ['a', 2],
+      ['c', 1, 'e'],
+    ].map((at) => place(document.locate(at))),
+    ['3:7', '8:10'],
+  );
+});
+
+test('an alias is a copy', () => {
+  const [{ a, b }] = values('a: &a {c: []}\nb: *a') as any;
+  assert.equal(a, b);
+  assert.is.not(a.c, b.c);
+});
+
 test('a List stands for its items', () => {
   const items = manifestsIn(parseDocuments('{"kind": "List", "items": [\n{"kind": "A"},\n {"kind": "B"}]}', 'a.json'));
   assert.equal(
@@ -111,7 +129,7 @@ test('limits are refused by name', () => {
   }
   const huge = path.join(temporaryFolder({ 'a.yaml': '' }), 'a.yaml');
   fs.truncateSync(huge, 257 * 1024 * 1024);
-  assert.throws(() => readDocuments(huge), /limit of 256 MiB/);
+  assert.throws(() => readManifests(huge), /limit of 256 MiB/);
 });
 
 test('folders are searched in order, once, past hidden entries and link loops', () => {

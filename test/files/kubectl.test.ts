@@ -2,6 +2,7 @@
 import { deepStrictEqual } from 'node:assert';
 import { toYaml } from '../../generator/emit/yaml.js';
 import { parseDocuments } from '../../generator/files/documents.js';
+import { parseManifests } from '../../generator/files/manifests.js';
 import { clusterSuite } from '../support/cluster.js';
 import { Random } from '../support/random.js';
 import { awkwardValue, TRICKY_SCALARS } from './awkward.js';
@@ -15,7 +16,9 @@ async function readByKubectl(plane, body) {
 }
 
 async function assertReadAlike(plane, body) {
-  deepStrictEqual((parseDocuments(body, 'a.yaml')[0].value as any)?.spec, await readByKubectl(plane, body));
+  const expected = await readByKubectl(plane, body);
+  for (const [document] of [parseDocuments(body, 'a.yaml'), parseManifests(body, 'a.yaml')])
+    deepStrictEqual((document.value as any)?.spec, expected);
 }
 
 test('we read plain scalars as kubectl does', ({ plane }) =>

@@ -3,9 +3,8 @@ import * as assert from 'uvu/assert';
 import YAML from 'yaml';
 import { toYaml } from '../../generator/emit/yaml.js';
 import { parseDocuments } from '../../generator/files/documents.js';
-import { parsedOrRefused } from '../../generator/files/parsed.js';
-import { parseYaml } from '../../generator/files/yaml-full.js';
-import { parseYamlQuickly } from '../../generator/files/yaml-quick.js';
+import { parseManifest } from '../../generator/files/yaml-manifest.js';
+import { parseSource } from '../../generator/files/yaml-source.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { awkwardText, awkwardValue } from './awkward.js';
@@ -23,6 +22,7 @@ test('what we write reads back the same, in our reader and as YAML 1.1 and 1.2',
       [value],
       text,
     );
+    deepStrictEqual(parseManifest(text).value, value, text);
     for (const version of ['1.1', '1.2'] as const)
       deepStrictEqual(YAML.parse(text, { version, merge: false }), value, text);
   }
@@ -42,35 +42,33 @@ test('layout: nested lists, block text, exact integers, comments and no wrapping
   assert.is(text, `${list}text: |-\n  one\n  two\nbig: 9007199254740993\nlong: ${long}\n`);
 });
 
-test('the quick reader agrees with the full one, or gives up', () => {
+function pathsIn(value, path: any[] = []) {
+  if (typeof value !== 'object' || value === null) return [path];
+  return [path, ...Object.keys(value).flatMap((key) => pathsIn(value[key], [...path, key]))];
+}
+
+test('manifests and sources have the same values and places, in any style', () => {
   const random = new Random(2);
-  const words = () =>
-    random.list(1, 9, () => random.pick(['a', 'word', 'x/y', '12', 'no', "it's", '"q"', '\n', 'a\\', '\t'])).join(' ');
-  const prose = (source) =>
-    source.chance(0.1) ? awkwardText(source) : source.chance(0.6) ? source.pick([...'abcdef']) : words();
-  let answered = 0;
-  for (let round = 0; round < ROUNDS; round++) {
-    let text = YAML.stringify(awkwardValue(random, prose), {
+  const words = () => random.list(1, 9, () => random.pick(['a', 'word', 'x/y', '12', "it's", '"q"', 'a\\'])).join(' ');
+  const prose = (source) => (source.chance(0.6) ? source.pick([...'abcdef']) : words());
+  for (let round = 0; round < ROUNDS / 3; round++) {
+    const text = YAML.stringify(awkwardValue(random, prose), {
       lineWidth: random.pick([0, 20, 80]),
       minContentWidth: 5,
-      indent: random.pick([1, 2, 4]),
+      indent: random.pick([2, 4]),
+      collectionStyle: random.pick(['any', 'any', 'flow']),
       indentSeq: random.chance(0.5),
       blockQuote: random.pick([true, false, 'folded', 'literal']),
       defaultKeyType: 'PLAIN',
       defaultStringType: random.pick(['PLAIN', 'PLAIN', 'QUOTE_SINGLE', 'QUOTE_DOUBLE', 'BLOCK_FOLDED']),
     });
-    for (let edits = random.integer(0, 2); edits > 0; edits--) {
-      const at = random.integer(0, text.length);
-      const inserted = random.pick(['', ' ', '\n', '\n  ', ' # c', '\n- ', ' [a, "b"]', awkwardText(random)]);
-      text = text.slice(0, at) + inserted + text.slice(at + random.integer(0, 2));
+    const [manifest, source] = [parseManifest(text), parseSource(text)];
+    deepStrictEqual(manifest.value, source.value, text);
+    for (const path of pathsIn(source.value).slice(1)) {
+      for (const part of ['key', 'value'] as const)
+        assert.is(manifest.offsetOf(path, part), source.offsetOf(path, part), `${part} ${path} in\n${text}`);
     }
-    const quick = parseYamlQuickly(text);
-    const { value, problems } = parsedOrRefused(() => parseYaml(text));
-    if (quick === undefined) continue;
-    answered++;
-    deepStrictEqual({ value: quick, problems: [] }, { value, problems }, JSON.stringify(text));
   }
-  assert.ok(answered > ROUNDS / 10, `the quick reader answered only ${answered} times`);
 });
 
 test.run();

@@ -1,9 +1,9 @@
 // JSON and the watch stream, with seeded random input.
 import * as assert from 'uvu/assert';
-import { encodeJson, isStoredAs, parseJson } from '../../lib/runtime/client/json.js';
+import { encodeJson, isStoredAs } from '../../lib/runtime/client/json.js';
 import { MAX_WATCH_EVENT_BYTES, WatchParser } from '../../lib/runtime/client/watch-parser.js';
 import { ConnectionError } from '../../lib/runtime/index.js';
-import { equalJson, stringifyJson } from '../../lib/core/json.js';
+import { equalJson, parseJson, stringifyJson } from '../../lib/core/json.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 

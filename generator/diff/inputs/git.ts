@@ -1,7 +1,8 @@
 // Reads files from a commit, without touching the checkout or the index.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { parseDocuments, type Document } from '../../files/documents.js';
+import type { Document } from '../../files/documents.js';
+import { parseManifests } from '../../files/manifests.js';
 import { DATA_EXTENSIONS, hasExtension } from '../../files/find.js';
 import { decodeText } from '../../files/read.js';
 import { error, UsageError } from '../../model/diagnostic.js';
@@ -86,7 +87,7 @@ export class Repository {
     return files.flatMap((name, i) => {
       const file = `${label}:${name}`;
       const bytes = contents[i];
-      if (bytes) return parseDocuments(decodeText(bytes, file), file);
+      if (bytes) return [...parseManifests(decodeText(bytes, file), file)];
       throw new UsageError(
         error('git-failed', { file }, 'git has no file there: it may be a link that leads out of the repository'),
       );

@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
-import { readDocuments, type Document } from '../../files/documents.js';
+import type { Document } from '../../files/documents.js';
+import { readManifests } from '../../files/manifests.js';
 import { DATA_EXTENSIONS, findFiles } from '../../files/find.js';
 import { error, UsageError } from '../../model/diagnostic.js';
 import type { Pair } from '../finding.js';
@@ -26,7 +27,7 @@ export function documentsOf(side: string, cwd: string): Document[] {
   const local = path.resolve(cwd, side);
   const [, ref, file] = /^([^:]+):(.*)$/s.exec(side) ?? [];
   if (ref === undefined || existsSync(local) || path.isAbsolute(side))
-    return findFiles([local], DATA_EXTENSIONS).flatMap(readDocuments);
+    return findFiles([local], DATA_EXTENSIONS).flatMap(readManifests);
   if (file!.startsWith('//')) {
     throw new UsageError(
       error('unreadable-input', { file: side }, 'crdgen does not fetch URLs', 'Download the file, and name it.'),

@@ -4,7 +4,7 @@ import { backoffDelay, onAbort, pause, sharedAbortController, startTimer, within
 import type { Access, Environment } from './config/access.js';
 import { Credentials, impersonationHeaders, isSameCredential, type Credential } from './config/credentials.js';
 import { ConfigError, ConnectionError, errorFromResponse, hasCode } from './errors.js';
-import { parseJson } from './json.js';
+import { parseJson } from '../../core/json.js';
 import { SocketPool } from './socket-pool.js';
 
 const THROTTLE_BACKOFF = { initialMs: 250, maxMs: 8000 };

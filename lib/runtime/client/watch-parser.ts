@@ -1,8 +1,7 @@
 // Splits a watch's bytes into events, one for each line.
-import { isJsonObject } from '../../core/json.js';
+import { isJsonObject, parseJson } from '../../core/json.js';
 import type { KubeObject } from '../meta.js';
 import { ConnectionError, type Status } from './errors.js';
-import { parseJson } from './json.js';
 
 /** The server stores no object over about 3 MB, though escaping can make its JSON six times as long. */
 export const MAX_WATCH_EVENT_BYTES = 32 * 2 ** 20;

@@ -1,6 +1,6 @@
 // Answers AdmissionReviews.
-import { cloneJson, isJsonObject, type JsonObject } from '../../core/json.js';
-import { encodeJson, parseJson } from '../client/json.js';
+import { cloneJson, isJsonObject, parseJson, type JsonObject } from '../../core/json.js';
+import { encodeJson } from '../client/json.js';
 import type { Logger } from '../log.js';
 import type { KubeObject } from '../meta.js';
 import { apiVersionOf } from '../resource.js';

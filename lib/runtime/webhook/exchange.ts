@@ -1,7 +1,7 @@
 // One HTTP request: from its bytes to a review, and from the answer back.
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { isJsonObject, type JsonObject } from '../../core/json.js';
-import { encodeJson, parseJson } from '../client/json.js';
+import { isJsonObject, parseJson, type JsonObject } from '../../core/json.js';
+import { encodeJson } from '../client/json.js';
 import type { Logger } from '../log.js';
 import { BadRequestError, causeOf, type Call, type Route } from './review.js';
 

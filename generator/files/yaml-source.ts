@@ -1,17 +1,15 @@
-// Any one YAML document, with positions, and with the values that kubectl would send.
+// One YAML document of a source or the config, with positions, and with the values that kubectl would send.
 import { createRequire } from 'node:module';
 import type * as Yaml from 'yaml';
-import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
+import type { JsonObject, JsonPath, JsonValue } from '../../lib/core/json.js';
 import { MAX_ALIASED_VALUES, MAX_NESTING } from './limits.js';
-import { duplicateKey, Refusal, tooDeep, type Parsed, type Part, type Problem } from './parsed.js';
-import { isSurprisingBoolean, resolvePlainScalar, type Scalar } from './yaml-scalar.js';
+import { Refusal, tooDeep, tooManyAliased, type Parsed, type Part, type Problem } from './parsed.js';
+import { mapOf } from './yaml-map.js';
+import { isSurprisingBoolean, notFinite, resolvePlainScalar, resolveTaggedScalar, type Scalar } from './yaml-scalar.js';
 
 let yaml: typeof Yaml;
 
-const CORE_TAG = 'tag:yaml.org,2002:';
-const RESOLVED_TAGS = ['int', 'float', 'bool', 'null'].map((name) => CORE_TAG + name);
-
-export function parseYaml(text: string): Parsed {
+export function parseSource(text: string): Parsed {
   yaml ??= createRequire(import.meta.url)('yaml') as typeof Yaml;
   const document = yaml.parseDocument(text, { schema: 'failsafe', uniqueKeys: false, prettyErrors: false });
   const [fault] = document.errors;
@@ -21,7 +19,7 @@ export function parseYaml(text: string): Parsed {
   const tree = new YamlTree(document.contents);
   return {
     value: tree.value,
-    problems: tree.problems,
+    problems: tree.problems.sort((a, b) => a.offset - b.offset),
     offsetOf: (path, part) => offsetOf(tree.find(path, part).node),
     booleanWordAt(path, part) {
       const { node, isExact } = tree.find(path, part);
@@ -40,12 +38,8 @@ function isPlain(node: unknown): node is Yaml.Scalar<string> {
 
 function scalarValue(node: Yaml.Scalar): Scalar {
   const text = node.source ?? '';
-  if (node.tag === `${CORE_TAG}binary`) return Buffer.from(text, 'base64').toString();
-  const value = isPlain(node) || RESOLVED_TAGS.includes(node.tag ?? '') ? resolvePlainScalar(text) : text;
-  if (typeof value === 'number' && !Number.isFinite(value)) {
-    const message = `${text} is a number that JSON cannot hold`;
-    throw new Refusal('invalid-yaml', offsetOf(node), message, 'Quote it if it is a string.');
-  }
+  const value = isPlain(node) ? resolvePlainScalar(text) : resolveTaggedScalar(text, node.tag);
+  if (typeof value === 'number' && !Number.isFinite(value)) throw notFinite(offsetOf(node), text);
   return value;
 }
 
@@ -79,10 +73,7 @@ class YamlTree {
   /** `via` is the outermost alias that led here. */
   private convert(node: unknown, depth: number, via: Yaml.Alias | undefined): JsonValue {
     if (depth > MAX_NESTING) throw tooDeep(offsetOf(via ?? node));
-    if (via && ++this.aliasedValues > MAX_ALIASED_VALUES) {
-      const message = `aliases expand to more than the limit of ${MAX_ALIASED_VALUES} values`;
-      throw new Refusal('alias-expansion', offsetOf(via), message);
-    }
+    if (via && ++this.aliasedValues > MAX_ALIASED_VALUES) throw tooManyAliased(offsetOf(via));
     if (yaml.isAlias(node)) return this.convert(this.targetOf(node), depth, via ?? node);
     if (!via && yaml.isNode(node) && node.anchor) this.anchors.set(node.anchor, node);
     if (yaml.isSeq(node)) return node.items.map((item) => this.convert(item, depth + 1, via));
@@ -98,32 +89,14 @@ class YamlTree {
   }
 
   private convertMap(node: Yaml.YAMLMap, depth: number, via: Yaml.Alias | undefined): JsonObject {
-    const object: JsonObject = {};
     const pairs = new Map<string, Yaml.Pair>();
-    for (const pair of node.items) {
-      if (isPlain(pair.key) && pair.key.value === '<<') {
-        merge(object, this.convert(pair.value, depth, via), offsetOf(pair.key));
-        continue;
-      }
+    const entries = node.items.map((pair) => {
       const key = this.convert(pair.key, depth, via);
-      if (typeof key === 'object') {
-        const hint = 'Quote it if it is a string. A template such as {{ .name }} must be rendered first.';
-        throw new Refusal('invalid-yaml', offsetOf(pair.key), 'a key must be a string, a number or a boolean', hint);
-      }
-      const name = String(key);
-      if (!via && pairs.has(name)) this.problems.push(duplicateKey(offsetOf(pair.key), name));
-      pairs.set(name, pair);
-      setOwn(object, name, this.convert(pair.value, depth, via));
-    }
+      if (typeof key !== 'object') pairs.set(String(key), pair);
+      const isMerge = isPlain(pair.key) && key === '<<';
+      return { key, value: this.convert(pair.value, depth, via), offset: offsetOf(pair.key), isMerge };
+    });
     this.pairsByKey.set(node, pairs);
-    return object;
-  }
-}
-
-/** As in kubectl, a merge replaces the keys written above it, and of several maps the first wins. */
-function merge(object: JsonObject, merged: JsonValue, offset: number): void {
-  for (const map of Array.isArray(merged) ? merged.toReversed() : [merged]) {
-    if (!isJsonObject(map)) throw new Refusal('invalid-yaml', offset, '<< takes a map or a list of maps');
-    for (const [key, value] of Object.entries(map)) setOwn(object, key, value);
+    return mapOf(entries, via ? [] : this.problems);
   }
 }
