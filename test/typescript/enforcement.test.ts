@@ -63,7 +63,7 @@ test('generated types keep never fields, and import a built-in type that may be 
   const { output } = await built(`import type { LabelSelector } from 'crdgen/k8s/meta/v1';
     interface Spec { from: { a: string; b?: never } | { b: string; a?: never }; selector: LabelSelector | null }`);
   assert.match(output[CLIENT], 'b?: never;');
-  assert.match(output[CLIENT], 'selector: metaV1.LabelSelector | null;');
+  assert.match(output[CLIENT], 'selector: (metaV1.LabelSelector | null);');
 });
 
 test('metadata may require what the server always sets', async () => {
