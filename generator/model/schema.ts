@@ -122,3 +122,9 @@ export function locationOf(schema: { [NOTES]?: Notes }, keyword?: string): Sourc
   const notes = schema[NOTES];
   return (keyword === undefined ? undefined : notes?.keywordAt?.[keyword]) ?? notes?.at;
 }
+
+export const ONE_SCHEMA = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not', 'if', 'then', 'else'];
+
+export const LIST_OF_SCHEMAS = ['prefixItems', 'allOf', 'anyOf', 'oneOf'];
+
+export const MAP_OF_SCHEMAS = ['properties', 'patternProperties', 'dependentSchemas'];

@@ -2,13 +2,12 @@
 // with cycles where the schema is recursive.
 import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';
-import type { SourceSchema } from '../../model/schema.js';
+import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA, type SourceSchema } from '../../model/schema.js';
 import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
 import { Keywords } from './keywords.js';
 import type { Library } from './library.js';
 import { checkKeywords } from './meta-schema.js';
 import { inside, locate, type Place } from './place.js';
-import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from './vocabulary.js';
 import { collidingWords } from './yaml-words.js';
 
 export interface Linked {

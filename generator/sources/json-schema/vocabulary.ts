@@ -1,10 +1,7 @@
 // The keywords that a JSON Schema source may use.
 import { getOwn, type JsonValue } from '../../../lib/core/json.js';
 import { closestWord } from '../../../lib/core/suggest.js';
-
-export const ONE_SCHEMA = ['items', 'contains', 'additionalProperties', 'propertyNames', 'not', 'if', 'then', 'else'];
-export const LIST_OF_SCHEMAS = ['prefixItems', 'allOf', 'anyOf', 'oneOf'];
-export const MAP_OF_SCHEMAS = ['properties', 'patternProperties', 'dependentSchemas'];
+import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from '../../model/schema.js';
 
 /** Of JSON Schema 2020-12, whose meta-schema checks their values. */
 const STANDARD = `$ref type enum const default title description deprecated format pattern multipleOf minimum maximum

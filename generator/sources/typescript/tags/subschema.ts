@@ -2,8 +2,7 @@
 import type { JsonValue } from '../../../../lib/core/json.js';
 import { shapeCheck } from '../../../files/shape.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
-import { NOTES } from '../../../model/schema.js';
-import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from '../../json-schema/vocabulary.js';
+import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, NOTES, ONE_SCHEMA } from '../../../model/schema.js';
 import { ArgumentError } from './arguments.js';
 
 // Each description ends the sentence "The tag needs ...".
