@@ -1,12 +1,13 @@
-// Checks the package as users get it: from `npm pack` and from a git URL, on each Node, beside TypeScript 7.
-// It packs what is committed. Needs git, micromamba and the network: `npx tsx scripts/check-package.ts [MAJOR...]`.
+// Checks the package as users get it: from `npm pack` and from a git URL, beside TypeScript 7, and with attw.
+// It packs what is committed, and needs git and the npm registry. `npm run check-package` uses this Node;
+// `npm run check-package -- 20 22 24` gets those majors through micromamba.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const NODE_MAJORS = process.argv.length > 2 ? process.argv.slice(2) : ['20', '22', '24'];
+const NODE_MAJORS = process.argv.slice(2);
 const SOURCE = `import type { PodTemplateSpec } from 'crdgen/k8s/core/v1';
 import type { Integer } from 'crdgen/schema';
 
@@ -121,10 +122,15 @@ try {
   const origins = { tarball, git: `git+${pathToFileURL(checkout).href}` };
   const modules = subpaths(checkout);
 
-  for (const major of NODE_MAJORS) {
-    const bin = installNode(major);
+  // The package is ESM only, and attw cannot expand `k8s/*` by itself.
+  const entrypoints = modules.map((module) => module.replace('crdgen', '.'));
+  run(checkout, ['npx', '--no', '--', 'attw', tarball, '--profile', 'esm-only', '--entrypoints', ...entrypoints]);
+  console.log(`ok  attw: ${modules.length} subpaths`);
+
+  const bins = NODE_MAJORS.length > 0 ? NODE_MAJORS.map(installNode) : [path.dirname(process.execPath)];
+  for (const [index, bin] of bins.entries()) {
     for (const [origin, specifier] of Object.entries(origins)) {
-      const versions = checkInstall(`${origin}-${major}`, specifier, bin, modules);
+      const versions = checkInstall(`${origin}-${index}`, specifier, bin, modules);
       console.log(`ok  from ${origin}: ${modules.length} subpaths with their types on ${versions}`);
     }
   }

@@ -1,0 +1,78 @@
+// Compares the declarations in fixtures/ with those that `crdgen` and its subpaths resolve to today.
+import fs from 'node:fs';
+import path from 'node:path';
+import ts from 'typescript';
+import { repositoryRoot } from '../support/project.js';
+import { typeComparer } from './compare-types.js';
+
+const here = path.join(repositoryRoot, 'test/released');
+const SNAPSHOTS = ['api.d.ts', 'k8s.d.ts'].map((name) => path.join(here, 'fixtures', name));
+const PROBE = path.join(here, 'probe.ts');
+const OPTIONS = { module: ts.ModuleKind.NodeNext, lib: ['lib.es2023.d.ts'], types: ['node'], strict: true };
+
+/** Generic exports are compared with these as their arguments, since conditional types say nothing without any. */
+const sampleKind = (side: string) => `
+  type Fields_${side} = { spec: { size: number; tags?: string[] }; status?: { conditions?: import('${side}/runtime').Condition[] } };
+  type Object_${side} = import('${side}/runtime').KubeObject & Fields_${side};
+  type Input_${side} = { apiVersion: string; kind: string; metadata: import('${side}/runtime').ObjectMetaInput } & Fields_${side};
+  type Kind_${side} = import('${side}/runtime').Resource<Object_${side}, Input_${side}, 'Namespaced'>;`;
+
+const parsed = new Map<string, ts.SourceFile>();
+
+function programWith(probe: string, edit: (file: string, text: string) => string): ts.Program {
+  const host = ts.createCompilerHost(OPTIONS);
+  host.getCurrentDirectory = () => repositoryRoot;
+  host.getSourceFile = (file, version) => {
+    const text = file === PROBE ? probe : edit(file, fs.readFileSync(file, 'utf8'));
+    if (parsed.get(file)?.text !== text) parsed.set(file, ts.createSourceFile(file, text, version, true));
+    return parsed.get(file);
+  };
+  return ts.createProgram([...SNAPSHOTS, PROBE], OPTIONS, host);
+}
+
+function releasedExports() {
+  const checker = programWith('', (_, text) => text).getTypeChecker();
+  return checker.getAmbientModules().flatMap((module) => {
+    const subpath = /^"released(.*)"$/.exec(module.name)?.[1];
+    if (subpath === undefined) return [];
+    return checker.getExportsOfModule(module).flatMap((exported) => {
+      const { flags, declarations } = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+      const parameters = ts.getEffectiveTypeParameterDeclarations(declarations![0] as ts.DeclarationWithTypeParameters);
+      const samples = parameters
+        .filter((parameter, index) => index === 0 || !parameter.default)
+        .map((parameter) => (parameter.constraint?.getText() === 'Resource' ? 'Kind' : 'Object'));
+      const meanings = [flags & ts.SymbolFlags.Value && 'typeof ', flags & ts.SymbolFlags.Type && ''];
+      return meanings.filter((prefix) => prefix !== 0).map((prefix) => ({ subpath, name: exported.name, prefix, samples }));
+    });
+  });
+}
+
+/** What a program written against the release would trip over. `edit` changes declarations as they are read. */
+export function apiBreaks(edit = (_file: string, text: string) => text): string[] {
+  const exported = releasedExports();
+  const pairs = exported.map(({ subpath, name, prefix, samples }) =>
+    ['released', 'crdgen'].map((side) => {
+      const typeArguments = samples.length ? `<${samples.map((sample) => `${sample}_${side}`)}>` : '';
+      return `${prefix}import('${side}${subpath}').${name}${typeArguments}`;
+    }),
+  );
+  const probe = `export type Pairs = [${pairs.map((pair) => `[${pair}]`).join(',\n')}];`;
+  const program = programWith(probe + sampleKind('released') + sampleKind('crdgen'), edit);
+  const checker = program.getTypeChecker();
+  const compare = typeComparer(program);
+  const { elements } = (program.getSourceFile(PROBE)!.statements[0] as ts.TypeAliasDeclaration).type as ts.TupleTypeNode;
+
+  return exported.flatMap(({ subpath, name, prefix }, index) => {
+    const [old, now] = (elements[index] as ts.TupleTypeNode).elements.map((node) => checker.getTypeFromTypeNode(node));
+    const label = `crdgen${subpath} ${name}`;
+    if (old.flags & ts.TypeFlags.Any) throw new Error(`The snapshot of ${label} has no type.`);
+    if (now.flags & ts.TypeFlags.Any) return `${label} is gone`;
+    const isWritten = subpath === '/schema' || /(Input|Options)$/.test(name);
+    return compare(old, now, prefix ? 'crdgen' : isWritten ? 'user' : 'either').map((text) => label + text);
+  });
+}
+
+/** The values that each released module must still have when it is loaded. */
+export function releasedValues() {
+  return releasedExports().flatMap(({ subpath, name, prefix }) => (prefix ? { module: `crdgen${subpath}`, name } : []));
+}
