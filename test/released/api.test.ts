@@ -51,7 +51,7 @@ test('the guard notices narrowed parameters, lost and newly required options, an
     ['recordEvent(type: EventType', "recordEvent(type: EventType | 'Odd'"],
   ).join('\n');
   assert.match(breaks, 'Client.scale(replicas): number | symbol became number');
-  assert.match(breaks, 'eventually(options).patience is gone');
+  assert.match(breaks, /eventually\(\w+\)\.patience is gone/);
   assert.match(breaks, '.name is new and required');
   assert.match(breaks, 'freePort(): 80 became number');
   assert.match(breaks, /defineController\(definition\)\.reconcile\(context\)\.recordEvent\(type\)/);

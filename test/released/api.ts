@@ -19,7 +19,10 @@ const sampleKind = (side: string) => `
 
 const parsed = new Map<string, ts.SourceFile>();
 
-function programWith(probe: string, edit: (file: string, text: string) => string): ts.Program {
+type Edit = (file: string, text: string) => string;
+const unedited: Edit = (_, text) => text;
+
+function programWith(probe: string, edit: Edit, options: ts.CompilerOptions = OPTIONS): ts.Program {
   const host = ts.createCompilerHost(OPTIONS);
   host.getCurrentDirectory = () => repositoryRoot;
   host.getSourceFile = (file, version) => {
@@ -27,11 +30,11 @@ function programWith(probe: string, edit: (file: string, text: string) => string
     if (parsed.get(file)?.text !== text) parsed.set(file, ts.createSourceFile(file, text, version, true));
     return parsed.get(file);
   };
-  return ts.createProgram([...SNAPSHOTS, PROBE], OPTIONS, host);
+  return ts.createProgram([...SNAPSHOTS, PROBE], options, host);
 }
 
-function releasedExports() {
-  const checker = programWith('', (_, text) => text).getTypeChecker();
+function releasedExports(edit = unedited) {
+  const checker = programWith('', edit, { ...OPTIONS, types: [], noResolve: true }).getTypeChecker();
   return checker.getAmbientModules().flatMap((module) => {
     const subpath = /^"released(.*)"$/.exec(module.name)?.[1];
     if (subpath === undefined) return [];
@@ -41,15 +44,16 @@ function releasedExports() {
       const samples = parameters
         .filter((parameter, index) => index === 0 || !parameter.default)
         .map((parameter) => (parameter.constraint?.getText() === 'Resource' ? 'Kind' : 'Object'));
-      const meanings = [flags & ts.SymbolFlags.Value && 'typeof ', flags & ts.SymbolFlags.Type && ''];
-      return meanings.filter((prefix) => prefix !== 0).map((prefix) => ({ subpath, name: exported.name, prefix, samples }));
+      const isValue = flags & ts.SymbolFlags.Value && !exported.declarations!.some(ts.isTypeOnlyExportDeclaration);
+      const prefixes = [...(isValue ? ['typeof '] : []), ...(flags & ts.SymbolFlags.Type ? [''] : [])];
+      return prefixes.map((prefix) => ({ subpath, name: exported.name, prefix, samples }));
     });
   });
 }
 
 /** What a program written against the release would trip over. `edit` changes declarations as they are read. */
-export function apiBreaks(edit = (_file: string, text: string) => text): string[] {
-  const exported = releasedExports();
+export function apiBreaks(edit = unedited): string[] {
+  const exported = releasedExports(edit);
   const pairs = exported.map(({ subpath, name, prefix, samples }) =>
     ['released', 'crdgen'].map((side) => {
       const typeArguments = samples.length ? `<${samples.map((sample) => `${sample}_${side}`)}>` : '';
@@ -68,7 +72,9 @@ export function apiBreaks(edit = (_file: string, text: string) => text): string[
     if (old.flags & ts.TypeFlags.Any) throw new Error(`The snapshot of ${label} has no type.`);
     if (now.flags & ts.TypeFlags.Any) return `${label} is gone`;
     const isWritten = subpath === '/schema' || /(Input|Options)$/.test(name);
-    return compare(old, now, prefix ? 'crdgen' : isWritten ? 'user' : 'either').map((text) => label + text);
+    // Only generic methods give a `Client`, so no walk from a value learns who makes it.
+    const isHandedOut = prefix || name === 'Client';
+    return compare(old, now, isHandedOut ? 'crdgen' : isWritten ? 'user' : 'either').map((text) => label + text);
   });
 }
 
