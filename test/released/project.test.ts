@@ -8,7 +8,9 @@ import * as assert from 'uvu/assert';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { crdgen, readFiles, repositoryRoot, temporaryProject } from '../support/project.js';
 
-const test = clusterSuite('a project of the first release');
+// Each has its own control plane, so that the second is not answered by the first's CRDs or webhooks.
+const untouched = clusterSuite('a project of the first release');
+const rebuilt = clusterSuite('a project of the first release, rebuilt');
 const released = readFiles(path.join(repositoryRoot, 'test/released/fixtures/project'));
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
@@ -58,9 +60,9 @@ async function assertWorks(plane, project: string, name: string) {
   }
 }
 
-test('compiles and runs untouched', ({ plane }) => assertWorks(plane, temporaryProject(released), 'untouched'));
+untouched('compiles and runs untouched', ({ plane }) => assertWorks(plane, temporaryProject(released), 'untouched'));
 
-test("compiles and runs after a rebuild, which keeps the user's files", async ({ plane }) => {
+rebuilt("compiles and runs after a rebuild, which keeps the user's files", async ({ plane }) => {
   const project = temporaryProject(released);
   const { status, stdout, stderr } = crdgen(['build'], { cwd: project });
   assert.is(status, 0, stdout + stderr);
@@ -73,7 +75,7 @@ test("compiles and runs after a rebuild, which keeps the user's files", async ({
   await assertWorks(plane, project, 'rebuilt');
 });
 
-test('its record still tells a build which files to remove', () => {
+rebuilt('its record still tells a build which files to remove', () => {
   const { 'schemas/hello.example.com/audience.yaml': _, ...rest } = released;
   const project = temporaryProject({ ...rest, 'generated/notes.txt': 'mine' });
   assert.is(crdgen(['build'], { cwd: project }).status, 0);
@@ -82,4 +84,5 @@ test('its record still tells a build which files to remove', () => {
   assert.is(generated['notes.txt'], 'mine');
 });
 
-test.run();
+untouched.run();
+rebuilt.run();
