@@ -39,7 +39,8 @@ function releasedExports(edit = unedited) {
     const subpath = /^"released(.*)"$/.exec(module.name)?.[1];
     if (subpath === undefined) return [];
     return checker.getExportsOfModule(module).flatMap((exported) => {
-      const { flags, declarations } = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+      const { flags, declarations } =
+        exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
       const parameters = ts.getEffectiveTypeParameterDeclarations(declarations![0] as ts.DeclarationWithTypeParameters);
       const samples = parameters
         .filter((parameter, index) => index === 0 || !parameter.default)
@@ -64,7 +65,8 @@ export function apiBreaks(edit = unedited): string[] {
   const program = programWith(probe + sampleKind('released') + sampleKind('crdgen'), edit);
   const checker = program.getTypeChecker();
   const compare = typeComparer(program);
-  const { elements } = (program.getSourceFile(PROBE)!.statements[0] as ts.TypeAliasDeclaration).type as ts.TupleTypeNode;
+  const { elements } = (program.getSourceFile(PROBE)!.statements[0] as ts.TypeAliasDeclaration)
+    .type as ts.TupleTypeNode;
 
   return exported.flatMap(({ subpath, name, prefix }, index) => {
     const [old, now] = (elements[index] as ts.TupleTypeNode).elements.map((node) => checker.getTypeFromTypeNode(node));

@@ -29,7 +29,11 @@ export function factsOfHelp(help: string): string[] {
 export function readCommands(launcher: string, only?: string[]): Commands {
   const help = (...command: string[]) =>
     execFileSync(process.execPath, [launcher, ...command, '--help'], { encoding: 'utf8' });
-  const listed = [...help().split('Examples:')[0].matchAll(/^ {2}crdgen ([\w-]+)/gm)].map(([, name]) => name);
+  const listed = [
+    ...help()
+      .split('Examples:')[0]
+      .matchAll(/^ {2}crdgen ([\w-]+)/gm),
+  ].map(([, name]) => name);
   const names = listed.filter((name) => only?.includes(name) ?? true);
   return Object.fromEntries(names.map((name) => [name, factsOfHelp(help(name))]));
 }

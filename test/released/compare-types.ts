@@ -22,7 +22,9 @@ export function typeComparer(program: ts.Program) {
   const checker = program.getTypeChecker();
   const known = new Map<ts.Type, Map<ts.Type, Partial<Record<Maker, string[]>>>>();
   const at = (step: string, breaks: string[]) => breaks.map((text) => step + text);
-  const changed = (old: ts.Type, now: ts.Type) => [`: ${checker.typeToString(old)} became ${checker.typeToString(now)}`];
+  const changed = (old: ts.Type, now: ts.Type) => [
+    `: ${checker.typeToString(old)} became ${checker.typeToString(now)}`,
+  ];
   const argumentsOf = (type: ts.Type) => checker.getTypeArguments(type as ts.TypeReference);
   const isStandard = (type: ts.Type) =>
     Boolean(type.symbol?.flags & SymbolFlags.Interface) &&
@@ -45,6 +47,10 @@ export function typeComparer(program: ts.Program) {
     if (old.isTypeParameter() && now.isTypeParameter()) {
       const bound = (type: ts.Type) => checker.getBaseConstraintOfType(type) ?? checker.getUnknownType();
       return compare(bound(old), bound(now), maker);
+    }
+    // A result of `T & More` is still a `T`.
+    if (maker === 'crdgen' && old.isTypeParameter() && now.isIntersection()) {
+      return now.types.some((part) => compare(old, part, maker).length === 0) ? [] : changed(old, now);
     }
     // What depends on a method's own type parameter is judged where it is exported, with an argument filled in.
     if (old.flags & TypeFlags.Instantiable && now.flags & TypeFlags.Instantiable) return [];
@@ -77,14 +83,21 @@ export function typeComparer(program: ts.Program) {
     }
     // A list of words, or of shapes, may grow. Any other new result would surprise its reader.
     const extendsList = (type: ts.Type) =>
-      type.isStringLiteral() ? before.some((a) => a.isStringLiteral()) : isObject(type) && before.filter(isObject).length > 1;
+      type.isStringLiteral()
+        ? before.some((a) => a.isStringLiteral())
+        : isObject(type) && before.filter(isObject).length > 1;
     const surprises = maker === 'crdgen' && after.some((b) => !extendsList(b) && !before.some((a) => fits(a, b)));
     return surprises ? changed(old, now) : [];
   }
 
   function compareMembers(old: ts.Type, now: ts.Type, maker: Maker): string[] {
     const membersOf = (type: ts.Type) =>
-      new Map(checker.getPropertiesOfType(type).filter(isPublic).map((member) => [member.name, member]));
+      new Map(
+        checker
+          .getPropertiesOfType(type)
+          .filter(isPublic)
+          .map((member) => [member.name, member]),
+      );
     const [before, after] = [membersOf(old), membersOf(now)];
     const breaks = [...before].flatMap(([name, member]) => {
       const match = after.get(name);

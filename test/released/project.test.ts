@@ -15,10 +15,14 @@ const released = readFiles(path.join(repositoryRoot, 'test/released/fixtures/pro
 const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
 
 function compile(project: string) {
-  const { status, stdout } = spawnSync(process.execPath, [tsc, '--noEmit', 'false', '--rootDir', '.', '--outDir', 'dist'], {
-    cwd: project,
-    encoding: 'utf8',
-  });
+  const { status, stdout } = spawnSync(
+    process.execPath,
+    [tsc, '--noEmit', 'false', '--rootDir', '.', '--outDir', 'dist'],
+    {
+      cwd: project,
+      encoding: 'utf8',
+    },
+  );
   assert.is(status, 0, stdout);
 }
 
@@ -28,7 +32,11 @@ async function assertWorks(plane, project: string, name: string) {
   const { webhooks } = await import(pathToFileURL(path.join(project, 'dist/generated/operator.js')).href);
   await plane.installCrds(path.join(project, 'generated/crds'));
   const env = { ...process.env, ...(await plane.routeWebhooks(webhooks)), KUBECONFIG: plane.kubeconfig };
-  const operator = spawn(process.execPath, ['dist/src/main.js'], { cwd: project, env, stdio: ['ignore', 'ignore', 'inherit'] });
+  const operator = spawn(process.execPath, ['dist/src/main.js'], {
+    cwd: project,
+    env,
+    stdio: ['ignore', 'ignore', 'inherit'],
+  });
   const ended = once(operator, 'exit');
   const url = (version: string, rest: string) => `/apis/hello.example.com/${version}/namespaces/default/${rest}`;
   const create = (version: string, kind: string, spec: object, query = '') =>
@@ -80,7 +88,10 @@ rebuilt('its record still tells a build which files to remove', () => {
   const project = temporaryProject({ ...rest, 'generated/notes.txt': 'mine' });
   assert.is(crdgen(['build'], { cwd: project }).status, 0);
   const generated = readFiles(path.join(project, 'generated'));
-  assert.equal(Object.keys(generated).filter((file) => file.includes('audience')), []);
+  assert.equal(
+    Object.keys(generated).filter((file) => file.includes('audience')),
+    [],
+  );
   assert.is(generated['notes.txt'], 'mine');
 });
 
