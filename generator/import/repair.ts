@@ -1,4 +1,5 @@
 // Compares what a source builds with the CRD that it came from, and gives its nodes the escapes that they need.
+import { ANY_MEMBER, stepText } from '../../lib/core/path.js';
 import { valuesOf } from '../../lib/core/walk.js';
 import type { CrdVersion, CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { equalJson, getOwn, setOwn } from '../../lib/core/json.js';
@@ -64,10 +65,10 @@ export function repairDifferences(root: PlanNode, built: LoweredSchema): string 
     }
     for (const [name, field] of node.fields) {
       const child = getOwn(schema.properties, name);
-      if (child) visit(field, child, `${path}.${name}`);
+      if (child) visit(field, child, path + stepText(name));
     }
-    if (node.items && schema.items) visit(node.items, schema.items, `${path}[*]`);
-    if (node.values && values) visit(node.values, values, `${path}.*`);
+    if (node.items && schema.items) visit(node.items, schema.items, path + stepText(ANY_MEMBER));
+    if (node.values && values) visit(node.values, values, path + stepText('*'));
   };
   visit(root, withoutImplied(built), 'schema');
   return first;

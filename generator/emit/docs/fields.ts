@@ -77,7 +77,7 @@ function typeText(schema: LoweredSchema, path: string, link: (child: LoweredSche
   if (schema['x-kubernetes-int-or-string']) return `integer or string${orNull}`;
   if (schema.items) return `list of ${typeText(schema.items, path + stepText(ANY_MEMBER), link)}${orNull}`;
   if (typeof schema.additionalProperties === 'object') {
-    return `map of ${typeText(schema.additionalProperties, `${path}.*`, link)}${orNull}`;
+    return `map of ${typeText(schema.additionalProperties, path + stepText(ANY_MEMBER), link)}${orNull}`;
   }
   if (Object.keys(schema.properties ?? {}).length > 0) return link(schema, path) + orNull;
   if (schema['x-kubernetes-preserve-unknown-fields']) return schema.type ? `any ${schema.type}${orNull}` : 'any value';
