@@ -8,6 +8,7 @@ export type {
   JsonPatchOperation,
   ListOptions,
   MergePatch,
+  RequestOptions,
   Selector,
   Target,
   WatchEvent,

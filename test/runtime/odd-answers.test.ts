@@ -84,6 +84,57 @@ test('Retry-After is obeyed, and one beyond the deadline fails the call at once'
   assert.is(context.requests.length, 3);
 });
 
+test('any 5xx with Retry-After is sent again, in seconds or as a date, and one without is not', async (context) => {
+  const refusals = [
+    [503, '0'],
+    [500, new Date(0).toUTCString()],
+  ];
+  context.answer = (response) => {
+    const [code, wait] = refusals.shift() ?? [];
+    return code ? response.writeHead(code, { 'retry-after': wait }).end() : response.end('{}');
+  };
+  await context.widgets.create({ metadata: { name: 'a' } });
+  assert.is(context.requests.length, 3);
+  context.answer = (response) => response.writeHead(503).end();
+  assert.is((await failureOf(context.widgets.get('a'))).statusCode, 503);
+  assert.is(context.requests.length, 4);
+});
+
+test('all calls of a connection share one budget of retries', async (context) => {
+  context.answer = (response) => response.writeHead(503, { 'retry-after': '0' }).end();
+  const started = performance.now();
+  await Promise.all(Array.from({ length: 100 }, () => failureOf(context.widgets.get('a', { timeoutMs: 2500 }))));
+  const allowed = 100 + 50 + (performance.now() - started) / 100;
+  assert.ok(context.requests.length <= allowed, `${context.requests.length} requests`);
+});
+
+test('a 307 repeats a write elsewhere, a 302 does not, and a circle ends', async (context) => {
+  const redirectWith = (code) => (response, request) =>
+    request.url === '/moved' ? request.pipe(response) : response.writeHead(code, { location: '/moved' }).end();
+  context.answer = redirectWith(307);
+  assert.equal(await context.widgets.patch('a', { spec: { size: 1 } }), { spec: { size: 1 } });
+  context.answer = redirectWith(302);
+  assert.is((await failureOf(context.widgets.patch('a', {}))).statusCode, 302);
+  context.answer = (response) => response.writeHead(307, { location: '/again' }).end();
+  assert.is((await failureOf(context.widgets.get('a'))).statusCode, 307);
+});
+
+test('a stream that breaks off or is aborted throws, and broken gzip is a ConnectionError', async (context) => {
+  const open = (options = {}) => context.connection.request('GET', '/stream', { stream: true, ...options });
+  let response;
+  context.answer = (opened) => (response = opened).write('a');
+  const broken = await open();
+  response.destroy();
+  assert.is((await failureOf(broken.toArray())).name, 'ConnectionError');
+  const aborter = new AbortController();
+  const aborted = await open({ signal: aborter.signal });
+  aborter.abort(new Error('enough'));
+  assert.is((await failureOf(aborted.toArray())).message, 'enough');
+  context.answer = (opened) => opened.writeHead(200, { 'content-encoding': 'gzip' }).end('not gzip');
+  assert.is((await failureOf(context.widgets.get('a'))).name, 'ConnectionError');
+  assert.is((await failureOf(open().then((stream) => stream.toArray()))).name, 'ConnectionError');
+});
+
 test('the cache lists again when the server has gone back in time', async (context) => {
   let [resourceVersion, note] = ['900', 'before'];
   context.answer = (response, { url }) => {

@@ -1,9 +1,10 @@
 import type { Resource } from '../resource.js';
 import { findAccess, type AccessOptions } from './config/find-access.js';
+import { rawRequest, serves } from './raw-request.js';
 import { ResourceClient } from './resource-client.js';
 import type { Session } from './resource-reader.js';
 import { Transport } from './transport.js';
-import type { Client, Connection } from './types.js';
+import type { CallOptions, Client, Connection, Method, RequestOptions } from './types.js';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
 
@@ -65,6 +66,14 @@ export class SessionConnection implements Connection {
 
   client<R extends Resource>(resource: R): Client<R> {
     return new ResourceClient(this.#session, resource) as unknown as Client<R>;
+  }
+
+  request<Answer>(method: Method, path: string, options?: RequestOptions): Promise<Answer> {
+    return rawRequest(this.#session, method, path, options) as Promise<Answer>;
+  }
+
+  serves(resource: Resource, options?: CallOptions): Promise<boolean> {
+    return serves(this.#session, resource, options);
   }
 
   close(): void {

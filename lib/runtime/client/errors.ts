@@ -97,8 +97,15 @@ export function errorFromResponse(code: number, body: string, retryAfter: string
     reason: REASONS[code],
     message: `The API server answered ${code}: ${body.trim().slice(0, QUOTED_BODY_LENGTH) || '(no body)'}`,
   };
-  const wait = Number(retryAfter) > 0 ? { retryAfterSeconds: Number(retryAfter) } : {};
+  const seconds = secondsIn(retryAfter);
+  const wait = seconds >= 0 ? { retryAfterSeconds: seconds } : {};
   return new ApiError({ ...status, code, details: { ...wait, ...status.details } });
+}
+
+/** `Retry-After` is a number of seconds, or a date. NaN if it is neither. */
+function secondsIn(retryAfter = ''): number {
+  if (/^[\d.]+$/.test(retryAfter)) return Number(retryAfter);
+  return Math.max(0, Math.ceil((Date.parse(retryAfter) - Date.now()) / 1000));
 }
 
 function statusIn(body: string): Partial<Status> | undefined {

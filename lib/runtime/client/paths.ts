@@ -1,12 +1,14 @@
 // URLs of collections and objects.
 import type { Resource } from '../resource.js';
-import type { Selector, Selectors } from './types.js';
+import type { Query, Selector, Selectors } from './types.js';
 
-export type Query = Record<string, string | number | boolean | undefined>;
+export function groupVersionPath({ group, version }: Resource): string {
+  return group ? `/apis/${group}/${version}` : `/api/${version}`;
+}
 
 /** Without a namespace, the path covers all of them. */
 export function collectionPath(resource: Resource, namespace: string | undefined): string {
-  const root = resource.group ? `/apis/${resource.group}/${resource.version}` : `/api/${resource.version}`;
+  const root = groupVersionPath(resource);
   if (resource.scope === 'Cluster' || namespace === undefined) return `${root}/${resource.plural}`;
   return `${root}/namespaces/${segment(namespace, 'namespace')}/${resource.plural}`;
 }
@@ -24,12 +26,14 @@ function segment(text: string | undefined, description: string): string {
 }
 
 export function withQuery(path: string, query: Query): string {
-  let separator = '?';
+  let separator = path.includes('?') ? '&' : '?';
   for (const key in query) {
     const value = query[key];
     if (value === undefined) continue;
-    path += `${separator}${key}=${encodeURIComponent(value)}`;
-    separator = '&';
+    for (const item of typeof value === 'object' ? value : [value]) {
+      path += `${separator}${encodeURIComponent(key)}=${encodeURIComponent(item)}`;
+      separator = '&';
+    }
   }
   return path;
 }

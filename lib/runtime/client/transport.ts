@@ -1,26 +1,32 @@
-// Sends requests: deadlines, aborts, and the few retries that are always safe.
-import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
-import { backoffDelay, onAbort, pause, sharedAbortController, startTimer, within, type Signal } from '../timing.js';
+// Sends requests: credentials, redirects, and the few retries that are always safe.
+import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
+import { parseJson } from '../../core/json.js';
+import { backoffDelay, pause, sharedAbortController, within, type Signal } from '../timing.js';
 import type { Access, Environment } from './config/access.js';
 import { Credentials, impersonationHeaders, isSameCredential, type Credential } from './config/credentials.js';
 import { ConfigError, ConnectionError, errorFromResponse, hasCode } from './errors.js';
-import { parseJson } from '../../core/json.js';
+import { invitesRetry, retryAfterMs, RetryBudget } from './retries.js';
 import { SocketPool } from './socket-pool.js';
+import { exchange, isSuccess, type Answer, type Reading } from './wire.js';
 
-const THROTTLE_BACKOFF = { initialMs: 250, maxMs: 8000 };
-/** V8 cannot make a much longer string. */
-const MAX_RESPONSE_BYTES = 500 * 2 ** 20;
+const RETRY_BACKOFF = { initialMs: 250, maxMs: 8000 };
+const MAX_REDIRECTS = 10;
 
 export interface Request {
-  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  method: 'GET' | 'HEAD' | 'OPTIONS' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
-  body?: string | undefined;
+  body?: string | Uint8Array | undefined;
   contentType?: string | undefined;
+  /** Defaults to JSON. */
+  accept?: string | undefined;
   signals: readonly Signal[];
   /** By `performance.now()`. */
   deadline: number;
   /** Runs before each attempt, and throws to prevent it. */
   guard?: (() => void) | undefined;
+  /** Picks out refusals that look like overload, but are the server's answer. */
+  isFinal?: ((error: unknown) => boolean) | undefined;
 }
 
 export class Transport {
@@ -28,38 +34,34 @@ export class Transport {
   /** `code` is 0 where no answer came. */
   onResponse: ((method: string, code: number) => void) | undefined;
   readonly server: string;
+  readonly retries = new RetryBudget();
+  readonly #access: Access;
+  readonly #env: Environment;
+  readonly #origin: string;
   readonly #pathPrefix: string;
-  readonly #impersonation: OutgoingHttpHeaders;
+  readonly #headers: OutgoingHttpHeaders;
   readonly #credentials: Credentials;
-  readonly #pool: SocketPool;
-  readonly #closing: AbortController;
+  /** By origin: the server's own, and those that it redirects to. */
+  readonly #pools = new Map<string, SocketPool>();
+  readonly #closing = sharedAbortController();
 
   static async open(access: Access, env: Environment): Promise<Transport> {
-    const server = serverUrl(access);
-    const closing = sharedAbortController();
-    const pool = await SocketPool.open(access, server, env, closing.signal);
-    const credentials = new Credentials(
-      { ...access, cluster: { ...access.cluster, server: server.href.replace(/\/$/, '') } },
-      env,
-      closing.signal,
-    );
-    await credentials.load();
-    return new Transport(server, impersonationHeaders(access.user), credentials, pool, closing);
+    const transport = new Transport(access, env);
+    await transport.#openPool(transport.#origin);
+    await transport.#credentials.load();
+    return transport;
   }
 
-  private constructor(
-    server: URL,
-    impersonation: OutgoingHttpHeaders,
-    credentials: Credentials,
-    pool: SocketPool,
-    closing: AbortController,
-  ) {
+  private constructor(access: Access, env: Environment) {
+    const server = serverUrl(access);
+    this.#origin = server.origin;
     this.#pathPrefix = server.pathname.replace(/\/+$/, '');
-    this.server = server.origin + this.#pathPrefix;
-    this.#impersonation = impersonation;
-    this.#credentials = credentials;
-    this.#pool = pool;
-    this.#closing = closing;
+    this.server = this.#origin + this.#pathPrefix;
+    this.#access = { ...access, cluster: { ...access.cluster, server: server.href.replace(/\/$/, '') } };
+    this.#env = env;
+    this.#headers = { 'user-agent': 'crdgen', ...impersonationHeaders(access.user) };
+    if (!access.cluster['disable-compression']) this.#headers['accept-encoding'] = 'gzip';
+    this.#credentials = new Credentials(this.#access, env, this.closed);
   }
 
   get closed(): AbortSignal {
@@ -67,44 +69,52 @@ export class Transport {
   }
 
   async json(request: Request): Promise<unknown> {
-    const body = (await this.#send(request, false)) as string;
-    try {
-      return parseJson(body);
-    } catch {
-      throw this.#failure(request, 'the answer is not JSON', 'EPROTO', true);
-    }
+    return this.#parse(request, (await this.#send(request, 'whole')).body as string);
   }
 
-  /** Gives a successful response as soon as its headers arrive. The caller must read or destroy it. */
-  stream(request: Request): Promise<IncomingMessage> {
-    return this.#send(request, true) as Promise<IncomingMessage>;
+  /** JSON is parsed, other text is given as it is, and an empty answer is `undefined`. */
+  async content(request: Request): Promise<unknown> {
+    const { headers, body } = (await this.#send(request, 'whole')) as Answer<string>;
+    if (!/^[^;]*[/+]json\b/.test(headers['content-type'] ?? '')) return body || undefined;
+    return body ? this.#parse(request, body) : undefined;
+  }
+
+  /**
+   * Gives a successful answer's bytes, decompressed, as soon as its headers arrive. The caller must read or destroy
+   * them. The signals end the stream at any time, and so does the deadline unless the stream is `endless`.
+   */
+  async stream(request: Request, reading: 'stream' | 'endless' = 'endless'): Promise<Readable> {
+    return (await this.#send(request, reading)).body as Readable;
   }
 
   dropIdleSockets(): void {
-    this.#pool.dropIdleSockets();
+    for (const pool of this.#pools.values()) pool.dropIdleSockets();
   }
 
   close(): void {
     this.#closing.abort(new ConnectionError('The connection was closed.', 'ECLOSED'));
-    this.#pool.close();
+    for (const pool of this.#pools.values()) pool.close();
   }
 
-  /** A 429 and a 401 both mean that nothing was done, so even a write may be sent again. */
-  async #send(request: Request, streams: boolean): Promise<string | IncomingMessage> {
-    let throttles = 0;
+  /** A 401, a 429 and a `Retry-After` all mean that nothing was done, so even a write may be sent again. */
+  async #send(request: Request, reading: Reading): Promise<Answer> {
+    let retries = 0;
     let renewed: Credential | undefined;
     let hasReconnected = false;
     for (;;) {
       this.#throwIfStopped(request);
       const credential = this.#credentials.current ?? renewed ?? (await this.#loadCredential(request));
       try {
-        return await this.#attempt(request, credential, streams);
+        const answer = await this.#attempt(request, credential, reading);
+        this.retries.refund(retries);
+        return answer;
       } catch (error) {
-        if (hasCode(error, 429)) {
-          const askedMs = (error.statusDetails.retryAfterSeconds ?? 0) * 1000;
-          const delayMs = askedMs + backoffDelay(THROTTLE_BACKOFF, ++throttles);
-          if (performance.now() + delayMs >= request.deadline) throw error;
-          await pause(delayMs, this.closed, ...request.signals);
+        if (invitesRetry(error) && !request.isFinal?.(error)) {
+          const delayMs = retryAfterMs(error) + backoffDelay(RETRY_BACKOFF, ++retries);
+          const leftMs = request.deadline - performance.now();
+          const turnInMs = delayMs < leftMs ? this.retries.book(leftMs) : undefined;
+          if (turnInMs === undefined) throw error;
+          await pause(Math.max(delayMs, turnInMs), this.closed, ...request.signals);
         } else if (hasCode(error, 401) && !renewed) {
           const latest = this.#credentials.current;
           renewed = latest && latest !== credential ? latest : await this.#loadCredential(request);
@@ -132,72 +142,66 @@ export class Transport {
     return credential;
   }
 
-  #attempt(request: Request, credential: Credential, streams: boolean): Promise<string | IncomingMessage> {
-    return new Promise((resolve, reject) => {
+  async #attempt(request: Request, credential: Credential, reading: Reading): Promise<Answer> {
+    const { method, body, signals } = request;
+    let [origin, path] = [this.#origin, this.#pathPrefix + request.path];
+    for (let redirects = 0; ; redirects++) {
       const timeoutMs = request.deadline - performance.now();
       if (timeoutMs <= 0) throw this.#failure(request, 'the deadline passed before it was sent', 'ETIMEDOUT', false);
-      const outgoing = this.#open(request, credential);
-      let isSettled = false;
-      let hasAnswer = false;
-      const settle = (): boolean => {
-        if (isSettled) return false;
-        clearTimeout(timer);
-        stopListening();
-        return (isSettled = true);
-      };
-      const abandon = (error: unknown): void => {
-        if (!settle()) return;
-        outgoing.destroy();
-        reject(error);
-      };
-      const fail = (problem: string, code = 'ECONNRESET'): void => {
-        if (isSettled) return;
-        if (!hasAnswer) this.onResponse?.(request.method, 0);
-        this.#pool.dropIdleSockets();
-        abandon(this.#failure(request, problem, code, !NEVER_CONNECTED.test(code)));
-      };
-      const onError = ({ message, code }: NodeJS.ErrnoException): void => fail(message || String(code), code);
-      const timer = startTimer(() => fail('no answer before the deadline', 'ETIMEDOUT'), Math.ceil(timeoutMs));
-      const stopListening = onAbort(request.signals, abandon);
-
-      outgoing.on('error', onError).on('response', (response) => {
-        hasAnswer = true;
-        const code = response.statusCode ?? 0;
-        const isSuccess = code >= 200 && code < 300;
-        this.onResponse?.(request.method, code);
-        if (this.onWarning) for (const warning of warningsIn(response)) this.onWarning(warning);
-        response.on('error', onError);
-        if (streams && isSuccess) {
-          if (settle()) resolve(response);
-          return;
-        }
-        const chunks: Buffer[] = [];
-        let size = 0;
-        response.on('data', (chunk: Buffer) => {
-          chunks.push(chunk);
-          size += chunk.length;
-          if (size > MAX_RESPONSE_BYTES) fail(`the answer is over ${MAX_RESPONSE_BYTES} bytes`, 'EMSGSIZE');
-        });
-        response.on('end', () => {
-          if (!settle()) return;
-          const body = (chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString();
-          if (isSuccess) resolve(body);
-          else reject(errorFromResponse(code, body, response.headers['retry-after']));
-        });
+      const answer = await exchange(this.#pools.get(origin)!, {
+        method,
+        path,
+        headers: this.#headersFor(request, credential),
+        body,
+        credential,
+        reading,
+        timeoutMs,
+        signals,
+        onHeaders: (code, headers) => this.#observe(method, code, headers),
+        failure: (problem, code) => this.#failure(request, problem, code, !NEVER_CONNECTED.test(code)),
       });
-      outgoing.end(request.body);
-    });
+      if (isSuccess(answer.code)) return answer;
+      const target = redirects < MAX_REDIRECTS ? redirectOf(answer, method, origin + path) : undefined;
+      if (!target) throw errorFromResponse(answer.code, answer.body as string, answer.headers['retry-after']);
+      [origin, path] = [target.origin, target.pathname + target.search];
+      if (!this.#pools.has(origin)) await this.#openPool(origin);
+      this.#throwIfStopped(request);
+    }
   }
 
-  #open({ method, path, body, contentType }: Request, credential: Credential): ClientRequest {
-    const headers: OutgoingHttpHeaders = { accept: 'application/json', 'user-agent': 'crdgen' };
-    Object.assign(headers, this.#impersonation);
+  async #openPool(origin: string): Promise<void> {
+    const pool = await SocketPool.open(this.#access, new URL(origin), this.#env, this.closed);
+    if (!this.#pools.has(origin)) this.#pools.set(origin, pool);
+  }
+
+  #headersFor(
+    { body, contentType, accept = 'application/json' }: Request,
+    credential: Credential,
+  ): OutgoingHttpHeaders {
+    const headers: OutgoingHttpHeaders = { accept, ...this.#headers };
     if (credential.authorization) headers.authorization = credential.authorization;
     if (body !== undefined) {
       headers['content-type'] = contentType ?? 'application/json';
       headers['content-length'] = Buffer.byteLength(body);
     }
-    return this.#pool.request(credential, method, this.#pathPrefix + path, headers);
+    return headers;
+  }
+
+  #observe(method: string, code: number, { warning }: IncomingHttpHeaders): void {
+    this.onResponse?.(method, code);
+    if (warning === undefined) return;
+    const text = Buffer.from(warning, 'latin1').toString();
+    for (const [, quoted = ''] of text.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)) {
+      this.onWarning?.(quoted.replace(/\\(.)/g, '$1'));
+    }
+  }
+
+  #parse(request: Request, body: string): unknown {
+    try {
+      return parseJson(body);
+    } catch {
+      throw this.#failure(request, 'the answer is not JSON', 'EPROTO', true);
+    }
   }
 
   #failure({ method, path }: Request, problem: string, code: string, wasSent: boolean): ConnectionError {
@@ -213,11 +217,12 @@ function isReset(error: unknown): boolean {
   return error instanceof ConnectionError && (error.code === 'ECONNRESET' || error.code === 'EPIPE');
 }
 
-function warningsIn(response: IncomingMessage): string[] {
-  const { warning } = response.headers;
-  if (warning === undefined) return [];
-  const text = Buffer.from(warning, 'latin1').toString();
-  return [...text.matchAll(/299 \S+ "((?:[^"\\]|\\.)*)"/g)].map(([, quoted = '']) => quoted.replace(/\\(.)/g, '$1'));
+/** Only 307 and 308 ask for a write to be sent again. Credentials follow, so TLS may not be left behind. */
+function redirectOf({ code, headers: { location } }: Answer, method: string, from: string): URL | undefined {
+  const codes = method === 'GET' ? [301, 302, 303, 307, 308] : [307, 308];
+  if (!codes.includes(code) || !location || !URL.canParse(location, from)) return undefined;
+  const target = new URL(location, from);
+  return target.protocol === 'https:' || from.startsWith(target.protocol) ? target : undefined;
 }
 
 function serverUrl({ cluster: { server }, origin }: Access): URL {

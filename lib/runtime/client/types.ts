@@ -5,7 +5,7 @@ import type { InputOf, ReadOf, Resource, StatusOf } from '../resource.js';
 /** What every call takes last. Aborting `signal` rejects the call with the signal's reason. */
 export interface CallOptions {
   signal?: AbortSignal | undefined;
-  /** The deadline of the whole call, waits after a 429 included. Defaults to the connection's. */
+  /** The deadline of the whole call, waits between retries included. Defaults to the connection's. */
   timeoutMs?: number | undefined;
 }
 
@@ -150,6 +150,21 @@ export type Client<R extends Resource> = ObjectCalls<R> &
   ('status' extends R['subresources'][number] ? StatusCalls<R> : unknown) &
   ('scale' extends R['subresources'][number] ? ScaleCalls<R> : unknown);
 
+export type Method = 'GET' | 'HEAD' | 'OPTIONS' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+/** A list repeats its parameter, and `undefined` leaves it out. */
+export type Query = Record<string, string | number | boolean | readonly string[] | undefined>;
+
+/** What `connection.request` sends besides a method and a path. */
+export interface RequestOptions extends CallOptions {
+  /** Text and bytes are sent as they are, and anything else as JSON. */
+  body?: unknown;
+  /** Defaults to JSON, and for `PATCH` to a merge patch. */
+  contentType?: string | undefined;
+  accept?: string | undefined;
+  query?: Query | undefined;
+}
+
 /** Credentials and pooled sockets for one API server. `connect()` makes one. */
 export interface Connection {
   /** The server's URL. */
@@ -157,6 +172,12 @@ export interface Connection {
   /** The namespace of calls that name none. */
   readonly namespace: string;
   client<R extends Resource>(resource: R): Client<R>;
+  /** Gives the answer's bytes as they arrive. The deadline applies to connecting. Leave the loop to end it. */
+  request(method: Method, path: string, options: RequestOptions & { stream: true }): Promise<AsyncIterable<Uint8Array>>;
+  /** Calls any path of the server. JSON is parsed, other answers are text, and a refusal is an `ApiError`. */
+  request<Answer = unknown>(method: Method, path: string, options?: RequestOptions): Promise<Answer>;
+  /** Whether the server has this kind in this version now. It needs no permission. */
+  serves(resource: Resource, options?: CallOptions): Promise<boolean>;
   /** Fails the calls under way and closes the sockets. Idle sockets never keep a process alive. */
   close(): void;
 }

@@ -1,5 +1,5 @@
 // One watch request, with a deadline for silence.
-import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { onAbort, startTimer, type Signal } from '../timing.js';
 import { ApiError, ConnectionError, messageOf } from './errors.js';
 import { WatchParser, type ObjectEvent } from './watch-parser.js';
@@ -16,7 +16,7 @@ export function serverTimeoutSeconds(stallTimeoutMs: number): number {
 
 /** Yields the events of each chunk together, and returns when the server ends the stream. */
 export async function* readWatch(
-  response: IncomingMessage,
+  response: Readable,
   stallTimeoutMs: number,
   signals: readonly Signal[],
 ): AsyncGenerator<ObjectEvent[]> {

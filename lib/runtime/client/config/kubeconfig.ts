@@ -16,7 +16,7 @@ const TEXT_FIELD =
   /^(server|token|tokenFile|username|password|as|as-uid|cluster|user|namespace|command|(client|certificate|tls|proxy)-.*)$/;
 const LIST_FIELD = /^(args|env|as-groups|extensions)$/;
 const PATH_FIELD = /^(certificate-authority|client-certificate|client-key|tokenFile)$/;
-const BOOLEAN_FIELD = /^(insecure-skip-tls-verify|provideClusterInfo)$/;
+const BOOLEAN_FIELD = /^(insecure-skip-tls-verify|disable-compression|provideClusterInfo)$/;
 
 /** The first file to set the current context, or to define a name, wins. */
 export async function accessFromFiles(files: readonly string[], contextName: string | undefined): Promise<Access> {
