@@ -25,3 +25,8 @@ export function singularOf(crd: CustomResourceDefinition): string {
 export function storageVersionOf(crd: CustomResourceDefinition): CrdVersion | undefined {
   return crd.spec.versions.find((version) => version.storage);
 }
+
+/** Whether this project serves the kind's conversion webhook. */
+export function isConvertedByUs({ crd, ours }: Api): boolean {
+  return ours && crd.spec.conversion?.strategy === 'Webhook';
+}

@@ -27,6 +27,7 @@ export type {
   OwnerReference,
   Scale,
 } from './meta.js';
+export type { Outline } from './outline.js';
 export type { InputOf, ReadOf, Resource, StatusOf } from './resource.js';
 export { connect, type ConnectOptions } from './client/connect.js';
 export { ApiError, ConfigError, ConnectionError, type StatusCause } from './client/errors.js';

@@ -1,4 +1,5 @@
 import type { KubeObject } from './meta.js';
+import type { Outline } from './outline.js';
 
 export type Scope = 'Namespaced' | 'Cluster';
 export type Subresource = 'status' | 'scale';
@@ -20,6 +21,8 @@ export interface Resource<
   readonly plural: string;
   readonly scope: InScope;
   readonly subresources: readonly Subresources[];
+  /** Set on kinds that are converted by a webhook. */
+  readonly outline?: () => Promise<{ default: Outline }>;
   /** Carries the types. It is never set. */
   readonly types?: { read: Read; input: Input };
 }

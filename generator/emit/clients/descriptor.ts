@@ -12,6 +12,8 @@ export interface Descriptor {
   subresources: string[];
   /** The warning of a deprecated version, which may be empty. */
   deprecation?: string | undefined;
+  /** The specifier of its outline, if it has one. */
+  outlineModule?: string | undefined;
 }
 
 /** The constant that tells the runtime where the server keeps a kind. */
@@ -26,6 +28,7 @@ export function printDescriptor(descriptor: Descriptor): string {
     plural: stringLiteral(plural),
     scope: stringLiteral(scope),
     subresources: valueLiteral(subresources),
+    outline: descriptor.outlineModule && stringLiteral(descriptor.outlineModule),
     subresourceType: subresources.map(stringLiteral).join(' | ') || 'never',
   });
 }

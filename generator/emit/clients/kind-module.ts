@@ -1,6 +1,6 @@
 // `<singular>.client.ts`: the types, descriptor and client of one version of one kind.
 import type { CrdVersion } from '../../../lib/validator/crd.js';
-import { type Api, schemaOf, singularOf } from '../../model/api.js';
+import { type Api, isConvertedByUs, schemaOf, singularOf } from '../../model/api.js';
 import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';
 import { NOTES } from '../../model/schema.js';
 import { commentText, pascalCase, stringLiteral } from '../identifiers.js';
@@ -10,6 +10,7 @@ import { namespaceOf, resourceShape } from '../types/from-schema.js';
 import { type PrintedTypes, printDeclarations } from '../types/print.js';
 import { printDescriptor } from './descriptor.js';
 import { clientFolder, clientModule, type KindNames, kindNames } from './names.js';
+import { outlineModule } from './outline-module.js';
 import { validatorModule } from './validator-module.js';
 
 export interface KindModule {
@@ -29,6 +30,7 @@ export async function kindModule(api: Api, version: CrdVersion): Promise<KindMod
   const types = await printTypes(api, version, names);
   const folder = clientFolder(crd, version.name);
   const specifier = `./${singularOf(crd)}.client.js`;
+  const outline = isConvertedByUs(api) ? `${singularOf(crd)}.outline` : undefined;
   const text = renderTemplate('clients/client.ts', {
     notice: GENERATED_NOTICE,
     names,
@@ -46,6 +48,7 @@ export async function kindModule(api: Api, version: CrdVersion): Promise<KindMod
       plural: crd.spec.names.plural,
       scope: crd.spec.scope,
       subresources: (['status', 'scale'] as const).filter((name) => version.subresources?.[name]),
+      outlineModule: outline && `./${outline}.js`,
       deprecation: version.deprecated ? (version.deprecationWarning ?? '') : undefined,
     }),
   });
@@ -58,6 +61,7 @@ export async function kindModule(api: Api, version: CrdVersion): Promise<KindMod
     files: [
       { path: `${clientModule(crd, version.name)}.ts`, text },
       { path: `${folder}/${singularOf(crd)}.validator.ts`, text: validatorModule(crd, version, specifier) },
+      ...(outline ? [{ path: `${folder}/${outline}.ts`, text: outlineModule(version) }] : []),
     ],
   };
 }

@@ -1,98 +1,100 @@
 // Answers ConversionReviews.
-import { isJsonObject, type JsonObject } from '../../core/json.js';
+import { setImmediate } from 'node:timers/promises';
+import { isJsonObject, parseJson, type JsonObject } from '../../core/json.js';
 import type { KubeObject } from '../meta.js';
 import { apiVersionOf } from '../resource.js';
+import { decode, encode, encodeItem } from './conversion-codec.js';
+import { convertOnce, type Direction } from './conversion-step.js';
 import type { Conversion } from './define.js';
 import { BadRequestError, causeOf, type Call, type Route } from './review.js';
 
 /** The API server sends a whole list in one review. */
 const MAX_CONVERSION_BYTES = 128 * 1024 * 1024;
 const CONVERSION_TIMEOUT_SECONDS = 30;
+/** A long review makes way for probes, leases and other reviews this often. */
+const OBJECTS_PER_TURN = 100;
+const MALFORMED = 'The request must have a desiredAPIVersion, and objects with metadata.';
 
-export type Direction = 'toStorage' | 'fromStorage';
+interface Step {
+  conversion: Conversion;
+  direction: Direction;
+}
 
 /** `conversions` are all of one kind. */
 export function conversionRoute(conversions: Conversion[]): Route {
-  for (const conversion of conversions) wayToStorage(conversions, apiVersionOf(conversion.for));
+  conversions.forEach((conversion, index) => refuseSecondWay(conversion, conversions.slice(0, index)));
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'ConversionReview',
     maxBodyBytes: MAX_CONVERSION_BYTES,
     timeoutSeconds: CONVERSION_TIMEOUT_SECONDS,
+    codec: { decode, encode },
     answer: (request, call) => answer(conversions, request, call),
   };
 }
 
+/** Two ways between a pair of versions could give two answers. */
+function refuseSecondWay(conversion: Conversion, others: Conversion[]): void {
+  const [from, to] = [apiVersionOf(conversion.for), apiVersionOf(conversion.storage)];
+  const way = wayBetween(others, from, to);
+  if (!way) return;
+  const { kind } = conversion.for;
+  if (way.length === 1 && way[0]!.direction === 'toStorage') {
+    throw new Error(`There are two conversions for ${kind} ${from}.`);
+  }
+  throw new Error(`The conversions of ${kind} go in a circle: ${from} and ${to} are linked already.`);
+}
+
+function wayBetween(conversions: Conversion[], from: string, to: string): Step[] | undefined {
+  const ways = new Map<string, Step[]>([[from, []]]);
+  for (const [version, way] of ways) {
+    for (const conversion of conversions) {
+      const [own, storage] = [apiVersionOf(conversion.for), apiVersionOf(conversion.storage)];
+      if (version === own && !ways.has(storage)) ways.set(storage, [...way, { conversion, direction: 'toStorage' }]);
+      if (version === storage && !ways.has(own)) ways.set(own, [...way, { conversion, direction: 'fromStorage' }]);
+    }
+  }
+  return ways.get(to);
+}
+
 async function answer(conversions: Conversion[], review: JsonObject, call: Call): Promise<object> {
   const { objects, desiredAPIVersion: desired } = review;
-  if (typeof desired !== 'string' || !Array.isArray(objects) || !objects.every(isKubeObject)) {
-    throw new BadRequestError(400, 'The request must have a desiredAPIVersion, and objects with metadata.');
-  }
+  if (typeof desired !== 'string' || !Array.isArray(objects)) throw new BadRequestError(400, MALFORMED);
   try {
-    const convertedObjects: KubeObject[] = [];
+    const convertedObjects: Buffer[] = [];
     await call.withinDeadline(async () => {
-      for (const object of objects as unknown as KubeObject[]) {
+      for (const [index, bytes] of objects.entries()) {
+        if ((index + 1) % OBJECTS_PER_TURN === 0) await setImmediate();
         call.signal.throwIfAborted();
-        convertedObjects.push(await convert(conversions, object, desired));
+        convertedObjects.push(encodeItem(await convert(conversions, objectIn(bytes), desired), index));
       }
     });
     return { result: { status: 'Success' }, convertedObjects };
   } catch (error) {
+    if (error instanceof BadRequestError) throw error;
     call.log.error('The conversion failed', { error, desired });
     return { result: { status: 'Failure', message: causeOf(error) } };
   }
 }
 
-function isKubeObject(value: unknown): boolean {
-  return isJsonObject(value) && typeof value.apiVersion === 'string' && isJsonObject(value.metadata);
-}
-
-/** One step, or several where the storage version has moved and older conversions still name the former one. */
-function wayToStorage(conversions: Conversion[], apiVersion: string): { steps: Conversion[]; end: string } {
-  const steps: Conversion[] = [];
-  for (let end = apiVersion; ;) {
-    const [step, second] = conversions.filter((conversion) => apiVersionOf(conversion.for) === end);
-    if (!step) return { steps, end };
-    if (second) throw new Error(`There are two conversions for ${step.for.kind} ${end}.`);
-    if (steps.includes(step)) {
-      throw new Error(`The conversions of ${step.for.kind} go in a circle at ${end}. The storage version needs none.`);
-    }
-    steps.push(step);
-    end = apiVersionOf(step.storage);
+function objectIn(bytes: unknown): KubeObject {
+  let value: unknown;
+  try {
+    value = Buffer.isBuffer(bytes) && parseJson(bytes.toString());
+  } catch {
+    // The parser's message would quote the body, which may hold a secret.
+    throw new BadRequestError(400, 'The body is not JSON.');
   }
+  if (isJsonObject(value) && typeof value.apiVersion === 'string' && isJsonObject(value.metadata)) {
+    return value as unknown as KubeObject;
+  }
+  throw new BadRequestError(400, MALFORMED);
 }
 
 async function convert(conversions: Conversion[], object: KubeObject, desired: string): Promise<KubeObject> {
-  const up = wayToStorage(conversions, object.apiVersion);
-  const down = wayToStorage(conversions, desired);
-  if (up.end !== down.end) throw new Error(`No conversion leads from ${object.apiVersion} to ${desired}.`);
-
+  const way = wayBetween(conversions, object.apiVersion, desired);
+  if (!way) throw new Error(`No conversion leads from ${object.apiVersion} to ${desired}.`);
   let converted = object;
-  for (const step of up.steps) {
-    if (!down.steps.includes(step)) converted = await convertOnce(step, 'toStorage', converted);
-  }
-  for (const step of down.steps.toReversed()) {
-    if (!up.steps.includes(step)) converted = await convertOnce(step, 'fromStorage', converted);
-  }
+  for (const { conversion, direction } of way) converted = await convertOnce(conversion, direction, converted);
   return converted;
-}
-
-/** The handler may edit `object`. */
-export async function convertOnce(
-  conversion: Conversion,
-  direction: Direction,
-  object: KubeObject,
-): Promise<KubeObject> {
-  const target = direction === 'toStorage' ? conversion.storage : conversion.for;
-  const identity = { ...object.metadata };
-  try {
-    const result: unknown = await conversion[direction](object);
-    if (!isJsonObject(result)) throw new Error(`${direction} must return an object.`);
-    const { labels, annotations } = { ...object.metadata, ...(result.metadata as object | undefined) };
-    const metadata = { ...identity, labels, annotations };
-    return { ...result, apiVersion: apiVersionOf(target), kind: target.kind, metadata };
-  } catch (cause) {
-    const name = [identity.namespace, identity.name].filter(Boolean).join('/');
-    throw new Error(`${target.kind} "${name}" could not become ${target.version}: ${causeOf(cause)}`, { cause });
-  }
 }

@@ -64,7 +64,7 @@ export interface ConversionHandlers<R extends Resource, Storage extends Resource
   fromStorage(stored: ReadOf<Storage>): Converted<R> | Promise<Converted<R>>;
 }
 
-/** What `defineConversion` gives: both directions between one version and the storage version. */
+/** What `defineConversion` gives: both directions between two versions. */
 export interface Conversion<
   R extends Resource = Resource,
   Storage extends Resource = Resource,
@@ -117,8 +117,11 @@ export function defineMutatingWebhook<R extends Resource>(handlers: MutatingHand
 }
 
 /**
- * Converts one version to and from the storage version. Any other pair of versions goes through that one. The runtime
- * sets `apiVersion`, `kind` and `metadata`; any other field that a handler leaves out is lost.
+ * Converts between two versions, whichever of them is stored. Conversions are chained to link any other pair. The
+ * runtime sets `apiVersion`, `kind` and `metadata`; any other field that a handler leaves out is lost.
+ *
+ * Handlers can rely on their types. Under server-side apply the server also sends objects with fields cut out. A handler
+ * is then called several times with stand-ins for those, and whatever came of a stand-in is left out of the answer.
  *
  * @example
  * ```ts

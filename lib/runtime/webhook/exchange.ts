@@ -28,22 +28,25 @@ export async function handleExchange(
     const seconds = Number(/[?&]timeout=(\d+)s/.exec(request.url ?? '')?.[1]) || route.timeoutSeconds;
     const call = new TimedCall(Math.min(seconds, MAX_TIMEOUT_SECONDS), response, () => log.child({ webhook: path }));
     const answer = { uid: review.uid, ...(await route.answer(review, call)) };
-    send(response, 200, { apiVersion: route.apiVersion, kind: route.kind, response: answer });
+    const reply = { apiVersion: route.apiVersion, kind: route.kind, response: answer };
+    send(response, 200, route.codec?.encode(reply) ?? [encodeJson(reply)]);
   } catch (error) {
     const code = error instanceof BadRequestError ? error.status : 500;
     log[code === 500 ? 'error' : 'warn']('Refused a webhook request', { path, code, cause: causeOf(error) });
-    send(response, code, { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message: causeOf(error) });
+    const status = { apiVersion: 'v1', kind: 'Status', status: 'Failure', code, message: causeOf(error) };
+    send(response, code, [encodeJson(status)]);
   }
 }
 
-function send(response: ServerResponse, status: number, body: object): void {
-  const text = encodeJson(body);
-  response.writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(text) });
-  response.end(text);
+function send(response: ServerResponse, status: number, parts: (string | Buffer)[]): void {
+  const length = parts.reduce((sum, part) => sum + Buffer.byteLength(part), 0);
+  response.writeHead(status, { 'content-type': 'application/json', 'content-length': length });
+  for (const part of parts.slice(0, -1)) response.write(part);
+  response.end(parts.at(-1));
 }
 
 /** What comes past the limit is read and dropped, so that the client gets to see the 413. */
-function readBody(request: IncomingMessage, limit: number): Promise<string> {
+function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -58,16 +61,16 @@ function readBody(request: IncomingMessage, limit: number): Promise<string> {
       if (size > limit) refuse();
     };
     request.on('data', keep);
-    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    request.on('end', () => resolve(Buffer.concat(chunks.splice(0))));
     request.on('error', () => reject(new BadRequestError(400, 'The connection ended before the body did.')));
     if (Number(request.headers['content-length']) > limit) refuse();
   });
 }
 
-function reviewIn(text: string, { apiVersion, kind }: Route): JsonObject {
+function reviewIn(body: Buffer, { apiVersion, kind, codec }: Route): JsonObject {
   let review: unknown;
   try {
-    review = parseJson(text);
+    review = codec ? codec.decode(body) : parseJson(body.toString());
   } catch {
     // The parser's message would quote the body, which may hold a secret.
     throw new BadRequestError(400, 'The body is not JSON.');

@@ -20,12 +20,20 @@ export interface Call {
   withinDeadline<T>(work: () => T | Promise<T>): Promise<T>;
 }
 
+export interface Reply {
+  apiVersion: string;
+  kind: string;
+  response: object;
+}
+
 export interface Route {
   apiVersion: string;
   kind: string;
   maxBodyBytes: number;
   /** How long the API server waits, where its URL does not say. */
   timeoutSeconds: number;
+  /** For a review that is too large to be held as one value and one text. Default: plain JSON. */
+  codec?: { decode(body: Buffer): unknown; encode(review: Reply): Buffer[] };
   /** From a review's `request` to its `response`, without the `uid`. */
   answer(request: JsonObject, call: Call): Promise<object>;
 }

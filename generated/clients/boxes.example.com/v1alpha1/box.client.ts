@@ -56,6 +56,7 @@ export const Box: runtime.Resource<Box, BoxInput, 'Namespaced', 'status'> = {
   plural: 'boxes',
   scope: 'Namespaced',
   subresources: ['status'],
+  outline: () => import('./box.outline.js'),
 };
 
 export type BoxClient = runtime.Client<typeof Box>;
