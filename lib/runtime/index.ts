@@ -40,6 +40,8 @@ export { ownerReference } from './controller/owners.js';
 export { annotationsChanged, generationChanged, labelsChanged, type Predicate } from './controller/predicates.js';
 export { startManager, type Manager } from './manager/manager.js';
 export type { ManagerOptions } from './manager/options.js';
+export type { ReadinessCheck, Task, TaskContext } from './manager/tasks.js';
+export { SHARD_LABEL } from './cache/shard.js';
 export { runManager } from './manager/run.js';
 
 export { startWebhookServer } from './manager/webhook-server.js';

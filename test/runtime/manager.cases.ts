@@ -20,6 +20,39 @@ async function fetchText(port, urlPath) {
 }
 
 export function managerCases(test) {
+  test('only the leader runs tasks, restarts one that throws, and keeps the lease until they end', async ({
+    scene,
+  }) => {
+    const steps: string[] = [];
+    const replica = (identity) => {
+      let attempts = 0;
+      const task = async ({ connection, signal }) => {
+        if (++attempts === 1) throw new Error('first try');
+        await connection.client(ConfigMap).create({ metadata: { name: identity } });
+        steps.push(`${identity} starts`);
+        await sleep(600_000, undefined, { signal }).catch(() => sleep(700));
+        steps.push(`${identity} ends`);
+      };
+      return scene.manage({ tasks: [task], leaderElection: { name: 'tasks', identity } });
+    };
+    const first = await replica('a');
+    await first.logged(/first try.*A task failed/);
+    await eventually(() => steps.length === 1);
+    await (await replica('b')).logged(/Waiting for the lease/);
+    await first.manager.stop();
+    assert.equal(steps, ['a starts', 'a ends']);
+    await eventually(() => steps[2] === 'b starts');
+  });
+
+  test('custom readiness checks are named when they fail', async ({ scene }) => {
+    let isUp = false;
+    const readinessChecks = { flag: () => isUp, database: async () => assert.ok(isUp, 'no route') };
+    const { manager } = await scene.manage({ tasks: [() => {}], readinessChecks, probePort: 0 });
+    assert.is(await fetchText(manager.ports.probes, '/readyz'), '503 flag: not ready\ndatabase: no route\n');
+    isUp = true;
+    assert.is(await fetchText(manager.ports.probes, '/readyz'), '200 ok\n');
+  });
+
   test('controllers share one informer for each kind, and an unchanged status is not written', async ({
     scene,
     widgets,

@@ -6,6 +6,7 @@ import type { Logger } from '../log.js';
 import { isSameResource, qualifiedName, type Resource } from '../resource.js';
 import { sharedAbortController, type Backoff } from '../timing.js';
 import { Reflector } from './reflector.js';
+import { shardSelector, type ShardOptions } from './shard.js';
 import { Store } from './store.js';
 
 const DEFAULT_WATCH_BACKOFF = { initialMs: 250, maxMs: 10_000 };
@@ -17,7 +18,7 @@ export interface CacheSelector extends Selectors {
   namespaces?: readonly string[] | undefined;
 }
 
-export interface CacheOptions {
+export interface CacheOptions extends ShardOptions {
   /** Defaults to all. Cluster-scoped kinds are not affected. */
   namespaces?: readonly string[] | undefined;
   selectors?: readonly CacheSelector[] | undefined;
@@ -41,14 +42,21 @@ export class Informers {
   readonly #session: Session;
   readonly #options: CacheOptions;
   readonly #log: Logger;
+  readonly #watched: readonly Resource[];
   readonly #informers: Informer[] = [];
   readonly #stopping = sharedAbortController();
 
-  constructor(session: Session, options: CacheOptions, log: Logger) {
+  /** `watched` kinds are cached whole, whatever their shard. */
+  constructor(session: Session, options: CacheOptions, log: Logger, watched: readonly Resource[]) {
     for (const selector of options.selectors ?? []) selectorQuery(selector); // A bad one fails now, not on each retry.
     this.#session = session;
     this.#options = options;
     this.#log = log;
+    this.#watched = watched;
+  }
+
+  get sharding(): ShardOptions {
+    return this.#options;
   }
 
   get unsynced(): string[] {
@@ -75,13 +83,16 @@ export class Informers {
     const log = this.#log.child({ resource: qualifiedName(resource) });
     const store = new Store((error, key) => log.error('A predicate, map or index function failed', { key, error }));
 
+    const isWhole = this.#watched.some((other) => isSameResource(other, resource));
+    const terms = [selectorQuery(selector ?? {}).labelSelector, !isWhole && shardSelector(this.#options)];
+
     const reflect = (namespace: string | undefined): Promise<void> =>
       new Promise((resolve) => {
         void new Reflector({
           reader: new ResourceReader(this.#session, resource),
           store,
           namespace,
-          labelSelector: selector?.labelSelector,
+          labelSelector: terms.filter(Boolean).join(',') || undefined,
           fieldSelector: selector?.fieldSelector,
           stallTimeoutMs,
           backoff: watchBackoff,

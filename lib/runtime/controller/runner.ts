@@ -1,6 +1,7 @@
 // Runs one controller: turns changes into queued keys, and keys into reconciles.
 import { CacheView } from '../cache/cache.js';
 import type { Informer, Informers } from '../cache/informers.js';
+import { isInShard, type ShardOptions } from '../cache/shard.js';
 import type { Listener } from '../cache/store.js';
 import { Cancellation } from '../cancellation.js';
 import { isMissingObject } from '../client/errors.js';
@@ -36,6 +37,7 @@ export class ControllerRunner {
   readonly queue: WorkQueue;
   readonly #surroundings: Surroundings;
   readonly #primary: Informer;
+  readonly #sharding: ShardOptions;
   readonly #watches: { informer: Informer; watch: Watch<Resource> }[];
   readonly #ownWrites = new OwnWrites();
   readonly #runs = new Map<string, Run>();
@@ -52,6 +54,7 @@ export class ControllerRunner {
     this.definition = definition;
     this.workers = workers;
     this.queue = new WorkQueue(workers, (key) => this.#process(key));
+    this.#sharding = informers.sharding;
     this.#primary = informers.ensure(definition.for);
     this.#watches = [...owns.map((child) => ownerWatch(child, definition.for)), ...watches].map((watch) => ({
       informer: informers.ensure(watch.resource),
@@ -72,7 +75,7 @@ export class ControllerRunner {
     await Promise.all(informers.map(({ synced }) => synced));
     if (this.#isStopping) return;
     this.#unsubscribes.push(
-      this.#primary.store.subscribe((previous, current) => this.#onChange(previous, current)),
+      this.#primary.store.subscribe((previous, current) => this.#onChange(this.#ours(previous), this.#ours(current))),
       ...this.#watches.map(({ informer, watch }) => informer.store.subscribe(this.#listenerFor(watch))),
     );
     // A child that was made and deleted while its watch was down is in no list, yet its owner must hear of it.
@@ -97,6 +100,10 @@ export class ControllerRunner {
     return this.#surroundings.events;
   }
 
+  #ours(object: KubeObject | undefined): KubeObject | undefined {
+    return object && isInShard(object, this.#sharding) ? object : undefined;
+  }
+
   #enqueueAll(): void {
     for (const key of this.#primary.store.objects.keys()) this.queue.add(key);
   }
@@ -108,6 +115,7 @@ export class ControllerRunner {
   }
 
   #onChange(previous: KubeObject | undefined, current: KubeObject | undefined): void {
+    if (!current && !previous) return;
     const { metadata } = (current ?? previous)!;
     const key = keyText(metadata);
     const run = this.#runs.get(key);
@@ -152,7 +160,7 @@ export class ControllerRunner {
 
   async #process(key: string): Promise<void> {
     const { objects } = this.#primary.store;
-    const cached = objects.get(key);
+    const cached = this.#ours(objects.get(key));
     if (!cached) return;
     const started = performance.now();
     const run: Run = { cancellation: new Cancellation(), undecided: [] };

@@ -5,11 +5,12 @@ import type { Session } from '../client/resource-reader.js';
 import { definitionOf } from '../controller/define.js';
 import { ControllerRunner } from '../controller/runner.js';
 import { createLogger, type Logger } from '../log.js';
-import { endsWithin } from '../timing.js';
+import { endsWithin, sharedAbortController } from '../timing.js';
 import { serveEndpoints, type Listening, type Reply } from './endpoints.js';
 import { LeaderElection } from './leader-election.js';
 import type { Metrics } from './metrics.js';
-import { checkOptions, type ManagerOptions } from './options.js';
+import { checkOptions, electionOf, type ManagerOptions } from './options.js';
+import { failedChecks, runTasks } from './tasks.js';
 import { startWebhookServer } from './webhook-server.js';
 
 /** With the steps after it, this fits in the 30 seconds that a Pod has by default. */
@@ -71,6 +72,8 @@ class RunningManager implements Manager {
   readonly #informers: Informers;
   readonly #election: LeaderElection | undefined;
   readonly #servers: Listening[] = [];
+  readonly #endOfTasks = sharedAbortController();
+  #tasks: Promise<unknown> | undefined;
   #runners: ControllerRunner[] = [];
   #stopping: Promise<void> | undefined;
   #finish: (error?: Error) => void = () => {};
@@ -79,8 +82,12 @@ class RunningManager implements Manager {
     this.#options = options;
     this.#session = session;
     this.#log = log;
-    this.#informers = new Informers(session, options, log);
-    this.#election = options.leaderElection && new LeaderElection(session, options.leaderElection, log);
+    const watched = (options.controllers ?? [])
+      .map(definitionOf)
+      .flatMap(({ owns = [], watches = [] }) => [...owns, ...watches.map(({ resource }) => resource)]);
+    this.#informers = new Informers(session, options, log, watched);
+    const lease = electionOf(options);
+    this.#election = lease && new LeaderElection(session, lease, log);
     this.done = new Promise((resolve, reject) => (this.#finish = (error) => (error ? reject(error) : resolve())));
   }
 
@@ -89,12 +96,13 @@ class RunningManager implements Manager {
   }
 
   async start(): Promise<void> {
-    const { controllers = [], metricsPort, leaderElection, namespaces = 'all' } = this.#options;
+    const { controllers = [], tasks = [], metricsPort, shard, namespaces = 'all' } = this.#options;
+    const leaderElection = electionOf(this.#options);
     const metrics = metricsPort === undefined ? undefined : new (await import('./metrics.js')).Metrics();
     // Before the caches, since listing a kind may need its conversion webhook.
     await this.#serveWebhooks(metrics);
 
-    this.#log.info('Starting', { server: this.#session.transport.server, namespaces });
+    this.#log.info('Starting', { server: this.#session.transport.server, namespaces, shard });
     const election = this.#election;
     const session = { ...this.#session, guard: election && (() => election.assertLeader()) };
     metrics?.observeRequests(session.transport);
@@ -105,9 +113,12 @@ class RunningManager implements Manager {
     if (leaderElection) metrics?.observeLeadership(leaderElection.name, () => this.isLeader);
     await this.#serveEndpoints(metrics);
 
-    const startControllers = (): void => this.#runners.forEach((runner) => void runner.start());
-    if (election) election.start(startControllers, (error) => this.#onLeaseLost(error));
-    else startControllers();
+    const lead = (): void => {
+      for (const runner of this.#runners) void runner.start();
+      if (shard === undefined) this.#tasks = runTasks(tasks, session, this.#endOfTasks.signal, this.#log);
+    };
+    if (election) election.start(lead, (error) => this.#onLeaseLost(error));
+    else lead();
   }
 
   stop(): Promise<void> {
@@ -115,6 +126,7 @@ class RunningManager implements Manager {
   }
 
   #onLeaseLost(error: Error): void {
+    this.#endOfTasks.abort(error);
     for (const runner of this.#runners) {
       void runner.drain();
       runner.abortRuns(error);
@@ -127,13 +139,14 @@ class RunningManager implements Manager {
   /** The lease is renewed, and webhooks are served, for as long as a reconcile may still be writing. */
   async #shutDown(): Promise<void> {
     const { shutdownTimeoutMs = DEFAULT_SHUTDOWN_TIMEOUT_MS } = this.#options;
-    const drained = Promise.all(this.#runners.map((runner) => runner.drain()));
+    this.#endOfTasks.abort(new Error('The manager is shutting down.'));
+    const drained = Promise.all([this.#tasks, ...this.#runners.map((runner) => runner.drain())]);
     let isIdle = await endsWithin(drained, shutdownTimeoutMs);
     if (!isIdle) {
       this.#log.warn('Aborting the reconciles that have not finished', { shutdownTimeoutMs });
       for (const runner of this.#runners) runner.abortRuns(new Error('The manager is shutting down.'));
       isIdle = await endsWithin(drained, LAST_CHANCE_MS);
-      if (!isIdle) this.#log.error('A reconcile has ignored its abort signal, so any lease is left to expire');
+      if (!isIdle) this.#log.error('A reconcile or task has ignored its abort signal, so any lease is left to expire');
     }
     await endsWithin(Promise.all(this.#runners.map(({ events }) => events.flush())), LAST_CHANCE_MS);
     for (const { events } of this.#runners) events.discardWaiting();
@@ -181,12 +194,12 @@ class RunningManager implements Manager {
   }
 
   /** A Service sends webhook requests only to ready Pods, and the caches may be waiting for just those requests. */
-  #readiness(): Reply {
+  async #readiness(): Promise<Reply> {
     if (this.#stopping) return { code: 503, body: 'shutting down\n' };
     const waitingFor = this.ports.webhooks === undefined ? this.#informers.unsynced : [];
-    return waitingFor.length > 0
-      ? { code: 503, body: `waiting to list ${waitingFor.join(', ')}\n` }
-      : { code: 200, body: 'ok\n' };
+    const problems = await failedChecks(this.#options.readinessChecks ?? {});
+    if (waitingFor.length > 0) problems.unshift(`waiting to list ${waitingFor.join(', ')}`);
+    return problems.length > 0 ? { code: 503, body: `${problems.join('\n')}\n` } : { code: 200, body: 'ok\n' };
   }
 }
 

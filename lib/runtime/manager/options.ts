@@ -7,12 +7,17 @@ import type { Controller } from '../controller/define.js';
 import { LOG_LEVELS, type Logger, type LogLevel } from '../log.js';
 import type { Webhook } from '../webhook/define.js';
 import type { LeaderElectionOptions } from './leader-election.js';
+import type { ReadinessCheck, Task } from './tasks.js';
 
 /** What a manager runs, and how. Its servers and leader election are off unless their options are given. */
 export interface ManagerOptions extends CacheOptions {
   controllers?: readonly Controller[] | undefined;
   /** Served by every replica, leader or not, if `webhookCertDir` is given. */
   webhooks?: readonly Webhook[] | undefined;
+  /** Run while this replica leads. A manager with a `shard` runs none, so that each runs once in the whole operator. */
+  tasks?: readonly Task[] | undefined;
+  /** By the name that `/readyz` shows when one fails. */
+  readinessChecks?: Readonly<Record<string, ReadinessCheck>> | undefined;
   /** Defaults to `connect()`. One that is given is left open at the end. */
   connection?: Connection | undefined;
   log?: Logger | undefined;
@@ -35,11 +40,12 @@ const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 const LEASE_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
 export function checkOptions(options: ManagerOptions): void {
-  const { controllers = [], webhooks = [], selectors = [], leaderElection, stallTimeoutMs } = options;
+  const { controllers = [], webhooks = [], tasks = [], selectors = [], shard, shards, stallTimeoutMs } = options;
+  const leaderElection = electionOf(options);
   const refuse = (problem: string): never => {
     throw new ConfigError(problem);
   };
-  if (controllers.length === 0 && (webhooks.length === 0 || !options.webhookCertDir)) {
+  if (controllers.length + tasks.length === 0 && (webhooks.length === 0 || !options.webhookCertDir)) {
     refuse('There is nothing to run: no controllers, and no webhooks with a folder of certificates.');
   }
   const names = controllers.map(({ name }) => name);
@@ -51,6 +57,9 @@ export function checkOptions(options: ManagerOptions): void {
     const wrong = namespaces?.find((namespace) => !NAMESPACE_NAME.test(namespace));
     if (wrong !== undefined) refuse(`"${wrong}" is not a valid namespace.`);
   }
+  const wrongShard = [shard, ...(shards ?? [])].find((name) => name !== undefined && !NAMESPACE_NAME.test(name));
+  if (wrongShard !== undefined) refuse(`"${wrongShard}" cannot name a shard: use lower-case letters, digits and "-".`);
+  if (shard !== undefined && shards?.includes(shard) === false) refuse(`The shard "${shard}" is not among "shards".`);
   if (leaderElection && !LEASE_NAME.test(leaderElection.name)) {
     refuse(`"${leaderElection.name}" is not a valid name for a Lease.`);
   }
@@ -59,9 +68,18 @@ export function checkOptions(options: ManagerOptions): void {
   if (!((stallTimeoutMs ?? Infinity) >= 2000)) refuse('The stall timeout must be at least 2 seconds.');
 }
 
+/** Each shard has a lease of its own. */
+export function electionOf({ leaderElection, shard }: ManagerOptions): LeaderElectionOptions | undefined {
+  return leaderElection && shard ? { ...leaderElection, name: `${leaderElection.name}-${shard}` } : leaderElection;
+}
+
 /** What the environment sets wins over what the code gives. An empty variable counts as unset. */
 export function withEnvironment(options: ManagerOptions, env: Environment): ManagerOptions {
   const text = (name: string): string | undefined => env[name]?.trim() || undefined;
+  const list = (name: string): string[] | undefined =>
+    text(name)
+      ?.split(/[\s,]+/)
+      .filter(Boolean);
   const numeric = (name: string, expected: string, isValid: (value: number) => boolean): number | undefined => {
     const given = text(name);
     if (given === undefined) return undefined;
@@ -79,10 +97,9 @@ export function withEnvironment(options: ManagerOptions, env: Environment): Mana
   const leaseName = text('CRDGEN_LEASE_NAME') ?? lease?.name;
   return {
     ...options,
-    namespaces:
-      text('CRDGEN_NAMESPACES')
-        ?.split(/[\s,]+/)
-        .filter(Boolean) ?? options.namespaces,
+    namespaces: list('CRDGEN_NAMESPACES') ?? options.namespaces,
+    shard: text('CRDGEN_SHARD') ?? options.shard,
+    shards: list('CRDGEN_SHARDS') ?? options.shards,
     probePort: port('CRDGEN_PROBE_PORT') ?? options.probePort,
     metricsPort: port('CRDGEN_METRICS_PORT') ?? options.metricsPort,
     webhookCertDir: text('CRDGEN_WEBHOOK_CERT_DIR') ?? options.webhookCertDir,
