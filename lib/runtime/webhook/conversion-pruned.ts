@@ -3,8 +3,7 @@
 //
 // The handler runs several times, with other stand-ins in the gaps each time. What differs between its answers came of
 // a stand-in, and is left out.
-import { equalJson, getOwn, isJsonObject, parseJson, setOwn } from '../../core/json.js';
-import { stringifyJson, type JsonObject, type JsonValue } from '../../core/json.js';
+import { equalJson, getOwn, isJsonObject, setOwn, type JsonObject, type JsonValue } from '../../core/json.js';
 import type { Outline } from '../outline.js';
 import {
   COMMON_TEXT_VARIANTS,
@@ -86,13 +85,12 @@ class Trial {
     private readonly handler: Handler,
   ) {}
 
-  /** Without the variants that the handler refuses, and as plain JSON. */
+  /** Without the variants that the handler refuses. */
   async answers(variants: Variant[]): Promise<Map<Variant, JsonValue>> {
     const answers = new Map<Variant, JsonValue>();
     for (const variant of variants) {
       try {
-        const answer = await this.answer(variant);
-        answers.set(variant, parseJson(stringifyJson(answer)) as JsonValue);
+        answers.set(variant, asData(await this.answer(variant)));
       } catch {
         // Another variant may suit it.
       }
@@ -145,8 +143,6 @@ class Sieve {
   private value(answers: Answers, outline: Outline | undefined): Maybe {
     const { varied, withDefaults, forOtherData, given } = answers;
     const [first] = withDefaults;
-    // A NaN, made of a field that is not there.
-    if (first === null && given !== null && !outline?.nullable) return undefined;
     if (first === undefined || allEqual(varied)) return varied[0];
     if (withDefaults.every(isJsonObject)) {
       const kept = this.fields(answers, outline);
@@ -177,6 +173,15 @@ class Sieve {
     );
     return kept.length > 0 ? kept : undefined;
   }
+}
+
+/** As it would be sent, except that NaN stays: it equals nothing, so it is left out like a stand-in. */
+function asData(value: unknown): JsonValue {
+  if (value instanceof Date) return value.toJSON();
+  if (Array.isArray(value)) return value.map(asData);
+  if (!isJsonObject(value)) return value as JsonValue;
+  const entries = Object.entries(value).filter(([, field]) => field !== undefined);
+  return Object.fromEntries(entries.map(([key, field]) => [key, asData(field)]));
 }
 
 function descend({ varied, withDefaults, forOtherData, given }: Answers, step: (value: Maybe) => Maybe): Answers {
