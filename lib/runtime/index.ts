@@ -34,6 +34,7 @@ export { ApiError, ConfigError, ConnectionError, type StatusCause } from './clie
 export { createLogger, type LogFields, type Logger, type LogLevel, type LogOptions } from './log.js';
 
 export { defineIndex, type Cache, type CacheIndex } from './cache/cache.js';
+export { child, handOver, type Child, type ChildrenOptions } from './controller/children/child.js';
 export { findCondition, type ConditionInput } from './controller/conditions.js';
 export { defineController, type Controller, type ReconcileContext, type ReconcileResult } from './controller/define.js';
 export { ownerReference } from './controller/owners.js';

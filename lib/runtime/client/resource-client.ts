@@ -7,6 +7,7 @@ import { hasCode } from './errors.js';
 import { encodeJson, isStoredAs } from './json.js';
 import { collectionPath, selectorQuery, withQuery } from './paths.js';
 import { ResourceReader, type AnyTarget, type Namespaces } from './resource-reader.js';
+import { withSecretData } from './secret-data.js';
 import type {
   ApplyOptions,
   CallOptions,
@@ -34,13 +35,15 @@ interface Input {
 export class ResourceClient extends ResourceReader {
   async create(object: Input, options: WriteOptions = {}): Promise<KubeObject> {
     const path = collectionPath(this.resource, object.metadata?.namespace ?? this.session.namespace);
+    // The server refuses the version that a copy of another object has.
+    const metadata = object.metadata && { ...object.metadata, resourceVersion: undefined };
     return this.call('POST', path + this.#writeQuery(options), options, {
-      body: encodeJson(this.withTypeMeta(object)),
+      body: encodeJson(this.withTypeMeta({ ...object, metadata })),
     });
   }
 
   replace(object: Input, options?: WriteOptions): Promise<KubeObject> {
-    return this.#write(object.metadata ?? {}, undefined, this.withTypeMeta(object), undefined, options);
+    return this.#replace(object, undefined, options);
   }
 
   update(target: AnyTarget, mutate: Mutation<KubeObject>, options: WriteOptions = {}): Promise<KubeObject> {
@@ -57,12 +60,13 @@ export class ResourceClient extends ResourceReader {
 
   apply(object: Input, options?: ApplyOptions): Promise<KubeObject> {
     const metadata = { ...object.metadata, managedFields: undefined };
-    return this.#write(metadata, undefined, this.withTypeMeta({ ...object, metadata }), APPLY_PATCH, options);
+    const content = withSecretData(this.withTypeMeta<object>({ ...object, metadata }));
+    return this.#write(metadata, undefined, content, APPLY_PATCH, options);
   }
 
   async delete(target: AnyTarget, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
     const answer = await this.callObject('DELETE', target, undefined, '', options, { body: deleteBody(options) });
-    return answer.metadata?.uid ? answer : undefined;
+    return isHeld(answer) ? answer : undefined;
   }
 
   async deleteCollection(options: DeleteOptions & Selectors & Namespaces = {}): Promise<void> {
@@ -75,7 +79,7 @@ export class ResourceClient extends ResourceReader {
   }
 
   replaceStatus(object: Input, options?: WriteOptions): Promise<KubeObject> {
-    return this.#write(object.metadata ?? {}, 'status', this.withTypeMeta(object), undefined, options);
+    return this.#replace(object, 'status', options);
   }
 
   updateStatus(target: AnyTarget, mutate: Mutation<KubeObject>, options: WriteOptions = {}): Promise<KubeObject> {
@@ -128,6 +132,25 @@ export class ResourceClient extends ResourceReader {
     return answer;
   }
 
+  /** Most built-in kinds take a write that names no version, and custom ones need to be told the present one. */
+  async #replace(object: Input, subresource: Subresource | undefined, options: WriteOptions = {}): Promise<KubeObject> {
+    const remaining = this.sharingDeadline(options);
+    const given = object.metadata ?? {};
+    for (let attempt = 1, metadata = given; ; attempt++) {
+      try {
+        const content = this.withTypeMeta({ ...object, metadata });
+        return await this.#write(metadata, subresource, content, undefined, remaining());
+      } catch (error) {
+        const needsVersion =
+          (hasCode(error, 422) && error.causes.some(({ field }) => field === 'metadata.resourceVersion')) ||
+          (hasCode(error, 409) && attempt > 1);
+        if (!needsVersion || given.resourceVersion || attempt === MAX_CONFLICT_ATTEMPTS) throw error;
+        const current = await this.callObject('GET', given, subresource, '', remaining());
+        metadata = { ...given, resourceVersion: current.metadata.resourceVersion };
+      }
+    }
+  }
+
   async #update(
     target: AnyTarget,
     subresource: Subresource | undefined,
@@ -157,6 +180,13 @@ export class ResourceClient extends ResourceReader {
       force,
     });
   }
+}
+
+/** For some kinds, the server answers a delete with the object's last state, though it is gone. */
+function isHeld({ apiVersion, kind, metadata, spec }: KubeObject & { spec?: { finalizers?: string[] } }): boolean {
+  if (!metadata?.deletionTimestamp) return false;
+  if (apiVersion === 'v1' && kind === 'Namespace' && spec?.finalizers?.length) return true;
+  return Boolean(metadata.finalizers?.length || metadata.deletionGracePeriodSeconds);
 }
 
 function deleteBody({ dryRun, gracePeriodSeconds, propagationPolicy, preconditions }: DeleteOptions): string {

@@ -179,7 +179,8 @@ export class ResourceReader {
 
   /** Items in lists of built-in kinds come without these two fields, and writers may leave them out. */
   protected withTypeMeta<T extends object>(object: T): T {
-    return { apiVersion: apiVersionOf(this.resource), kind: this.resource.kind, ...object };
+    const { apiVersion = apiVersionOf(this.resource), kind = this.resource.kind } = object as Partial<KubeObject>;
+    return Object.assign({ apiVersion, kind }, object, { apiVersion, kind });
   }
 
   #collection({ namespace, allNamespaces }: Namespaces): string {

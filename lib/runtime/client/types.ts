@@ -119,7 +119,7 @@ export interface ObjectCalls<R extends Resource> {
   patch(target: Target<R>, patch: MergePatch<InputOf<R>>, options?: WriteOptions): Promise<ReadOf<R>>;
   jsonPatch(target: Target<R>, patch: readonly JsonPatchOperation[], options?: WriteOptions): Promise<ReadOf<R>>;
   apply(object: Applied<R>, options?: ApplyOptions): Promise<ReadOf<R>>;
-  /** Gives the object if the server answers with it, as it does while a finalizer holds it. */
+  /** Gives the object while a finalizer or a grace period holds it, and `undefined` if it is gone. */
   delete(target: Target<R>, options?: DeleteOptions): Promise<ReadOf<R> | undefined>;
   deleteCollection(options?: Omit<DeleteOptions, 'preconditions'> & Selectors & InNamespace<R>): Promise<void>;
 }

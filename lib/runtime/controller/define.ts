@@ -6,6 +6,7 @@ import type { Logger } from '../log.js';
 import type { ObjectKey } from '../meta.js';
 import type { ReadOf, Resource, StatusOf } from '../resource.js';
 import type { Backoff } from '../timing.js';
+import type { Child as Manifest, ChildrenOptions, NoChild, StoredChildren } from './children/child.js';
 import type { ConditionInput } from './conditions.js';
 import type { EventType } from './events.js';
 import type { Predicate } from './predicates.js';
@@ -39,6 +40,14 @@ export interface ReconcileContext<R extends Resource> {
     child: Applied<Child>,
     options?: { adopt?: boolean },
   ): Promise<ReadOf<Child>>;
+  /**
+   * Applies the children in order, then deletes the owned ones that are not listed. Their kinds must be in `owns`. An
+   * unchanged child costs no request. A falsy entry is skipped, and so is a child of an optional kind that is absent.
+   */
+  applyChildren<List extends readonly (Manifest<unknown> | NoChild)[] | []>(
+    children: List,
+    options?: ChildrenOptions,
+  ): Promise<StoredChildren<List>>;
   /** Shows in `kubectl describe`. It is written in the background, and repeats are counted. */
   recordEvent(type: EventType, reason: string, message: string): void;
 }

@@ -7,13 +7,13 @@ import type { Cancellation } from '../cancellation.js';
 import { SessionConnection } from '../client/connect.js';
 import { ResourceClient } from '../client/resource-client.js';
 import type { Session } from '../client/resource-reader.js';
-import type { Applied } from '../client/types.js';
 import type { Logger } from '../log.js';
 import type { KubeObject } from '../meta.js';
 import { isSameResource, type Resource } from '../resource.js';
+import { Children } from './children/children.js';
 import type { AnyDefinition, ReconcileContext, ReconcileResult } from './define.js';
 import type { EventRecorder } from './events.js';
-import { byControllerUid, controllerOf, ownedMetadata, refersTo } from './owners.js';
+import { byControllerUid } from './owners.js';
 import { Subject } from './subject.js';
 
 /** What all of a controller's reconciles share. */
@@ -77,6 +77,7 @@ export class Reconciliation {
     const { name, namespace, uid, generation } = object.metadata;
     const cancellation = this.#cancellation;
     const connection = new SessionConnection(this.#session);
+    const children = this.#children(object);
     return {
       get signal() {
         return cancellation.signal;
@@ -88,33 +89,24 @@ export class Reconciliation {
       setStatus: (fields, conditions = []) => this.#subject.setStatus(fields, conditions, generation),
       setCondition: (condition) => this.#subject.setStatus({}, [condition], generation),
       owned: (resource) => this.#cache.lookUp({ resource, values: byControllerUid }, uid),
-      applyOwned: (resource, child, options) => this.#applyOwned(resource, child, options?.adopt ?? false),
+      applyOwned: (resource, child, options) => children.applyOne(resource, child, options?.adopt),
+      applyChildren: (list, options) => children.applyAll(list, options) as Promise<never>,
       recordEvent: (type, reason, message) => events.record(object, type, reason, message),
     };
   }
 
-  async #applyOwned(resource: Resource, child: Applied<Resource>, adopts: boolean): Promise<KubeObject> {
-    const owner = this.#subject.current;
-    const metadata = ownedMetadata(owner, resource, child.metadata);
-    const client = new ResourceClient(this.#session, resource);
-    // The cache may lag, or leave the object out by a selector, so only the server can say that there is none.
-    const cached = this.#cache.has(resource) ? this.#cache.get(resource, metadata) : undefined;
-    const existing = cached ?? (await client.find(metadata));
-    if (existing) this.#checkMayControl(existing, adopts);
-    return client.apply({ ...child, metadata }, { force: true });
-  }
-
-  /** By name and not by uid: an owner that was deleted and made again takes over what is left of its children. */
-  #checkMayControl(child: KubeObject, adopts: boolean): void {
-    const controller = controllerOf(child);
-    const exists = `${child.kind} "${child.metadata.name}" already exists`;
-    if (!controller) {
-      if (!adopts) throw new Error(`${exists} without an owner. Delete it, or apply it with "adopt".`);
-    } else if (
-      !refersTo(controller, this.#surroundings.definition.for) ||
-      controller.name !== this.#subject.current.metadata.name
-    ) {
-      throw new Error(`${exists}, and belongs to ${controller.kind} "${controller.name}".`);
-    }
+  #children(owner: KubeObject): Children {
+    const { definition } = this.#surroundings;
+    const cache = this.#cache;
+    return new Children({
+      controller: this.#surroundings,
+      session: this.#session,
+      owner,
+      ownerKind: definition.for,
+      owns: definition.owns ?? [],
+      isAbsent: () => false,
+      cached: (resource, key) => (cache.has(resource) ? cache.get(resource, key) : undefined),
+      owned: (resource) => cache.lookUp({ resource, values: byControllerUid }, owner.metadata.uid),
+    });
   }
 }

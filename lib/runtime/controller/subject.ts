@@ -6,7 +6,7 @@ import { CONFLICT_BACKOFF, MAX_CONFLICT_ATTEMPTS, type ResourceClient } from '..
 import type { JsonPatchOperation } from '../client/types.js';
 import type { Condition, KubeObject } from '../meta.js';
 import { backoffDelay, pause } from '../timing.js';
-import { withCondition, type ConditionInput } from './conditions.js';
+import { conditionShapeOf, type ConditionInput } from './conditions.js';
 
 /** Ends a reconcile whose object was deleted. It counts as a success. */
 export class ObjectGoneError extends Error {
@@ -37,13 +37,15 @@ export class Subject {
   ): Promise<void> {
     const { resource } = this.#client;
     if (!resource.subresources.includes('status')) throw new Error(`${resource.kind} has no status subresource.`);
-    await this.#edit('/status', ({ status: previous = {} }) => {
+    const shape = conditionShapeOf(resource);
+    const statusFor = ({ status: previous = {} }: WithStatus): unknown => {
       const status = cloneJson({ ...previous, ...fields });
       for (const condition of conditions) {
-        status.conditions = withCondition(status.conditions ?? [], condition, generation);
+        status.conditions = shape.set(status.conditions ?? [], condition, generation);
       }
       return isStoredAs(status, previous) ? undefined : status;
-    });
+    };
+    await shape.learning(() => this.#edit('/status', statusFor));
   }
 
   /** The server lets nobody add a finalizer once deletion has begun. */
