@@ -31,6 +31,8 @@ export type { Outline } from './outline.js';
 export type { InputOf, ReadOf, Resource, StatusOf } from './resource.js';
 export { connect, type ConnectOptions } from './client/connect.js';
 export { ApiError, ConfigError, ConnectionError, type StatusCause } from './client/errors.js';
+export { evictPod, execInPod, followPodLogs, podLogs, serviceAccountToken } from './client/subresources.js';
+export type { ExecOptions, ExecResult, LogsOptions, TokenOptions } from './client/subresources.js';
 export { createLogger, type LogFields, type Logger, type LogLevel, type LogOptions } from './log.js';
 
 export { defineIndex, type Cache, type CacheIndex } from './cache/cache.js';

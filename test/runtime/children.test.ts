@@ -1,7 +1,9 @@
 // Children on a real server: what is sent, what is deleted, and the traps of server-side apply.
 import * as assert from 'uvu/assert';
 import { Deployment, StatefulSet } from '../../lib/k8s/apps/v1.js';
-import { ConfigMap, Secret, Service } from '../../lib/k8s/core/v1.js';
+import { Job } from '../../lib/k8s/batch/v1.js';
+import { ConfigMap, Namespace, Secret, Service } from '../../lib/k8s/core/v1.js';
+import { ClusterRole } from '../../lib/k8s/rbac/v1.js';
 import { SessionConnection } from '../../lib/runtime/client/connect.js';
 import { child, defineController, handOver } from '../../lib/runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
@@ -152,6 +154,9 @@ test('a field that is handed over keeps its value, and can be taken back', async
     password: btoa('first'),
     a: 'Yg==',
   });
+  await seen(Secret);
+  await apply([secret({ password: handOver('third'), a: 'b' })], { prune: [] });
+  assert.equal(sent, []);
   const misplaced = scene.admin.client(Deployment).apply(deployment({ replicas: handOver() }));
   assert.match((await failureOf(misplaced)).message, 'works only in applyChildren and applyOwned');
 });
@@ -240,6 +245,62 @@ test('what an adopted child was made with does not outlive the manifest', async 
   const own = (data) => inReconcile(({ applyOwned }) => applyOwned(ConfigMap, map('m', data), { adopt: true }));
   await own({ a: '1', b: '2' });
   assert.equal((await own({ a: '1' })).data, { a: '1', c: '3' });
+});
+
+test('a child that a finalizer holds is deleted once, one that was released stays, and a Job orphans nothing', async ({
+  scene,
+}) => {
+  const { apply, inReconcile, seen, sent } = await operate(scene, [ConfigMap, Job]);
+  const maps = scene.admin.client(ConfigMap);
+  const job = child(Job, {
+    metadata,
+    spec: { template: { spec: { restartPolicy: 'Never', containers: [{ name: 'a', image: 'a' }] } } },
+  });
+  await apply([
+    job,
+    child(ConfigMap, { metadata: { name: 'held', finalizers: ['example.com/hold'] } }),
+    map('released'),
+  ]);
+  await seen(Job);
+  await seen(ConfigMap, 'released');
+  await inReconcile(async ({ applyChildren }) => {
+    await maps.patch('released', { metadata: { ownerReferences: null } });
+    await applyChildren([]);
+  });
+  assert.equal([await namesOf(scene, ConfigMap), await namesOf(scene, Job)], [['held', 'released'], []]);
+  for (const [kind, name] of [[Job], [ConfigMap, 'held']]) await seen(kind, name);
+  await apply([]);
+  assert.equal(sent, []);
+});
+
+test("an aggregated role's rules, and a handed-over part of a list's entry, are left alone", async ({ scene }) => {
+  const { apply } = await operate(scene);
+  const limits = { cpu: '2' };
+  await apply([deployment({}, { resources: handOver({ limits: { cpu: '1' } }) })]);
+  const edit = ({ spec }) => {
+    spec.template.spec.containers[0].resources = { limits };
+    spec.template.spec.containers.unshift({ name: 'sidecar', image: 's' });
+  };
+  await scene.admin.client(Deployment).update('web', edit, { fieldManager: 'tuner' });
+  const [{ spec }] = await apply([deployment({}, { image: 'web:2', resources: handOver() })]);
+  assert.equal(
+    spec.template.spec.containers.map(({ image, resources }) => [image, resources]),
+    [
+      ['s', {}],
+      ['web:2', { limits }],
+    ],
+  );
+
+  const roles = scene.admin.client(ClusterRole);
+  const rules = [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }];
+  const aggregationRule = { clusterRoleSelectors: [{ matchLabels: labels }] };
+  await roles.create({ metadata, aggregationRule, rules }, { fieldManager: 'aggregator' });
+  let role;
+  const reconcile = async (_, { applyOwned }) =>
+    void (role = await applyOwned(ClusterRole, { metadata, aggregationRule, rules: [] }, { adopt: true }));
+  const selectors = [{ resource: Namespace, fieldSelector: { 'metadata.name': scene.namespace } }];
+  await scene.manage({ selectors, controllers: [defineController({ for: Namespace, reconcile })] });
+  assert.equal((await eventually(() => role ?? false)).rules, rules);
 });
 
 test('what no apply can do is explained, and changes nothing', async ({ scene }) => {

@@ -2,8 +2,10 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
+import https from 'node:https';
 import net from 'node:net';
 import path from 'node:path';
+import tls from 'node:tls';
 import { inspect } from 'node:util';
 import * as assert from 'uvu/assert';
 import { connect } from '../../lib/runtime/index.js';
@@ -80,7 +82,108 @@ async function startTunnel(scene, protocol: 'http' | 'socks5') {
   return { asked, address: `127.0.0.1:${(server.address() as net.AddressInfo).port}` };
 }
 
+/** A root, an intermediate, and a serving certificate for 127.0.0.1 and two other addresses. */
+async function certificateChain() {
+  const { generate } = await import('selfsigned');
+  const issue = (value, extensions, issuer?) =>
+    generate([{ name: 'commonName', value }], {
+      keyType: 'ec',
+      algorithm: 'sha256',
+      notBeforeDate: new Date(Date.now() - 60_000),
+      extensions,
+      ca: issuer && { key: issuer.private, cert: issuer.cert },
+    });
+  const authority = [{ name: 'basicConstraints', cA: true, critical: true }];
+  const root = await issue('root', authority);
+  const intermediate = await issue('intermediate', authority, root);
+  const altNames = ['127.0.0.1', '127.0.0.9', '::1'].map((ip) => ({ type: 7, ip }));
+  const leaf = await issue('leaf', [{ name: 'subjectAltName', altNames }], intermediate);
+  return { root: root.cert, intermediate: intermediate.cert, leaf: leaf.cert, key: leaf.private };
+}
+
+async function urlOf(scene, server) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  scene.atEnd(() => server.close());
+  return `https://127.0.0.1:${server.address().port}`;
+}
+
+/** Ends TLS with a certificate of its own in front of the API server, as a hosted cluster's balancer does. */
+function frontOf(plane, certificate) {
+  return tls.createServer(certificate, (client) => {
+    const upstream = tls.connect({ host: '127.0.0.1', port: Number(new URL(plane.url).port), ca: plane.ca });
+    for (const socket of [client, upstream]) socket.on('error', () => {});
+    client.pipe(upstream).pipe(client);
+  });
+}
+
 export function connectionCases(test) {
+  test('trusts what kubectl trusts, and no more', async ({ plane, scene }) => {
+    const { root, intermediate, leaf, key } = await certificateChain();
+    const front = frontOf(plane, { cert: `${leaf}\n${intermediate}`, key });
+    const names: unknown[] = [];
+    front.on('secureConnection', ({ servername }: any) => names.push(servername));
+    const server = await urlOf(scene, front);
+    const through = (authority, fields = {}, env = {}) => {
+      const trust = { 'certificate-authority': '', 'certificate-authority-data': base64(authority) };
+      return userThrough({ env, kubeconfig: kubeconfigFor(plane, { cluster: { server, ...trust, ...fields } }) });
+    };
+    const folder = temporaryFolder({ 'root.pem': root });
+    const inFile = { SSL_CERT_FILE: path.join(folder, 'root.pem') };
+    for (const [authority, fields, env] of [
+      [intermediate],
+      [leaf],
+      [root, { 'tls-server-name': '127.0.0.9' }],
+      [root, { 'tls-server-name': '::1' }],
+      ['', {}, inFile],
+      ['', {}, { SSL_CERT_DIR: folder }],
+    ]) {
+      assert.is((await through(authority, fields, env)).username, 'admin');
+    }
+    assert.equal(names.filter(Boolean), []);
+    assert.match((await failureOf(through(plane.ca, {}, inFile))).message, /certificate/);
+    assert.match((await failureOf(through((await certificateChain()).leaf))).message, /certificate/);
+    assert.is(
+      (await failureOf(through(root, { 'tls-server-name': '127.0.0.8' }))).code,
+      'ERR_TLS_CERT_ALTNAME_INVALID',
+    );
+  });
+
+  test('takes up a rotated authority, for all calls under way', async ({ plane, scene }) => {
+    const [before, after] = [await createCertificate(), await createCertificate()];
+    const front = frontOf(plane, before);
+    const cluster = { server: await urlOf(scene, front), 'certificate-authority': 'ca' };
+    const kubeconfig = kubeconfigFor(plane, { cluster, files: { ca: before.cert } });
+    const connection = await connect({ kubeconfig, env: {} });
+    scene.atEnd(() => connection.close());
+    await userOf(connection);
+    front.setSecureContext(after);
+    writeFiles(path.dirname(kubeconfig), { ca: after.cert });
+    const users = await Promise.all([1, 2, 3].map(() => userOf(connection)));
+    assert.equal(
+      users.map(({ username }) => username),
+      ['admin', 'admin', 'admin'],
+    );
+  });
+
+  test('follows a 307 to another port, but not out of TLS', async ({ plane, scene }) => {
+    const certificate = await createCertificate();
+    let target = plane.url;
+    const redirector = https.createServer(certificate, ({ url }, response) =>
+      response.writeHead(307, { location: target + url }).end(),
+    );
+    const trust = { 'certificate-authority-data': base64(`${certificate.cert}\n${plane.ca}`) };
+    const kubeconfig = kubeconfigFor(plane, { cluster: { server: await urlOf(scene, redirector), ...trust } });
+    assert.is((await userThrough({ kubeconfig })).username, 'admin');
+    target = plane.url.replace('https:', 'http:');
+    assert.is((await failureOf(userThrough({ kubeconfig }))).statusCode, 307);
+  });
+
+  test('takes a token from a plugin that prints YAML', async ({ plane }) => {
+    const yaml = `\uFEFFapiVersion: ${EXEC_VERSION}\r\nkind: ExecCredential\r\nstatus:\r\n  token: ${plane.token} # new\r\n`;
+    const exec = { apiVersion: EXEC_VERSION, command: process.execPath, args: ['-p', JSON.stringify(yaml)] };
+    assert.is((await userThrough({ kubeconfig: kubeconfigFor(plane, { user: { exec } }) })).username, 'admin');
+  });
+
   test('verifies the server, unless told not to', async ({ plane }) => {
     const through = (cluster) => userThrough({ kubeconfig: kubeconfigFor(plane, { cluster }) });
     const stranger = base64((await createCertificate()).cert);

@@ -53,6 +53,22 @@ test('gives each part of a declaration its verbs, and no more', async () => {
   ]);
 });
 
+test("grants what the runtime's typed calls need, under any name, and nothing for a mere import or namesake", async () => {
+  const rulesWith = async (code) => (await read(declaring('for: Order', code))).rules.slice(0, -ORDER_RULES.length);
+  const used = `import { podLogs as logs, evictPod } from 'crdgen/runtime';
+    import * as runtime from 'crdgen/runtime';
+    const helper = (c) => [logs(c, 'a'), { evictPod }, runtime.execInPod(c, 'a', ['ls'])];
+    const { serviceAccountToken } = runtime;
+    serviceAccountToken();`;
+  assert.equal(await rulesWith(used), [
+    'pods/eviction: create',
+    'pods/exec: get,create',
+    'pods/log: get',
+    'serviceaccounts/token: create',
+  ]);
+  assert.equal(await rulesWith("import { podLogs } from 'crdgen/runtime'; function evictPod() {} evictPod();"), []);
+});
+
 test('follows constants, spreads, renamed imports, path aliases and re-exports, and runs nothing', async () => {
   const { rules, faults } = await read({
     'tsconfig.json': '{"compilerOptions": {"paths": {"@/*": ["./*"]}}} // a comment',

@@ -8,6 +8,7 @@ import { locate, locationAt, nativePath, ts } from '../typescript/compiler.js';
 import { Constants, Unreadable } from './constants.js';
 import { readDeclaration } from './declaration.js';
 import { createProgram, RUNTIME_MODULE } from './program.js';
+import { TYPED_CALLS } from './typed-calls.js';
 
 const MAX_QUOTED_LENGTH = 40;
 
@@ -24,7 +25,7 @@ export function findControllers(
   if (diagnostics.length > 0) return { controllers: [], diagnostics, files };
 
   const constants = new Constants(program.getTypeChecker());
-  const { calls, recordsEvents } = scan(ownFiles, constants);
+  const { calls, recordsEvents, uses } = scan(ownFiles, constants);
   const exports = exportedValues(program, roots, constants);
 
   const controllers = calls.flatMap((call): DeclaredController[] => {
@@ -36,7 +37,7 @@ export function findControllers(
         warning('controller-not-exported', locate(call), 'the operator will not run this controller', hint),
       );
     }
-    return declaration ? [{ ...declaration, recordsEvents, exported }] : [];
+    return declaration ? [{ ...declaration, uses: [...declaration.uses, ...uses], recordsEvents, exported }] : [];
   });
   return { controllers, diagnostics, files };
 }
@@ -50,25 +51,32 @@ function syntaxErrors(program: TypeScript.Program, file: TypeScript.SourceFile):
     );
 }
 
-/** A helper may record Events for any controller, so one mention counts for all of them. */
+/** A helper may record Events or make a typed call for any controller, so one mention counts for all of them. */
 function scan(
   files: TypeScript.SourceFile[],
   constants: Constants,
-): { calls: TypeScript.CallExpression[]; recordsEvents: boolean } {
+): { calls: TypeScript.CallExpression[]; recordsEvents: boolean; uses: DeclaredController['uses'] } {
   const calls: TypeScript.CallExpression[] = [];
+  const uses = new Set<DeclaredController['uses'][number]>();
   let recordsEvents = false;
   const visit = (node: TypeScript.Node): void => {
+    if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node) || ts.isTypeQueryNode(node)) return;
     if ((ts.isIdentifier(node) || ts.isStringLiteral(node)) && node.text === 'recordEvent') recordsEvents = true;
-    if (ts.isCallExpression(node) && isInRuntime(ifReadable(() => constants.follow(node.expression)) ?? node))
-      calls.push(node);
+    if (ts.isCallExpression(node) && runtimeName(node.expression, constants) === 'defineController') calls.push(node);
+    const isReference = ts.isIdentifier(node) || ts.isShorthandPropertyAssignment(node);
+    const use = isReference && TYPED_CALLS.get(runtimeName(node, constants) ?? '');
+    if (use) uses.add(use);
     ts.forEachChild(node, visit);
   };
   files.forEach(visit);
-  return { calls, recordsEvents };
+  return { calls, recordsEvents, uses: [...uses] };
 }
 
-function isInRuntime(node: TypeScript.Node): boolean {
-  return path.resolve(node.getSourceFile().fileName) === RUNTIME_MODULE;
+/** The runtime's own name for the function that `node` stands for, if it is one. */
+function runtimeName(node: TypeScript.Node, constants: Constants): string | undefined {
+  const value = ifReadable(() => constants.follow(node));
+  if (!value || !ts.isFunctionDeclaration(value)) return undefined;
+  return path.resolve(value.getSourceFile().fileName) === RUNTIME_MODULE ? value.name?.text : undefined;
 }
 
 /** Code that has nothing to do with a declaration may be as tangled as it likes. */

@@ -7,8 +7,9 @@ import { readText } from '../../files/read.js';
 import { packageRoot } from '../../package.js';
 import { ts } from '../typescript/compiler.js';
 import { RESOLUTION, Resolver } from '../typescript/resolver.js';
+import { TYPED_CALLS } from './typed-calls.js';
 
-/** Stands for `crdgen/runtime`, so that `defineController` is recognised under any name. */
+/** Stands for `crdgen/runtime`, so that its functions are recognised under any name. */
 export const RUNTIME_MODULE = path.resolve('/crdgen-runtime.ts');
 const BUILT_IN_MODULE = /^crdgen\/k8s\/([a-z]+\/v\w+)$/;
 
@@ -24,7 +25,8 @@ export function createProgram(
   config: Config,
 ): ControllerProgram {
   const inMemory = new Map(clients);
-  inMemory.set(RUNTIME_MODULE, 'export declare function defineController(declaration: unknown): unknown;');
+  const functions = ['defineController', ...TYPED_CALLS.keys()];
+  inMemory.set(RUNTIME_MODULE, functions.map((name) => `export declare function ${name}(): unknown;`).join('\n'));
   const builtIn = new Set<string>();
   const options: TypeScript.CompilerOptions = {
     ...RESOLUTION,

@@ -1,11 +1,12 @@
 // Keep-alive sockets to one server, with its TLS settings and its proxy.
 import http from 'node:http';
 import https from 'node:https';
-import type { Socket } from 'node:net';
+import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
-import { certificateAuthority, type Access, type Environment } from './config/access.js';
-import type { Credential } from './config/credentials.js';
+import type { Access, Environment } from './config/access.js';
+import { FILE_REREAD_MS, type Credential } from './config/credentials.js';
 import { hostOf, proxyFor } from './config/proxy.js';
+import { checkedAuthority, checkIdentity, systemRoots } from './config/trust.js';
 import { ConfigError, messageOf } from './errors.js';
 
 /** Idle sockets close well before the server's 90 seconds, so that no write meets one that is closing. */
@@ -14,69 +15,94 @@ const AGENT_OPTIONS = { keepAlive: true, timeout: 30_000 };
 type AgentFactory = () => http.Agent;
 
 export class SocketPool {
-  readonly #server: URL;
-  readonly #authority: string | undefined;
+  readonly origin: string;
+  readonly closed: AbortSignal;
+  readonly #access: Access;
   readonly #newAgent: AgentFactory;
   readonly #fixedOptions: https.RequestOptions;
-  #current: { cert: string | undefined; agent: http.Agent; options: https.RequestOptions } | undefined;
+  readonly #roots: string[] | undefined;
+  #authority: string | undefined;
+  #authorityReadAt = performance.now();
+  #current: { cert: string | undefined; options: https.RequestOptions } | undefined;
+  /** The current one, and earlier ones with requests under way. */
+  #agents: http.Agent[] = [];
 
   static async open(access: Access, server: URL, env: Environment, closed: AbortSignal): Promise<SocketPool> {
     const proxy = proxyFor(server, access.cluster['proxy-url'], env);
-    return new SocketPool(access, server, await agentFactory(server, proxy, closed));
+    return new SocketPool(access, server, env, closed, await agentFactory(server, proxy, closed));
   }
 
-  private constructor({ cluster, origin }: Access, server: URL, newAgent: AgentFactory) {
-    this.#server = server;
+  private constructor(access: Access, server: URL, env: Environment, closed: AbortSignal, newAgent: AgentFactory) {
+    this.origin = server.origin;
+    this.closed = closed;
+    this.#access = access;
     this.#newAgent = newAgent;
-    this.#authority = certificateAuthority(cluster);
-    const skipsVerification = cluster['insecure-skip-tls-verify'] === true;
-    if (this.#authority !== undefined && skipsVerification) {
-      throw new ConfigError(`The ${origin} has both a certificate authority and insecure-skip-tls-verify.`);
-    }
-    if (this.#authority?.includes('-----BEGIN') === false) {
-      throw new ConfigError(`The certificate authority of ${origin} is not in PEM format.`);
-    }
+    this.#authority = checkedAuthority(access);
+    const verifies = access.cluster['insecure-skip-tls-verify'] !== true;
+    if (this.#authority === undefined && verifies && server.protocol === 'https:') this.#roots = systemRoots(env);
+    const name = access.cluster['tls-server-name']?.replace(/^\[|\]$/g, '') || hostOf(server);
     this.#fixedOptions = {
       protocol: server.protocol,
       host: hostOf(server),
       port: server.port || (server.protocol === 'https:' ? 443 : 80),
       // Stated outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
-      rejectUnauthorized: !skipsVerification,
+      rejectUnauthorized: verifies,
       // Through a proxy, Node would check a server that is known by its address against "localhost".
-      checkServerIdentity: (_host, certificate) =>
-        tls.checkServerIdentity(cluster['tls-server-name'] || hostOf(server), certificate),
-      ...(cluster['tls-server-name'] && { servername: cluster['tls-server-name'] }),
+      checkServerIdentity: (_host, certificate) => checkIdentity(name, certificate),
+      // TLS has no place for an address as a server's name.
+      servername: isIP(name) ? '' : name,
     };
   }
 
   request(credential: Credential, method: string, path: string, headers: http.OutgoingHttpHeaders): http.ClientRequest {
-    const options = { method, path, headers, ...this.#optionsFor(credential) };
-    return this.#server.protocol === 'https:' ? https.request(options) : http.request(options);
+    const options = { method, path, headers, ...this.optionsFor(credential) };
+    return options.protocol === 'https:' ? https.request(options) : http.request(options);
   }
 
   /** When one socket has died in silence, the idle ones beside it have probably died too. */
   dropIdleSockets(): void {
-    const idle: (Socket | undefined)[] = Object.values(this.#current?.agent.freeSockets ?? {}).flat();
+    const idle: (Socket | undefined)[] = this.#agents.flatMap((agent) => Object.values(agent.freeSockets).flat());
     for (const socket of idle) socket?.destroy();
   }
 
   close(): void {
-    this.#current?.agent.destroy();
+    for (const agent of this.#agents) agent.destroy();
   }
 
-  /** A socket keeps the client certificate that it began with, so a new certificate needs new sockets. */
-  #optionsFor({ cert, key }: Credential): https.RequestOptions {
+  /** Takes up a certificate authority that was rotated, and gives what is trusted now. */
+  rereadAuthority(): string | undefined {
+    this.#authorityReadAt = performance.now();
+    try {
+      const authority = checkedAuthority(this.#access);
+      if (authority !== this.#authority) this.#current = undefined;
+      this.#authority = authority;
+    } catch {
+      // A file may be gone or empty for a moment while it is replaced.
+    }
+    return this.#authority;
+  }
+
+  get authority(): string | undefined {
+    return this.#authority;
+  }
+
+  /** A socket keeps the certificates that it began with, so new certificates need new sockets. */
+  optionsFor({ cert, key }: Credential): https.RequestOptions {
+    if (performance.now() - this.#authorityReadAt > FILE_REREAD_MS) this.rereadAuthority();
     if (this.#current && this.#current.cert === cert) return this.#current.options;
+    // Like kubectl, trust an intermediate or the server's own certificate without its root.
+    const trust = { ca: this.#authority ?? this.#roots, allowPartialTrustChain: true };
     let secureContext: tls.SecureContext;
     try {
-      secureContext = tls.createSecureContext({ ca: this.#authority, cert, key });
+      secureContext = tls.createSecureContext({ ...trust, cert, key });
     } catch (error) {
       throw new ConfigError(`The client certificate or its key is unusable: ${messageOf(error)}`);
     }
     this.dropIdleSockets();
     const agent = this.#newAgent();
+    this.#agents = [agent, ...this.#agents.filter(({ sockets }) => Object.keys(sockets).length > 0)];
     const options = { ...this.#fixedOptions, agent, secureContext };
-    this.#current = { cert, agent, options };
+    this.#current = { cert, options };
     return options;
   }
 }

@@ -8,7 +8,7 @@ import { Credentials, impersonationHeaders, isSameCredential, type Credential } 
 import { ConfigError, ConnectionError, errorFromResponse, hasCode } from './errors.js';
 import { invitesRetry, retryAfterMs, RetryBudget } from './retries.js';
 import { SocketPool } from './socket-pool.js';
-import { exchange, isSuccess, type Answer, type Reading } from './wire.js';
+import { exchange, isSuccess, type Answer, type Reading, type Wire } from './wire.js';
 
 const RETRY_BACKOFF = { initialMs: 250, maxMs: 8000 };
 const MAX_REDIRECTS = 10;
@@ -27,6 +27,8 @@ export interface Request {
   guard?: (() => void) | undefined;
   /** Picks out refusals that look like overload, but are the server's answer. */
   isFinal?: ((error: unknown) => boolean) | undefined;
+  /** For a request that switches to another protocol. */
+  wire?: Wire | undefined;
 }
 
 export class Transport {
@@ -143,12 +145,14 @@ export class Transport {
   }
 
   async #attempt(request: Request, credential: Credential, reading: Reading): Promise<Answer> {
-    const { method, body, signals } = request;
+    const { method, body, signals, wire = exchange } = request;
     let [origin, path] = [this.#origin, this.#pathPrefix + request.path];
     for (let redirects = 0; ; redirects++) {
       const timeoutMs = request.deadline - performance.now();
       if (timeoutMs <= 0) throw this.#failure(request, 'the deadline passed before it was sent', 'ETIMEDOUT', false);
-      const answer = await exchange(this.#pools.get(origin)!, {
+      const pool = this.#pools.get(origin)!;
+      const { authority } = pool;
+      const answer = await wire(pool, {
         method,
         path,
         headers: this.#headersFor(request, credential),
@@ -159,7 +163,11 @@ export class Transport {
         signals,
         onHeaders: (code, headers) => this.#observe(method, code, headers),
         failure: (problem, code) => this.#failure(request, problem, code, !NEVER_CONNECTED.test(code)),
+      }).catch((error: unknown) => {
+        if (isUntrusted(error) && pool.rereadAuthority() !== authority) return undefined;
+        throw error;
       });
+      if (!answer) continue;
       if (isSuccess(answer.code)) return answer;
       const target = redirects < MAX_REDIRECTS ? redirectOf(answer, method, origin + path) : undefined;
       if (!target) throw errorFromResponse(answer.code, answer.body as string, answer.headers['retry-after']);
@@ -210,8 +218,13 @@ export class Transport {
   }
 }
 
+const UNTRUSTED = /CERT|^UNABLE_TO_/;
 /** Failures that come before any byte of a request is sent. */
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|CERT|^UNABLE_TO_/;
+const NEVER_CONNECTED = new RegExp(`^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|${UNTRUSTED.source}`);
+
+function isUntrusted(error: unknown): boolean {
+  return error instanceof ConnectionError && UNTRUSTED.test(error.code);
+}
 
 function isReset(error: unknown): boolean {
   return error instanceof ConnectionError && (error.code === 'ECONNRESET' || error.code === 'EPIPE');

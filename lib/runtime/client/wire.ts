@@ -7,7 +7,7 @@ import type { Credential } from './config/credentials.js';
 import type { SocketPool } from './socket-pool.js';
 
 /** V8 cannot make a much longer string. */
-const MAX_RESPONSE_BYTES = 500 * 2 ** 20;
+export const MAX_RESPONSE_BYTES = 500 * 2 ** 20;
 
 /** How a successful answer's body is read. The deadline of an `endless` one ends with its headers. */
 export type Reading = 'whole' | 'stream' | 'endless';
@@ -32,6 +32,8 @@ export interface Answer<Body = string | Readable> {
   /** Decompressed. It is text unless the answer is a success and a stream was asked for. */
   body: Body;
 }
+
+export type Wire = (pool: SocketPool, request: Exchange) => Promise<Answer>;
 
 export function isSuccess(code: number): boolean {
   return code >= 200 && code < 300;

@@ -2,7 +2,7 @@ import { ConfigError } from '../errors.js';
 import { readPem, readTextFile, type Access, type Environment, type UserEntry } from './access.js';
 
 /** The kubelet replaces a token minutes before it expires. */
-const FILE_REREAD_MS = 60_000;
+export const FILE_REREAD_MS = 60_000;
 
 export interface Credential {
   authorization?: string | undefined;

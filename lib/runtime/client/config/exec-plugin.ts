@@ -1,5 +1,6 @@
 // Runs a kubeconfig's credential plugin.
-import { spawn } from 'node:child_process';
+// Node's own spawn neither finds nor runs a .cmd or .bat file on Windows.
+import spawn from 'cross-spawn';
 import { ConfigError } from '../errors.js';
 import { certificateAuthority, type ClusterEntry, type Environment, type ExecEntry } from './access.js';
 
@@ -44,11 +45,11 @@ export async function runExecPlugin(
     const giveUp = (problem: string): void => {
       reject(failure(problem));
       child.kill('SIGKILL');
-      child.stdout.destroy();
+      child.stdout!.destroy();
     };
     timer = setTimeout(giveUp, PLUGIN_TIMEOUT_MS, `did not finish in ${PLUGIN_TIMEOUT_MS / 1000} seconds.`);
     let text = '';
-    child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+    child.stdout!.setEncoding('utf8').on('data', (chunk: string) => {
       text += chunk;
       if (text.length > MAX_PLUGIN_OUTPUT_BYTES) giveUp(`printed more than ${MAX_PLUGIN_OUTPUT_BYTES} bytes.`);
     });
@@ -62,16 +63,18 @@ export async function runExecPlugin(
   }).finally(() => clearTimeout(timer));
 
   // No message quotes the output, which may hold a credential.
-  const answer = parseAnswer(output);
+  const answer = await parseAnswer(output);
   if (answer?.apiVersion !== apiVersion) throw failure(`did not print an ExecCredential of ${apiVersion}.`);
   const { status = {} } = answer;
   if (status?.token || (status?.clientCertificateData && status.clientKeyData)) return status;
   throw failure('gave neither a token nor a certificate with its key.');
 }
 
-function parseAnswer(output: string): { apiVersion?: string; status?: PluginAnswer | null } | undefined {
+/** JSON or YAML. Scalars stay text, so that a token of digits survives. */
+async function parseAnswer(output: string): Promise<{ apiVersion?: string; status?: PluginAnswer | null } | undefined> {
+  const { parse } = await import('yaml');
   try {
-    return JSON.parse(output);
+    return parse(output, { schema: 'failsafe', customTags: ['null'], uniqueKeys: false, logLevel: 'error' });
   } catch {
     return undefined;
   }

@@ -45,7 +45,7 @@ export class Applier {
   async apply(application: Application): Promise<KubeObject> {
     const { client, cached } = application;
     const manifest = applicable(application);
-    const wanted = digest(settle(manifest, undefined, (_, initial) => ({ handedOver: [initial] })));
+    const wanted = digest(settle(manifest, undefined, (_, initial) => ({ startsEmpty: initial === undefined })));
     const outcomeFor = ({ metadata }: KubeObject): Outcome | undefined => {
       const outcome = this.#outcomes.get(metadata.uid);
       return outcome?.wanted === wanted ? outcome : undefined;
