@@ -107,11 +107,13 @@ test('an unchanged child costs no request, and no write after a restart, and dri
   const list = [deployment({ replicas: 2 }, { ports: [{ containerPort: 80 }] }), service(), secret({ a: 'b' })];
   const first = await operate(scene);
   await first.apply(list);
-  await deployments.patchStatus('web', { replicas: 1 });
   await deployments.patch('web', { metadata: { annotations: { revision: '1' } } });
   for (const kind of [Deployment, Service, Secret]) await first.seen(kind);
-  assert.is((await first.apply(list))[0].status.replicas, 1);
-  assert.equal(first.sent, []);
+  for (let replicas = 1; replicas <= 10; replicas++) {
+    await deployments.patchStatus('web', { replicas });
+    await first.seen(Deployment);
+    assert.equal([(await first.apply(list))[0].status.replicas, first.sent], [replicas, []]);
+  }
   await first.inReconcile(({ applyOwned }) => applyOwned(Deployment, list[0]));
   assert.equal(first.sent, []);
   await first.manager.stop();
@@ -221,6 +223,15 @@ test("defaults and other writers' entries that clash with the manifest give way"
     [plain.spec.strategy.type, volumes, containers[0].env, containers[0].livenessProbe],
     ['RollingUpdate', undefined, undefined, undefined],
   );
+});
+
+test('a handed-over value survives the mending of a clash beside it', async ({ scene }) => {
+  const { apply } = await operate(scene);
+  await apply([service()]);
+  const ports = [{ name: 'http', port: 81, targetPort: 8080 }];
+  await scene.admin.client(Service).patch('web', { spec: { ports } }, { fieldManager: 'kubectl-edit' });
+  const [{ spec }] = await apply([service({ ports: [{ name: 'http', port: 80, targetPort: handOver() }] })]);
+  assert.equal(spec.ports, [{ name: 'http', port: 80, protocol: 'TCP', targetPort: 8080 }]);
 });
 
 test('a part that is dropped goes whole, though someone else has edited it', async ({ scene }) => {

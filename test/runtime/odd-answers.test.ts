@@ -103,9 +103,9 @@ test('any 5xx with Retry-After is sent again, in seconds or as a date, and one w
 test('all calls of a connection share one budget of retries', async (context) => {
   context.answer = (response) => response.writeHead(503, { 'retry-after': '0' }).end();
   const started = performance.now();
-  await Promise.all(Array.from({ length: 100 }, () => failureOf(context.widgets.get('a', { timeoutMs: 2500 }))));
+  await Promise.all(Array.from({ length: 100 }, () => failureOf(context.widgets.get('a', { timeoutMs: 4000 }))));
   const allowed = 100 + 50 + (performance.now() - started) / 100;
-  assert.ok(context.requests.length <= allowed, `${context.requests.length} requests`);
+  assert.ok(context.requests.length > 100 && context.requests.length <= allowed, `${context.requests.length} requests`);
 });
 
 test('a 307 repeats a write elsewhere, a 302 does not, and a circle ends', async (context) => {

@@ -107,7 +107,9 @@ export class Applier {
     try {
       return await apply();
     } catch (error) {
-      const operations = clashPatch(error, stored, body);
+      // With every handed-over value, since the patch replaces whole parts.
+      const whole = settle(manifest, stored, (current, initial) => current ?? initial) as JsonObject;
+      const operations = clashPatch(error, stored, whole);
       if (operations.length === 0) throw error;
       await patch(operations, CLASH_MANAGER).catch((refusal: unknown) =>
         Promise.reject(hasCode(refusal, 422) ? error : refusal),
