@@ -38,7 +38,7 @@ export function storageTraps({ spec }: CustomResourceDefinition): Trap[] {
 }
 
 /** The topmost sites at or below `site` whose values are all of a wrong type for `other`. */
-function typedOtherwise(site: Site, other: LoweredSchema): Site[] {
+export function typedOtherwise(site: Site, other: LoweredSchema): Site[] {
   const { schema } = site;
   const [own, theirs] = [schema.type, other.type].map((type) => (type === 'integer' ? 'number' : type));
   if (own && theirs && own !== theirs) return [site];
@@ -51,7 +51,7 @@ function typedOtherwise(site: Site, other: LoweredSchema): Site[] {
 }
 
 /** The topmost sites at or below `site` that can hold data which pruning with `other` removes. */
-function pruned(site: Site, other: LoweredSchema, isInOpenList = false): Site[] {
+export function pruned(site: Site, other: LoweredSchema, isInOpenList = false): Site[] {
   const { schema } = site;
   const otherIsOpen = isInOpenList || Boolean(other['x-kubernetes-preserve-unknown-fields']);
   const otherValues = other.additionalProperties === true ? {} : valuesOf(other);

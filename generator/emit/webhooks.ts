@@ -1,6 +1,7 @@
 // Webhooks: stubs that are written once, and their regenerated wiring and configurations.
 import type { Config } from '../config/config.js';
 import type { Api } from '../model/api.js';
+import type { Links } from '../model/conversion.js';
 import type { Emitted } from '../model/output.js';
 import { stubFile, wiringFile } from './webhooks/code.js';
 import { manifestFiles } from './webhooks/manifests.js';
@@ -8,9 +9,9 @@ import { checkWebhookConfig, planWebhooks } from './webhooks/plan.js';
 
 export { conversionFor } from './webhooks/manifests.js';
 
-export function emitWebhooks(apis: readonly Api[], config: Config): Emitted {
+export function emitWebhooks(apis: readonly Api[], config: Config, links?: Links): Emitted {
   const diagnostics = checkWebhookConfig(apis, config);
-  const plan = planWebhooks(apis, config);
+  const plan = planWebhooks(apis, config, links);
   const files = manifestFiles(plan, config);
   // Stubs import the clients, and would not compile without them.
   if (plan.length === 0 || !config.outputs.clients) return { files, diagnostics };

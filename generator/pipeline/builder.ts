@@ -2,6 +2,7 @@
 import path from 'node:path';
 import type { Config } from '../config/config.js';
 import { descriptorModules } from '../emit/clients/descriptors.js';
+import { FAILS_CHECK } from '../model/conversion.js';
 import { error, hasErrors, type Diagnostic } from '../model/diagnostic.js';
 import { compareText } from '../model/order.js';
 import { checkPaths } from '../output/paths.js';
@@ -10,6 +11,7 @@ import { writeOnce } from '../output/write-once.js';
 import { writeOutput } from '../output/write.js';
 import { readControllers } from '../sources/controllers/index.js';
 import { buildApis } from './apis.js';
+import { linkVersions } from './conversions.js';
 import { emitAll } from './emit.js';
 import { SourceReader } from './sources.js';
 
@@ -47,7 +49,7 @@ export class Builder {
 
   async run(config: Config, { check = false, onProgress = (): void => {} }: RunOptions = {}): Promise<BuildResult> {
     const { out } = config;
-    const found: Diagnostic[][] = [];
+    let found: Diagnostic[][] = [];
     const failed = (): boolean => found.some(hasErrors);
     const result = (parts: Partial<BuildResult> = {}): BuildResult => ({
       ...{ ok: !failed(), diagnostics: inReadingOrder(found.flat()), out, crds: [], changes: [], stubs: [] },
@@ -61,23 +63,30 @@ export class Builder {
     found.push(sources.diagnostics, diagnostics);
     if (failed()) return result();
 
-    const { controllers, ...declared } = await readControllers(descriptorModules(apis, config), config);
-    this.inputs.push(...declared.files);
-    found.push(declared.diagnostics);
+    const clients = descriptorModules(apis, config);
+    const { controllers, ...declared } = await readControllers(clients, config);
+    const { links, ...linked } = await linkVersions(apis, clients, config);
+    this.inputs.push(...declared.files, ...linked.files);
+    found.push(declared.diagnostics, linked.diagnostics);
     if (failed()) return result();
 
-    const emitted = await emitAll(apis, controllers, config, onProgress);
+    const emitted = await emitAll(apis, controllers, config, onProgress, links);
     found.push(emitted.diagnostics, checkPaths(emitted.files), checkPaths(emitted.stubs));
     if (failed()) return result();
 
     const crds = apis.map(({ crd }) => crd.metadata.name);
     const plan = check ? planOutput(out, emitted.files) : await writeOutput(out, emitted.files);
     found.push(plan.diagnostics);
-    if (check) found.push(plan.changes.map((change) => outOfDate(out, change)));
+    if (check)
+      found = [...found.map((some) => some.map(underCheck)), plan.changes.map((change) => outOfDate(out, change))];
     else if (failed()) return result();
     const stubs = check ? [] : writeOnce(path.dirname(out), emitted.stubs).written;
     return result({ crds, changes: plan.changes, stubs });
   }
+}
+
+function underCheck(diagnostic: Diagnostic): Diagnostic {
+  return FAILS_CHECK.has(diagnostic.code) ? { ...diagnostic, severity: 'error' } : diagnostic;
 }
 
 function outOfDate(out: string, { path: name, kind, before, after }: FileChange): Diagnostic {

@@ -9,6 +9,7 @@ import { emitSamples } from '../emit/samples.js';
 import { emitWebhooks } from '../emit/webhooks.js';
 import type { Api } from '../model/api.js';
 import type { DeclaredController } from '../model/controller.js';
+import type { Links } from '../model/conversion.js';
 import type { Emitted } from '../model/output.js';
 import { Memo } from './memo.js';
 
@@ -19,6 +20,7 @@ export async function emitAll(
   controllers: readonly DeclaredController[],
   config: Config,
   onProgress: (status: string) => void,
+  links?: Links,
 ): Promise<Required<Emitted>> {
   const { outputs } = config;
   const ours = apis.filter((api) => api.ours);
@@ -34,7 +36,7 @@ export async function emitAll(
     parts.push(await emitClients(apis), emitOperator(apis, controllers, config));
   }
   // Webhook handlers are typed by the clients' modules.
-  if (outputs.webhooks && outputs.clients) parts.push(emitWebhooks(apis, config));
+  if (outputs.webhooks && outputs.clients) parts.push(emitWebhooks(apis, config, links));
   if (outputs.rbac) parts.push(emitRbac(apis, controllers, config));
   if (outputs.deploy) parts.push(emitDeploy(apis, controllers, config));
   return merged(parts);

@@ -1,4 +1,5 @@
 // `crdgen add webhook`: opts a kind in. The build that follows writes the stubs and the wiring.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { closestWord, suggest } from '../../lib/core/suggest.js';
 import { build } from '../build.js';
@@ -47,6 +48,6 @@ export async function addWebhook(options: AddWebhookOptions): Promise<ScaffoldRe
   const stubs = planWebhooks(apis, config)
     .filter(({ crd, type }) => crd.spec.group === group && crd.spec.names.kind === options.kind && types.includes(type))
     .map((webhook) => path.join(path.dirname(config.out), `${stubPath(webhook)}.ts`));
-  const kept = built.ok ? stubs.filter((stub) => !built.stubs.includes(stub)) : [];
+  const kept = built.ok ? stubs.filter((stub) => existsSync(stub) && !built.stubs.includes(stub)) : [];
   return { created: [], updated: text === undefined ? [] : [configFile], kept, notes: [], build: built };
 }

@@ -167,7 +167,8 @@ for (const [source, extension] of [
     writeFiles(cwd, {
       [file('v2')]: read(file('v2')).replace(/\bmessage\b(?=: string|\]|:\n +description: An)/g, 'text'),
     });
-    await succeeds(addWebhook({ cwd, ...ORDER, version: 'v2', conversion: true }));
+    const { build } = await addWebhook({ cwd, ...ORDER, version: 'v2', conversion: true });
+    assert.equal([build.ok, build.diagnostics.map(({ code }) => code)], [true, ['conversion-unwritten']]);
     assert.is(parse(read(ORDER_CRD)).spec.conversion.webhook.clientConfig.service.name, 'shop-webhook');
     assert.match(read('webhooks/shop.example.com/v2/order.conversion.ts'), 'has not been written');
   });

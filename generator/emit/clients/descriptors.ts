@@ -12,7 +12,10 @@ export function descriptorModules(apis: readonly Api[], config: Config): Map<str
     for (const version of versions) {
       const module = clientModule(crd, version.name);
       const descriptor = { group, plural: names.plural, scope, subresources: Object.keys(version.subresources ?? {}) };
-      const declaration = `export const ${kindNames(names.kind).kind} = ${valueLiteral(descriptor)};`;
+      const servedInstead = version.served
+        ? undefined
+        : versions.filter(({ served }) => served).map(({ name }) => name);
+      const declaration = `export const ${kindNames(names.kind).kind} = ${valueLiteral({ ...descriptor, version: version.name, servedInstead })};`;
       modules.set(path.join(config.out, `${module}.ts`), declaration);
 
       const index = path.join(config.out, clientFolder(crd, version.name), 'index.ts');

@@ -1,9 +1,6 @@
 // The stubs that users fill in, and the wiring that gathers them.
 import path from 'node:path';
-import type { CrdVersion, CustomResourceDefinition } from '../../../lib/validator/crd.js';
-import { equalJson } from '../../../lib/core/json.js';
 import type { Config } from '../../config/config.js';
-import { storageVersionOf } from '../../model/api.js';
 import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';
 import { clientModule, kindNames } from '../clients/names.js';
 import { camelCase, pascalCase, stringLiteral, valueLiteral } from '../identifiers.js';
@@ -20,20 +17,14 @@ export function stubFile(webhook: PlannedWebhook, config: Config): OutputFile {
   const file = `${stubPath(webhook)}.ts`;
   if (type !== 'conversion') return { path: file, text: renderTemplate(`webhooks/${type}.ts`, values) };
 
-  const storage = storageVersionOf(crd)!;
+  const storage = webhook.link!.versions[1];
   const text = renderTemplate('webhooks/conversion.ts', {
     ...values,
     alias: kind + pascalCase(version),
-    storage: { version: storage.name, alias: kind + pascalCase(storage.name), module: moduleOf(storage.name) },
-    isSameShape: hasSchemaOf(storage, crd, version),
+    storage: { version: storage, alias: kind + pascalCase(storage), module: moduleOf(storage) },
+    isSameShape: webhook.link!.startsAsPassThrough,
   });
   return { path: file, text };
-}
-
-/** Passing an object through is right only then; otherwise it would lose fields in silence. */
-function hasSchemaOf(storage: CrdVersion, crd: CustomResourceDefinition, version: string): boolean {
-  const fieldsOf = ({ schema }: CrdVersion): unknown => ({ ...schema.openAPIV3Schema, description: '' });
-  return crd.spec.versions.some((other) => other.name === version && equalJson(fieldsOf(other), fieldsOf(storage)));
 }
 
 export function wiringFile(plan: readonly PlannedWebhook[]): OutputFile {

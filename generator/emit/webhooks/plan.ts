@@ -7,9 +7,11 @@ import { didYouMean } from '../../../lib/core/suggest.js';
 import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { webhookKey, type WebhookType } from '../../config/operator.js';
-import { singularOf, storageVersionOf, type Api } from '../../model/api.js';
+import { isConvertedByUs, singularOf, type Api } from '../../model/api.js';
+import { conversionStubPath, type Link, type Links } from '../../model/conversion.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { sortedBy } from '../../model/order.js';
+import { linksOf } from './links.js';
 
 export interface PlannedWebhook {
   type: WebhookType;
@@ -18,14 +20,16 @@ export interface PlannedWebhook {
   /** Served by the operator, and in the deployed kustomization. */
   optedIn: boolean;
   settings: AdmissionSettings;
+  link?: Link;
 }
 
 export const ADMISSION_TYPES: AdmissionType[] = ['validating', 'mutating'];
 
-export function planWebhooks(apis: readonly Api[], config: Config): PlannedWebhook[] {
+/** Without `links`, the conversions are those of a project that has none on disk. */
+export function planWebhooks(apis: readonly Api[], config: Config, links?: Links): PlannedWebhook[] {
   return sortedBy(apis, ({ crd }) => crd.metadata.name).flatMap((api) => [
     ...planAdmission(api, config),
-    ...planConversions(api),
+    ...planConversions(api, links),
   ]);
 }
 
@@ -52,16 +56,15 @@ function planAdmission({ crd, ours }: Api, config: Config): PlannedWebhook[] {
   return planned;
 }
 
-/** Unserved versions count too: objects may still be stored in them. */
-function planConversions({ crd, ours }: Api): PlannedWebhook[] {
-  if (!ours || crd.spec.conversion?.strategy !== 'Webhook') return [];
-  return crd.spec.versions
-    .filter((version) => version !== storageVersionOf(crd))
-    .map(({ name }) => ({ type: 'conversion', crd, version: name, optedIn: true, settings: {} }));
+function planConversions(api: Api, links: Links | undefined): PlannedWebhook[] {
+  if (!isConvertedByUs(api)) return [];
+  const common = { type: 'conversion', crd: api.crd, optedIn: true, settings: {} } as const;
+  return (links?.get(api) ?? linksOf(api, [])).map((link) => ({ ...common, version: link.folder, link }));
 }
 
 /** Beside the output folder, and without an extension. */
 export function stubPath({ type, crd, version }: PlannedWebhook): string {
+  if (type === 'conversion') return conversionStubPath(crd, version);
   return `webhooks/${crd.spec.group}/${version}/${singularOf(crd)}${type === 'validating' ? '' : `.${type}`}`;
 }
 

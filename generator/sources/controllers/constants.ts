@@ -125,3 +125,13 @@ function returnedBy(callee: TypeScript.Node): TypeScript.Node | undefined {
   const isStraight = callee.body.statements.slice(0, -1).every(ts.isVariableStatement);
   return isStraight && last && ts.isReturnStatement(last) ? last.expression : undefined;
 }
+
+/** Code that has nothing to do with a declaration may be as tangled as it likes. */
+export function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (thrown) {
+    if (thrown instanceof Unreadable) return undefined;
+    throw thrown;
+  }
+}

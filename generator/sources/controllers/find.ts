@@ -5,10 +5,11 @@ import type { Config } from '../../config/config.js';
 import type { DeclaredController, FoundControllers } from '../../model/controller.js';
 import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
 import { locate, locationAt, nativePath, ts } from '../typescript/compiler.js';
-import { Constants, Unreadable } from './constants.js';
+import { Constants, ifReadable, type Unreadable } from './constants.js';
 import { readDeclaration } from './declaration.js';
 import { createProgram, RUNTIME_MODULE } from './program.js';
 import { TYPED_CALLS } from './typed-calls.js';
+import { unservedVersions } from './unserved.js';
 
 const MAX_QUOTED_LENGTH = 40;
 
@@ -30,6 +31,7 @@ export function findControllers(
 
   const controllers = calls.flatMap((call): DeclaredController[] => {
     const declaration = readDeclaration(call, constants, (fault) => diagnostics.push(unreadable(fault)));
+    if (declaration) diagnostics.push(...unservedVersions(call, constants));
     const exported = exports.get(call);
     if (!exported && !ts.findAncestor(call, ts.isFunctionLike)) {
       const hint = 'Export it from a file in the controllers folder.';
@@ -77,16 +79,6 @@ function runtimeName(node: TypeScript.Node, constants: Constants): string | unde
   const value = ifReadable(() => constants.follow(node));
   if (!value || !ts.isFunctionDeclaration(value)) return undefined;
   return path.resolve(value.getSourceFile().fileName) === RUNTIME_MODULE ? value.name?.text : undefined;
-}
-
-/** Code that has nothing to do with a declaration may be as tangled as it likes. */
-function ifReadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (thrown) {
-    if (thrown instanceof Unreadable) return undefined;
-    throw thrown;
-  }
 }
 
 /** The first name under which each value is exported, so that a controller in an index file too runs only once. */
