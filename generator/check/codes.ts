@@ -10,6 +10,8 @@ export const TRAPS = {
   'undeclared-required': 'error',
   'too-large-for-apply': 'warning',
   'optional-spec': 'warning',
+  'required-in-status': 'warning',
+  'top-level-items': 'warning',
   'unreachable-default': 'warning',
   'removable-immutable': 'warning',
   'duplicate-rule': 'warning',

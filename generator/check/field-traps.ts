@@ -5,6 +5,7 @@ import type { Schema } from '../../lib/validator/crd.js';
 import { didYouMeanValue } from '../../lib/core/suggest.js';
 import { shown } from '../../lib/core/words.js';
 import { getOwn, isJsonObject, type JsonValue } from '../../lib/core/json.js';
+import { uncorrected } from '../model/corrections.js';
 import { isImpliedField } from '../model/metadata.js';
 import { NOTES } from '../model/schema.js';
 import { fieldPathOf, type Site } from '../model/walk.js';
@@ -23,6 +24,8 @@ export function fieldTraps(site: Site): Trap[] {
     ...enumOfWrongType(site),
     ...undeclaredRequired(site),
     ...optionalSpec(site),
+    ...requiredInStatus(site),
+    ...itemsAtRoot(site),
     ...unreachableDefault(site),
     ...removableImmutable(site),
     ...duplicateRule(site),
@@ -30,7 +33,7 @@ export function fieldTraps(site: Site): Trap[] {
 }
 
 function impossibleBounds(site: Site): Trap[] {
-  const { schema } = site;
+  const schema = uncorrected(site.schema);
   const found = (keyword: string, cause: string): Trap[] => [
     {
       code: 'impossible-bounds',
@@ -133,11 +136,30 @@ function fieldsToWrite({ required = [], properties }: Schema): string[] {
 }
 
 function optionalSpec(site: Site): Trap[] {
-  if (fieldNameOf(site) !== 'spec' || site.parent!.parent || !canBeAbsent(site)) return [];
+  if (!isAtRoot(site, 'spec') || !canBeAbsent(site)) return [];
   const needed = fieldsToWrite(site.schema);
   if (needed.length === 0) return [];
   const message = `spec is optional, so an object without one passes although spec requires ${needed.join(', ')}`;
   return [{ code: 'optional-spec', path: [], message, hint: 'Make spec required.' }];
+}
+
+function isAtRoot(site: Site, name: string): boolean {
+  return fieldNameOf(site) === name && !site.parent!.parent;
+}
+
+function requiredInStatus(site: Site): Trap[] {
+  if (!isAtRoot(site, 'status') || site.schema.default !== undefined) return [];
+  const needed = fieldsToWrite(site.schema).filter((name) => name !== 'conditions');
+  if (needed.length === 0) return [];
+  const message = `status requires ${needed.join(', ')}, so the server refuses a first write of any other part, such as setCondition`;
+  const hint = 'Make the fields of status optional, or give them defaults.';
+  return [{ code: 'required-in-status', path: ['required'], message, hint }];
+}
+
+function itemsAtRoot(site: Site): Trap[] {
+  if (!isAtRoot(site, 'items')) return [];
+  const message = 'kubectl takes an object with a top-level field named items for a list of objects';
+  return [{ code: 'top-level-items', path: [], message, hint: 'Move the field into spec, or give it another name.' }];
 }
 
 /** Whether the field is one of several, of a union or a one-of tag, between which its parent chooses. */

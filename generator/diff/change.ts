@@ -46,6 +46,7 @@ export const CHANGE_CODES = [
   'pattern-changed',
   'format-changed',
   'union-changed',
+  'corrected',
   'list-type-changed',
   'map-type-changed',
   'embedded-resource-changed',

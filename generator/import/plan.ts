@@ -2,6 +2,7 @@
 import type { CrdVersion, CustomResourceDefinition, Schema } from '../../lib/validator/crd.js';
 import { getOwn, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import type { Api } from '../model/api.js';
+import { uncorrected } from '../model/corrections.js';
 import type { SourceLocation } from '../model/diagnostic.js';
 import { isImpliedField } from '../model/metadata.js';
 import { ArgumentError } from '../sources/typescript/tags/arguments.js';
@@ -108,7 +109,7 @@ function nodeOf(schema: Schema): PlanNode {
     items: items && nodeOf(items),
     values: typeof values === 'object' ? nodeOf(values) : undefined,
     allow: new Set(),
-    raw: Object.fromEntries(Object.entries(wanted).filter(([keyword, value]) => !isOrdinary(keyword, value, schema))),
+    raw: Object.fromEntries(Object.entries(uncorrected(wanted)).filter(([keyword, value]) => !isOrdinary(keyword, value, schema))),
   };
 }
 
@@ -145,7 +146,7 @@ export function schemaOfNode({ wanted, fields, items, values }: PlanNode): JsonO
 export function sourceKeywordsOf({ wanted, allow, raw }: PlanNode): JsonObject {
   const isStructure = (keyword: string): boolean => keyword === 'type' || keyword === 'required';
   const keywords = Object.fromEntries(
-    Object.entries(wanted).filter(([key]) => isStructure(key) || !Object.hasOwn(raw, key)),
+    Object.entries(uncorrected(wanted)).filter(([key]) => isStructure(key) || !Object.hasOwn(raw, key)),
   );
   for (const [bound, flag] of [
     ['minimum', 'exclusiveMinimum'],

@@ -5,6 +5,7 @@ import type { CrdVersion, CustomResourceDefinition } from '../../lib/validator/c
 import { equalJson, getOwn, setOwn } from '../../lib/core/json.js';
 import { ALLOW_CODES } from '../check/codes.js';
 import { isRewriteCode } from '../lower/rewrites.js';
+import { CORRECTIONS } from '../model/corrections.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import { NOTES, type LoweredSchema, type SourceSchema } from '../model/schema.js';
 import { plainColumn } from './header.js';
@@ -28,8 +29,8 @@ const INTERPRETED = [
 ];
 
 function allow(node: PlanNode, root: PlanNode, code: string): void {
-  // All patterns of a CRD are in one dialect.
-  (code === 'ecma-pattern' ? root : node).allow.add(code);
+  // All patterns of a CRD are in one dialect, and its generator corrected all of its strings or none.
+  (code === 'ecma-pattern' || code in CORRECTIONS ? root : node).allow.add(code);
 }
 
 function makeRaw(node: PlanNode, keywords: string[]): void {

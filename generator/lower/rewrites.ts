@@ -9,12 +9,15 @@ export const REWRITES = {
   'loose-enum': 'Stops 1.5 from passing for the enum value 1, and 65 for "A"',
   'fractional-limit': 'Makes a fractional minimum or maximum hold for whole numbers',
   'large-limit': 'Makes a limit hold that a 64-bit float or integer cannot carry',
-  'fractional-multiple': 'Makes the multipleOf of an integer whole, and refuses a fractional one on a number',
-  'union-default': 'Refuses a default that only some arms of a union have',
+  'fractional-multiple': 'Makes a fractional multipleOf hold for whole numbers, and refuses one that cannot be exact',
+  'union-default': 'Refuses a default that only some arms of a union have, or that fails the checks around it',
   'hidden-rule': 'Refuses a rule below a value without a type, which the server never runs',
   'default-children': "Adds to a default the defaults of the fields that it can't do without",
   'immutable-removal': 'Stops an immutable field from being removed',
   'ecma-pattern': 'Translates a pattern from ECMAScript to RE2',
+  'mixed-format': 'Makes a string format hold for strings alone',
+  'formatted-list': 'Stops a list from passing for a string that has a format',
+  'unparsable-text': 'Refuses the quantities, times and durations that Kubernetes cannot parse',
 } as const;
 
 export type RewriteCode = keyof typeof REWRITES;

@@ -1,10 +1,11 @@
 // The schemas behind the types of `crdgen/schema`.
 import { NOTES, type SourceSchema } from './schema.js';
 
+/** As controller-gen writes it. Lowering narrows it, as it does times and durations: see corrections.ts. */
 export const QUANTITY_PATTERN = String.raw`^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$`;
 
 /** The format alone also takes "3 days", which Go clients and CEL cannot read. */
-const DURATION_PATTERN = String.raw`^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`;
+export const DURATION_PATTERN = String.raw`^[-+]?(0|(([0-9]+(\.[0-9]*)?|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`;
 
 const Int64: SourceSchema = { type: 'integer', format: 'int64' };
 const Time: SourceSchema = { type: 'string', format: 'date-time' };

@@ -6,6 +6,7 @@ import { isValid } from './judge.js';
 import { firstKey, isUsable, repair, smallestValue } from './make.js';
 import { listedValues } from './scalars.js';
 import { isComposite, relatesParts, requiredOf } from './schema-parts.js';
+import { stockValue } from './stock.js';
 
 /** Optional fields are shown down to the depth at which there would be more fields than this. */
 const MAX_FIELDS_SHOWN = 40;
@@ -21,10 +22,15 @@ function fieldsBelow(schema: Schema): Schema[] {
   return member ? fieldsBelow(member) : Object.values(schema.properties ?? {});
 }
 
+/** A built-in type shows little, however many fields it has. */
+function shownBelow(schema: Schema): Schema[] {
+  return stockValue(memberOf(schema) ?? schema) ? [] : fieldsBelow(schema);
+}
+
 /** How many levels of fields fit. */
 export function depthToShow(schema: Schema): number {
   let [depth, count] = [0, 0];
-  for (let level = fieldsBelow(schema); level.length > 0; level = level.flatMap(fieldsBelow)) {
+  for (let level = fieldsBelow(schema); level.length > 0; level = level.flatMap(shownBelow)) {
     count += level.length;
     if (count > MAX_FIELDS_SHOWN) break;
     depth++;
@@ -63,7 +69,11 @@ export function showcase(schema: Schema, name: string, depth: number): JsonValue
   const smallest = smallestValue(schema, name);
   const member = memberOf(schema);
   if (smallest === undefined) return undefined;
-  if (!member) return isJsonObject(smallest) ? withFields(schema, smallest, depth) : smallest;
+  if (!member && !isJsonObject(smallest)) return smallest;
+  if (!member) {
+    const stocked = withStock(schema, smallest as JsonObject);
+    return stocked ? withFields(schema, stocked, 0, true) : withFields(schema, smallest as JsonObject, depth);
+  }
 
   for (const shown of [showcase(member, name, depth), smallestValue(member, name)]) {
     if (shown === undefined) continue;
@@ -84,10 +94,18 @@ function fits(schema: Schema, value: JsonValue): boolean {
   return !mayRefuse || isValid(schema, value);
 }
 
-function withFields(schema: Schema, smallest: JsonObject, depth: number): JsonObject {
+function withStock(schema: Schema, smallest: JsonObject): JsonObject | undefined {
+  const stock = stockValue(schema);
+  const value = stock && { ...smallest, ...stock };
+  return isUsable(schema, value) ? value : undefined;
+}
+
+/** Of a type that `isStocked`, only the examples are added. */
+function withFields(schema: Schema, smallest: JsonObject, depth: number, isStocked = false): JsonObject {
   const required = requiredOf(schema);
   const additions: JsonObject = {};
   for (const [key, field] of Object.entries(schema.properties ?? {})) {
+    if (isStocked && !hasExample(field)) continue;
     const isWanted = hasExample(field) || ((depth > 0 || field.default !== undefined) && !isDeprecated(field));
     if (!isWanted && !required.includes(key) && !Object.hasOwn(smallest, key)) continue;
     const value = showcase(field, key, depth - 1);

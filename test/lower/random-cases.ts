@@ -1,29 +1,31 @@
 // A random source, its lowered schema, and values with the verdict of ajv on the source.
 import { isDeepStrictEqual } from 'node:util';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import addFormats from 'ajv-formats';
 import { validateDefinition } from '../../lib/validator/index.js';
 import { Random } from '../support/random.js';
-import { RandomSchemas } from './random-schemas.js';
+import { FORMATS, RandomSchemas } from './random-schemas.js';
 import { crdOf, lowerSpec } from './support.js';
 
 /** What lowering may answer instead of a CRD. `null-item` says that the CRD is weaker. */
-const REFUSALS = ['not-enforceable', 'hidden-rule', 'contradiction', 'fractional-multiple', 'null-item'];
+const REFUSALS = ['not-enforceable', 'hidden-rule', 'contradiction', 'fractional-multiple', 'null-item', 'undeclared-required'];
 
 const ajv = new Ajv2020({ strict: false, meta: false, validateSchema: false });
+addFormats.default(ajv, Object.keys(FORMATS) as any);
 
 /** Undefined where the build refuses the source, and says why. */
 export async function randomCase(seed: number, valueCount: number) {
   const make = new RandomSchemas(new Random(seed));
   const source = make.schema(1 + (seed % 3));
-  const { schema, diagnostics } = await lowerSpec(source);
+  const { schema, diagnostics } = await lowerSpec(source, { $defs: make.$defs });
   if (diagnostics.some(({ code }) => REFUSALS.includes(code))) return undefined;
   const unexpected = diagnostics.find(({ severity }) => severity === 'error');
   const [invalid] = unexpected ? [unexpected] : validateDefinition(crdOf(schema));
   if (invalid && /budget/.test(invalid.message)) return undefined;
 
-  const shown = `seed ${seed}: ${JSON.stringify(source)} became ${JSON.stringify(schema?.properties?.spec)}`;
+  const shown = `seed ${seed}: ${JSON.stringify({ ...source, $defs: make.$defs })} became ${JSON.stringify(schema?.properties?.spec)}`;
   if (invalid) throw new Error(`${invalid.message}; ${shown}`);
-  const takes = ajv.compile(source);
+  const takes = ajv.compile({ ...source, $defs: make.$defs });
   return {
     schema: schema!,
     values: Array.from({ length: valueCount }, () => make.value(source)),

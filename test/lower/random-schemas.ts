@@ -2,19 +2,26 @@
 import type { Random } from '../support/random.js';
 
 const NAMES = ['a', 'b', 'c-d', 'in', 'metadata'];
-const STRINGS = ['', 'a', 'b', 'A', 'ab', 'abc', 'a b', 'a\u00a0b', 'a\r', "'\\", '12', 'é😀'];
+/** Each with a value on which the server's loose test and a strict one agree. */
+export const FORMATS = { ipv4: '10.0.0.1', date: '2030-01-02', 'date-time': '2030-01-02T03:04:05Z' };
+const STRINGS = ['', 'a', 'b', 'A', 'ab', 'abc', 'a b', 'a\u00a0b', 'a\r', "'\\", '12', 'é😀', ...Object.values(FORMATS)];
 const NUMBERS = [-2, -1.5, -1, -0.5, 0, 0.25, 0.5, 1, 1.5, 2, 3, 6, 65, 97];
-const PATTERNS = ['^a', 'b$', '^\\S+$', '^.$', '^\\u0041', '^[a-c]*$', '\\d', '\\s', '^[^\\s]{2}'];
+const PATTERNS = ['^a', 'b$', '^\\S+$', '^.$', '^\\u0041', '^[a-c]*$', '\\d', '\\s', '^[^\\s]{2}', '^(?!a)\\w+$', '^(?=.*b)(?!ab$|b)'];
 const SCALARS = ['string', 'integer', 'number', 'boolean'];
+const KINDS = ['scalar', 'object', 'object', 'map', 'list', 'tuple', 'union', 'union', 'merge', 'evaluated', 'wide'];
 
 export class RandomSchemas {
+  /** What the references name. They belong at the root of the document. */
+  readonly $defs: Record<string, any> = {};
+
+  private readonly fieldsOf = new Map<object, object>();
+
   constructor(private readonly random: Random) {}
 
   schema(depth: number): any {
     const { random } = this;
-    const kinds =
-      depth > 0 ? ['scalar', 'object', 'object', 'map', 'list', 'tuple', 'union', 'union', 'merge'] : ['scalar'];
-    const schema = this[random.pick(kinds)](depth - 1);
+    const schema = this[depth > 0 ? random.pick(KINDS) : 'scalar'](depth - 1);
+    if (random.chance(0.05)) return this.referenceTo(schema);
     if (random.chance(0.9)) return schema;
     if (typeof schema.type === 'string' && random.chance(0.5)) return { ...schema, type: [schema.type, 'null'] };
     return { anyOf: [schema, { type: 'null' }] };
@@ -53,7 +60,8 @@ export class RandomSchemas {
     const { random } = this;
     const base = this.schema(Math.min(depth, 1));
     const item = () => (random.chance(0.15) ? this.scalar() : this.withChecks({ ...base }, 0));
-    return { type: 'array', maxItems: 4, prefixItems: random.list(1, 2, item), items: random.chance(0.5) && item() };
+    const rest = { [random.chance(0.2) ? 'unevaluatedItems' : 'items']: random.chance(0.5) && item() };
+    return { type: 'array', maxItems: 4, prefixItems: random.list(1, 2, item), ...rest };
   }
 
   union(depth: number): any {
@@ -76,6 +84,45 @@ export class RandomSchemas {
     return { allOf: this.random.shuffled([base, this.check(base, 1), this.check(base, 0)]) };
   }
 
+  /** An object whose parts declare its fields. A name has one type throughout, as the server needs it. */
+  evaluated(depth: number): any {
+    const { random } = this;
+    const types = Object.fromEntries(NAMES.map((name) => [name, random.pick(SCALARS)]));
+    const part = (levels: number): any => {
+      const own: any = {};
+      const field = (name: string) => [name, { type: types[name], ...this.check({ type: types[name] }, 0) }];
+      if (random.chance(0.8)) own.properties = Object.fromEntries(this.names().map(field));
+      if (random.chance(0.4)) own.required = [random.pick(own.properties ? Object.keys(own.properties) : NAMES)];
+      if (levels === 0) return random.chance(0.03) ? { ...own, additionalProperties: true } : own;
+      const inner = () => {
+        const isNested = random.chance(0.2);
+        return { ...part(isNested ? levels - 1 : 0), ...(random.chance(0.15) && { unevaluatedProperties: false }) };
+      };
+      const logic = random.pick(['allOf', 'anyOf', 'oneOf', 'if', 'dependentSchemas']);
+      if (logic === 'if') return { ...own, if: inner(), then: inner(), ...(random.chance(0.5) && { else: inner() }) };
+      return { ...own, [logic]: logic.endsWith('Of') ? random.list(1, 3, inner) : { [random.pick(NAMES)]: inner() } };
+    };
+    const schema = { type: 'object', ...part(1 + Math.min(depth, 1)), unevaluatedProperties: false };
+    this.fieldsOf.set(schema, Object.fromEntries(NAMES.map((name) => [name, { type: types[name] }])));
+    return schema;
+  }
+
+  /** Too many optional fields to list their sets, beside another type. */
+  wide(): any {
+    const { random } = this;
+    const names = [...'abcdefghij'].slice(0, random.integer(7, 10));
+    const properties = Object.fromEntries(names.map((name) => [name, { type: 'boolean' }]));
+    const rest = random.pick([{}, { additionalProperties: false }, { additionalProperties: false, required: ['a'] }]);
+    return { [random.pick(['anyOf', 'oneOf'])]: [{ type: 'string' }, { type: 'object', properties, ...rest }] };
+  }
+
+  private referenceTo(schema: any): any {
+    const name = `d${Object.keys(this.$defs).length}`;
+    const hasAnchor = this.random.chance(0.5);
+    this.$defs[name] = hasAnchor ? { $anchor: name, allOf: [schema] } : schema;
+    return { $ref: hasAnchor ? `#${name}` : `#/$defs/${name}` };
+  }
+
   private withChecks(schema: any, depth: number): any {
     const check = this.check(schema, depth);
     for (const owned of ['properties', 'items', 'type']) delete check[owned];
@@ -96,10 +143,11 @@ export class RandomSchemas {
       sometimes(0.6, 'maxLength', () => random.integer(1, 3));
       sometimes(0.2, 'pattern', () => random.pick(PATTERNS));
       sometimes(0.1, 'enum', () => this.distinct(() => random.pick(STRINGS)));
+      sometimes(check.maxLength ? 0.05 : 0.4, 'format', () => random.pick(Object.keys(FORMATS)));
     } else if (types.includes('integer') || types.includes('number')) {
       sometimes(0.3, random.pick(['minimum', 'exclusiveMinimum']), () => random.pick(NUMBERS.slice(0, 9)));
       sometimes(0.3, random.pick(['maximum', 'exclusiveMaximum']), () => random.pick(NUMBERS));
-      sometimes(0.1, 'multipleOf', () => random.pick(types.includes('number') ? [1, 2] : [0.5, 1.5, 2]));
+      sometimes(0.1, 'multipleOf', () => random.pick([0.25, 0.5, 1, 1.5, 2]));
       sometimes(0.1, 'enum', () => this.distinct(() => random.pick(types.includes('number') ? NUMBERS : [0, 1, 2])));
     } else if (types.includes('array')) {
       sometimes(0.2, 'minItems', () => random.integer(0, 2));
@@ -126,6 +174,10 @@ export class RandomSchemas {
       });
     }
     if (types.length > 1) sometimes(0.3, 'type', () => random.pick(types));
+    // Alone these say nothing, whatever the schema beside them has.
+    sometimes(0.05, random.pick(['then', 'else']), () => false);
+    sometimes(check.contains ? 0 : 0.03, 'maxContains', () => 0);
+    sometimes(0.02, 'format', () => check.format ?? 'ipv4');
     if (depth === 0) return check;
     const inner = () => this.check(of, depth - 1);
     const negated = inner();
@@ -139,12 +191,15 @@ export class RandomSchemas {
   value(schema: any): unknown {
     const { random } = this;
     if (typeof schema !== 'object' || random.chance(0.04)) return this.anyValue();
+    if (schema.$ref) return this.value(this.$defs[/d\d+$/.exec(schema.$ref)![0]]);
+    if (schema.format && random.chance(0.4)) return FORMATS[schema.format];
+    if (schema.unevaluatedProperties === false) return this.objectValue({ properties: this.fieldsOf.get(schema) }, 0.3);
     if (schema.const !== undefined) return schema.const;
     if (schema.enum && random.chance(0.7)) return random.pick(schema.enum);
     const members = schema.anyOf ?? schema.oneOf ?? schema.allOf;
     if (!schema.type && members) {
       const typed = members.filter(
-        (member) => !schema.allOf || (member.type ?? member.anyOf ?? member.oneOf ?? member.allOf),
+        (member) => !schema.allOf || (member.type ?? member.$ref ?? member.anyOf ?? member.oneOf ?? member.allOf),
       );
       const [first, second] = [this.value(random.pick(typed)), this.value(random.pick(typed))] as any[];
       return first?.constructor === Object && second?.constructor === Object && random.chance(0.2)
@@ -163,7 +218,7 @@ export class RandomSchemas {
       case 'boolean':
         return random.chance(0.5);
       case 'array':
-        return random.list(0, 3, (index) => this.value(schema.prefixItems?.[index] ?? schema.items));
+        return random.list(0, 3, (index) => this.value(schema.prefixItems?.[index] ?? schema.items ?? schema.unevaluatedItems));
       case 'object':
         return this.objectValue(schema);
       default:
@@ -171,10 +226,10 @@ export class RandomSchemas {
     }
   }
 
-  private objectValue({ properties = {}, required = [], additionalProperties, patternProperties = {} }: any): unknown {
+  private objectValue({ properties = {}, required = [], additionalProperties, patternProperties = {} }: any, share = 0.6): unknown {
     const { random } = this;
     const others = additionalProperties || Object.values(patternProperties)[0];
-    const declared = Object.keys(properties).filter(() => random.chance(0.6));
+    const declared = Object.keys(properties).filter(() => random.chance(share));
     const extra = others || random.chance(0.05) ? random.list(0, 2, () => random.pick([...NAMES, ...STRINGS])) : [];
     const names = [...required.filter(() => random.chance(0.9)), ...declared, ...extra];
     return Object.fromEntries(names.map((name) => [name, this.value(properties[name] ?? others)]));

@@ -4,6 +4,7 @@ import { readDocuments } from '../../generator/files/documents.js';
 import { lowerSchema } from '../../generator/lower/index.js';
 import { REWRITES } from '../../generator/lower/rewrites.js';
 import { locationOf, NOTES, type SourceSchema } from '../../generator/model/schema.js';
+import { QUANTITY_PATTERN } from '../../generator/model/well-known.js';
 import { cloneJson } from '../../lib/core/json.js';
 import { suite } from '../support/suite.js';
 import { assertGoldenFaults, lowerSpec, lowerText } from './support.js';
@@ -75,6 +76,9 @@ const TRAPPED: Record<keyof typeof REWRITES, [object, object?]> = {
     { properties: { a: { ...text, 'x-immutable': true } } },
     { type: 'object', properties: { a: immutable } },
   ],
+  'mixed-format': [{ type: 'boolean', format: 'uri' }],
+  'formatted-list': [{ type: 'string', format: 'uri' }],
+  'unparsable-text': [{ 'x-kubernetes-int-or-string': true, pattern: QUANTITY_PATTERN }],
   'ecma-pattern': [{ type: 'string', pattern: '^.\\s' }],
 };
 

@@ -1,6 +1,7 @@
 // Walks two schemas side by side.
 import { ANY_MEMBER } from '../../../lib/core/path.js';
 import type { Schema } from '../../../lib/validator/crd.js';
+import { CORRECTIONS } from '../../model/corrections.js';
 import { FREE_FORM, typesOf } from '../../values/schema-parts.js';
 import { differs, pick, type Keyword } from '../normalize.js';
 import { replacementProbe } from '../witness/probes.js';
@@ -30,9 +31,10 @@ const UNDERSTOOD = new Set<string>([
   'x-kubernetes-validations',
 ]);
 
-export function* compareSchemas(place: Place): Generator<Finding> {
+export function* compareSchemas(given: Place): Generator<Finding> {
+  if (given.old === given.new) return;
+  const place = yield* pastCorrections(given);
   const { old, new: next } = place;
-  if (old === next) return;
   if (typeText(old) !== typeText(next)) {
     const isWider = typesOf(old).every((type) =>
       typesOf(next).includes(type === 'integer' && next.type === 'number' ? 'number' : type),
@@ -64,6 +66,21 @@ export function* compareSchemas(place: Place): Generator<Finding> {
   if (old.items ?? next.items) {
     yield* compareSchemas(below(place, ANY_MEMBER, old.items ?? FREE_FORM, next.items ?? FREE_FORM, 'items'));
   }
+}
+
+/** Tells of the corrections that the new node has, and gives the place as if the old one had them too. */
+function* pastCorrections(place: Place): Generator<Finding, Place> {
+  let { old } = place;
+  for (const { correct, refuses } of Object.values(CORRECTIONS)) {
+    const corrected = correct(old);
+    const changed = (Object.keys(corrected) as Keyword[]).filter((keyword) => corrected[keyword] !== old[keyword]);
+    if (changed.length === 0 || !differs(old, place.new, ...changed) || correct(place.new) !== place.new) continue;
+    // Where the string has become something else, that is the change to tell.
+    if (old.format !== place.new.format || changed.some((keyword) => place.new[keyword] === undefined)) continue;
+    yield findingAt(place, changed[0], { code: 'corrected', severity: 'safe', message: `now refuses ${refuses}` });
+    old = corrected;
+  }
+  return old === place.old ? place : { ...place, old };
 }
 
 function typeText(schema: Schema): string {

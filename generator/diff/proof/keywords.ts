@@ -8,7 +8,7 @@ import { armsOf, childOf, conjuncts, requiredOf, typesOf, valuesOf } from '../..
 import { findString } from '../../values/string-search.js';
 import { stringLimits } from '../../values/strings.js';
 import { canonical, pick, type Keyword } from '../normalize.js';
-import { holdsInEveryWorld, type World } from './world.js';
+import { holdsInEveryWorld, type World } from '../../values/world.js';
 
 const BOUNDS = ['minimum', 'exclusiveMinimum', 'maximum', 'exclusiveMaximum'] as const;
 /** A range of whole numbers up to this long is simply tried out. */

@@ -7,7 +7,7 @@ import { rulesOf } from '../../values/schema-parts.js';
 import { withoutNeedlessTests } from './needless-tests.js';
 import { expressionKey } from './rule-key.js';
 import { fieldOf, isComparable, itemOf, representatives, sizeOf, type Constant, type Term } from './terms.js';
-import { Budget, holdsInEveryWorld, type World } from './world.js';
+import { Budget, holdsInEveryWorld, type World } from '../../values/world.js';
 
 const ERROR = Symbol('error');
 /** An optional without a value. */

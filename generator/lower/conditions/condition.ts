@@ -37,6 +37,14 @@ export interface RuleCondition {
   hasOld?: boolean;
 }
 
+export interface OnlyFields {
+  kind: 'onlyFields';
+  names: string[];
+  required: string[];
+  /** CEL cannot see the object's keys. */
+  isHidden?: boolean;
+}
+
 export type Condition =
   | boolean
   | Choice
@@ -53,7 +61,7 @@ export type Condition =
   | { kind: 'format'; format: string }
   | { kind: 'has'; name: string }
   | { kind: 'field'; name: string; slot: Slot }
-  | { kind: 'onlyFields'; names: string[]; required: string[] }
+  | OnlyFields
   | { kind: 'entries'; key: Condition; slot: Slot }
   | { kind: 'items'; from: number; slot: Slot }
   | { kind: 'item'; index: number; slot: Slot }

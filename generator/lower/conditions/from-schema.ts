@@ -3,7 +3,7 @@ import { getOwn } from '../../../lib/core/json.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { field, groupsCondition, has, hasOtherKeys, holdsForKey, isCatchAll, KEY_SHAPE, onlyFields } from './keys.js';
-import { serverPattern } from '../normalize/patterns.js';
+import { patternCondition } from '../normalize/patterns.js';
 import { flatten } from '../normalize/flatten.js';
 import { ruleLocation } from '../normalize/merge.js';
 import { fieldSchema, includesJson, otherFields, refusesOtherFields, saySame } from '../normalize/parts.js';
@@ -194,7 +194,7 @@ function entryConditions(flat: SourceSchema, shape: Shape, scope: Scope): Condit
   };
   const at = locationOf(flat, 'patternProperties');
   const patterns = Object.entries(flat.patternProperties ?? {}).map(([pattern, schema]) => {
-    const key: Condition = isCatchAll(pattern) || { kind: 'pattern', pattern: serverPattern(pattern, at, scope) };
+    const key: Condition = isCatchAll(pattern) || patternCondition(pattern, at, scope);
     return { key, schema };
   });
   const declared = Object.keys(flat.properties ?? {});

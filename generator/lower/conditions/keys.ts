@@ -5,7 +5,7 @@ import { STRING } from '../types.js';
 import type { Scope } from '../scope.js';
 import { emptyShape, fieldShape, RESOURCE_FIELDS, type Shape } from '../shape.js';
 import { all, any, exactlyOne, not, passesAll, type Condition, type Slot } from './condition.js';
-import { MAX_OPTIONAL_FIELDS_COUNTED } from './to-keywords.js';
+import { MAX_OPTIONAL_FIELDS_LISTED } from './field-counts.js';
 
 const MAX_LISTED_FIELDS = 6;
 
@@ -30,11 +30,11 @@ export function hasOtherKeys(shape: Shape): boolean {
 export function onlyFields(declared: string[], required: string[], shape: Shape, scope: Scope): Condition {
   scope.run.step(shape.fields.size);
   const names = shape.isResource ? [...new Set([...declared, ...RESOURCE_FIELDS])] : declared;
-  if (hasOtherKeys(shape)) return { kind: 'onlyFields', names, required };
+  if (hasOtherKeys(shape)) return { kind: 'onlyFields', names, required, isHidden: shape.open };
   const others = [...shape.fields.keys()].filter((name) => !names.includes(name));
   // Listing the others grows with the square of the arms. With few optional fields, counting is shorter.
   const optional = names.filter((name) => !required.includes(name)).length;
-  const isCountable = optional <= MAX_OPTIONAL_FIELDS_COUNTED && !shape.isResource;
+  const isCountable = optional <= MAX_OPTIONAL_FIELDS_LISTED && !shape.isResource;
   if (isCountable && others.length > MAX_LISTED_FIELDS * 2 ** optional) return { kind: 'onlyFields', names, required };
   return not(any(others.map((name) => has(name, shape))));
 }

@@ -63,21 +63,39 @@ export function boundKeywords(bound: Bound, types: Types): Schema | undefined {
   return { [side]: float, allOf: [{ [side]: Math.trunc(float) || 0, [EXCLUSIVE[side]]: true }] };
 }
 
-/** A whole `multipleOf` that takes the same values. Undefined where any will do, or after reporting that none does. */
-export function wholeFactor(schema: SourceSchema, types: Types, scope: Scope): number | undefined {
+/**
+ * A `multipleOf` that takes the same values, and is whole where it can be. Undefined where any value will do, or
+ * after reporting that the server cannot be exact.
+ */
+export function exactFactor(schema: SourceSchema, types: Types, scope: Scope): number | undefined {
   const factor = Number(schema.multipleOf);
   if (Number.isInteger(factor) || scope.allow.includes('fractional-multiple')) return factor;
-  if (types & FRACTION) {
-    const message = `the API server gets multipleOf ${factor} wrong: it refuses whole numbers and many true multiples`;
-    const hint = 'Use an integer in a smaller unit (cents for 0.01), a Quantity, or a string with a pattern.';
-    scope.run.report(error('fractional-multiple', locationOf(schema, 'multipleOf') ?? scope.at, message, hint));
-    return undefined;
-  }
-  // The whole multiples of a fraction in lowest terms are the multiples of its numerator.
+  if (!(types & FRACTION)) return numeratorOf(factor) === 1 ? undefined : numeratorOf(factor);
+  if (dividesExactly(factor)) return factor;
+  const message = `the API server gets multipleOf ${factor} wrong: it refuses whole numbers and many true multiples`;
+  const hint = 'Use an integer in a smaller unit (cents for 0.01), a Quantity, or a string with a pattern.';
+  scope.run.report(error('fractional-multiple', locationOf(schema, 'multipleOf') ?? scope.at, message, hint));
+  return undefined;
+}
+
+/** A float holds halves, quarters and so on exactly. Below 1, the server multiplies by the inverse. */
+function dividesExactly(factor: number): boolean {
+  return Number.isInteger(factor * 1024) && (factor > 1 || Number.isInteger(1 / factor));
+}
+
+/** The server truncates the factor for a whole value, so those get a factor of their own. */
+export function multipleKeywords(factor: number): Schema {
+  if (Number.isInteger(factor)) return { multipleOf: factor };
+  const ofFractions: Schema = { multipleOf: factor, ...(factor > 1 && { not: { multipleOf: 1 } }) };
+  return { anyOf: [{ multipleOf: numeratorOf(factor) }, ofFractions] };
+}
+
+/** The whole multiples of a fraction in lowest terms are the multiples of its numerator. */
+function numeratorOf(factor: number): number {
   const [digits = '', exponent] = factor.toExponential().replace('.', '').split('e');
   const numerator = BigInt(digits);
   const whole = numerator / greatestCommonDivisor(numerator, 10n ** BigInt(digits.length - 1 - Number(exponent)));
-  return whole === 1n ? undefined : Number(whole);
+  return Number(whole);
 }
 
 function greatestCommonDivisor(a: bigint, b: bigint): bigint {

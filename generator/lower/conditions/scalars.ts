@@ -2,8 +2,8 @@
 import type { JsonValue } from '../../../lib/core/json.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
-import { boundsOf, wholeFactor } from './limits.js';
-import { serverPattern } from '../normalize/patterns.js';
+import { boundsOf, exactFactor } from './limits.js';
+import { patternCondition } from '../normalize/patterns.js';
 import { includesJson } from '../normalize/parts.js';
 import * as is from '../types.js';
 import type { Scope } from '../scope.js';
@@ -46,7 +46,7 @@ export function numberConditions(flat: SourceSchema, shape: Shape, scope: Scope)
     .filter((bound) => !enforced.some((other) => equalJson(other, bound)))
     .map((bound) => ({ kind: 'bound', bound, types: shape.types & is.NUMBER }));
   if (flat.multipleOf !== undefined && flat.multipleOf !== shape.flat.multipleOf) {
-    const factor = wholeFactor(flat, shape.types, scope);
+    const factor = exactFactor(flat, shape.types, scope);
     if (factor !== undefined) conditions.push({ kind: 'multiple', factor });
   }
   return conditions;
@@ -55,7 +55,7 @@ export function numberConditions(flat: SourceSchema, shape: Shape, scope: Scope)
 export function stringConditions(flat: SourceSchema, shape: Shape, scope: Scope): Condition[] {
   const conditions = sizes(flat, shape, 'Length');
   if (flat.pattern !== undefined && flat.pattern !== shape.flat.pattern) {
-    conditions.push({ kind: 'pattern', pattern: serverPattern(flat.pattern, locationOf(flat, 'pattern'), scope) });
+    conditions.push(patternCondition(flat.pattern, locationOf(flat, 'pattern'), scope));
   }
   if (flat.format !== undefined && flat.format !== shape.flat.format)
     conditions.push({ kind: 'format', format: flat.format });

@@ -64,6 +64,10 @@ function write(condition: Condition, subject: Subject): Cel {
     case 'bound':
       return boundTest(condition.bound, subject);
     case 'multiple':
+      if (!Number.isInteger(condition.factor)) {
+        const quotient = `double(${path}) / ${doubleLiteral(condition.factor)}`;
+        return relation(quotient, '==', `double(int(${quotient}))`);
+      }
       if (!(shape.types & FRACTION)) return relation(`${path} % ${BigInt(condition.factor)}`, '==', '0');
       return relation(path, '==', `double(int(${path}) / ${condition.factor} * ${condition.factor})`);
     case 'size':

@@ -1,13 +1,11 @@
 // A condition as the value checks that the server takes inside junctors. These cost nothing in CEL's budget.
 import type { Schema } from '../../../lib/validator/crd.js';
 import { setOwn } from '../../../lib/core/json.js';
-import { boundKeywords } from './limits.js';
+import { boundKeywords, multipleKeywords } from './limits.js';
+import { onlyFieldsCheck } from './field-counts.js';
 import { FRACTION, INTEGER, typeNames, type Types } from '../types.js';
 import type { Run } from '../scope.js';
 import type { Condition, Slot } from './condition.js';
-
-/** An object can be closed by listing the sets of fields that it may have: 2^n for n optional ones. */
-export const MAX_OPTIONAL_FIELDS_COUNTED = 6;
 
 /** A junctor cannot hold `type`. Bounds that no string meets refuse just the strings, so their `not` takes just those. */
 const TYPE_TESTS: Record<string, Schema> = {
@@ -45,7 +43,7 @@ export function toKeywords(condition: Condition, run: Run): Schema | undefined {
     case 'bound':
       return boundKeywords(condition.bound, condition.types);
     case 'multiple':
-      return { multipleOf: condition.factor };
+      return multipleKeywords(condition.factor);
     case 'size':
       return { [condition.keyword]: condition.limit };
     case 'pattern':
@@ -57,7 +55,7 @@ export function toKeywords(condition: Condition, run: Run): Schema | undefined {
     case 'field':
       return fieldCheck(condition.name, condition.slot, run);
     case 'onlyFields':
-      return onlyFieldsCheck(condition.names, condition.required);
+      return onlyFieldsCheck(condition);
     case 'items': {
       const items = condition.from === 0 ? slotCheck(condition.slot, run) : undefined;
       return items && (condition.slot.onNull !== false || items.enum) ? { items } : undefined;
@@ -88,17 +86,6 @@ function fieldCheck(name: string, slot: Slot, run: Run): Schema | undefined {
   const onValue: Schema = Object.keys(check).length > 0 ? { properties: { [name]: check } } : {};
   if (slot.onNull !== false || check.enum) return onValue;
   return { ...onValue, not: { required: [name], properties: { [name]: ONLY_NULL } } };
-}
-
-function onlyFieldsCheck(names: string[], required: string[]): Schema | undefined {
-  const optional = names.filter((name) => !required.includes(name));
-  if (optional.length > MAX_OPTIONAL_FIELDS_COUNTED) return undefined;
-  const sets = optional.reduce<string[][]>((found, name) => [...found, ...found.map((set) => [...set, name])], [[]]);
-  const checks = sets.map((set) => ({
-    ...(set.length > 0 && { required: set }),
-    maxProperties: names.length - optional.length + set.length,
-  }));
-  return checks.length === 1 ? checks[0] : { anyOf: checks };
 }
 
 /** One check for several: side by side where their keywords do not collide, and else under `allOf`. */

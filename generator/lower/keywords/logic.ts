@@ -1,5 +1,6 @@
 // Junctors and conditionals, once their types and fields have been lifted to the node.
 import { getOwn } from '../../../lib/core/json.js';
+import { knownFormat } from '../../../lib/validator/formats/index.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { enforce } from '../conditions/enforce.js';
 import { logicCondition } from '../conditions/from-schema.js';
@@ -8,7 +9,7 @@ import { JUNCTORS, type Draft } from '../draft.js';
 import { refuseDefault } from '../normalize/common.js';
 import { saysOnly } from '../normalize/parts.js';
 import { asWritten, isIntOrStringCheck, isPlainCheck, nestedChecks } from '../normalize/plain-check.js';
-import { acceptsNull, OBJECT } from '../types.js';
+import { acceptsNull, ARRAY, OBJECT, STRING } from '../types.js';
 import { fieldShape, UNDECLARED, type Shape } from '../shape.js';
 import { areDeclared } from './relations.js';
 
@@ -33,11 +34,12 @@ export function copyStructuralJunctors(draft: Draft): (typeof JUNCTORS)[number][
   });
 }
 
-/** Whether a plain check avoids the server's ways with null and with enums, and names only fields that it stores. */
+/** Whether a plain check avoids the server's ways with null, formats and enums, and names only fields that it stores. */
 function isReadRightly(check: SourceSchema, shape: Shape): boolean {
   const isRightBelow = (inner: SourceSchema, below: Shape | undefined): boolean =>
     below !== undefined && (!below.nullable || acceptsNull(inner) === !inner.enum) && isReadRightly(inner, below);
   return (
+    !(knownFormat(check.format) && shape.types & ~(STRING | ARRAY)) &&
     !(check.enum && isLooseEnum(check.enum, shape.types)) &&
     Object.entries(check.properties ?? {}).every(([name, inner]) => isRightBelow(inner, fieldShape(shape, name))) &&
     (!check.items || isRightBelow(check.items, shape.items ?? UNDECLARED)) &&

@@ -6,12 +6,13 @@ import { not } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import { fieldsCondition, namesCondition } from '../conditions/from-schema.js';
 import * as object from '../conditions/keys.js';
-import { MAX_OPTIONAL_FIELDS_COUNTED, toKeywords } from '../conditions/to-keywords.js';
+import { MAX_OPTIONAL_FIELDS_COUNTED, MAX_OPTIONAL_FIELDS_LISTED } from '../conditions/field-counts.js';
+import { toKeywords } from '../conditions/to-keywords.js';
 import type { Draft } from '../draft.js';
 import { commonSchema } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
 import { liftingIn } from '../normalize/lift.js';
-import { fieldSchema, keywordsOf, otherFields, saysOnly, without } from '../normalize/parts.js';
+import { fieldSchema, keywordsOf, otherFields, refusesOtherFields, saysOnly, without } from '../normalize/parts.js';
 import { ANY, isNever, NEVER, OBJECT } from '../types.js';
 
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
@@ -127,6 +128,12 @@ function lowerFields(draft: Draft): void {
 function closeUnpruned(draft: Draft): void {
   const { flat, shape, scope } = draft;
   const names = [...shape.fields.keys()];
+  const optional = names.filter((name) => !flat.required?.includes(name));
+  // A large object is closed only where the source says so. If an arm does, its own condition sees to it.
+  if (optional.length > MAX_OPTIONAL_FIELDS_LISTED && !refusesOtherFields(flat) && flat.unevaluatedProperties !== false) {
+    shape.open = true;
+    return;
+  }
   const closed = object.onlyFields(names, flat.required ?? [], { ...shape, open: true }, scope);
   const check = toKeywords(closed, scope.run);
   if (check) return draft.addCheck(check, draft.at());

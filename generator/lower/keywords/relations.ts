@@ -9,6 +9,7 @@ import * as object from '../conditions/keys.js';
 import type { Draft } from '../draft.js';
 import { refuseDefault } from '../normalize/common.js';
 import { flatten } from '../normalize/flatten.js';
+import { fieldNames, fieldSchema, partsInPlace, someInPlace, takesUnnamedFields } from '../normalize/parts.js';
 import { OBJECT } from '../types.js';
 import { fieldShape } from '../shape.js';
 
@@ -45,14 +46,25 @@ export function lowerRelations(draft: Draft): void {
     const condition = dependenciesCondition({ dependentSchemas: { [name]: dependent } }, shape, scope);
     enforce(draft, onObjects(condition), 'dependentSchemas', `does not meet what ${name} requires`);
   }
-  if (flat.unevaluatedProperties === false && !flat.patternProperties) {
-    const condition = evaluatedCondition(
-      { ...flat, properties: flatten(shape.source, scope.run).properties },
-      shape,
-      scope,
-    );
-    enforce(draft, onObjects(condition), 'unevaluatedProperties', 'has a field that belongs to another alternative');
-  }
+  if (flat.unevaluatedProperties !== false) return;
+  const written = flatten(shape.source, scope.run);
+  if (written.additionalProperties !== undefined || refuseUnnamedFields(draft, written) || flat.patternProperties) return;
+  const condition = evaluatedCondition({ ...flat, properties: written.properties }, shape, scope);
+  enforce(draft, onObjects(condition), 'unevaluatedProperties', 'has a field that belongs to another alternative');
+}
+
+/** Which fields are evaluated can be told only of those that have names. Says whether it refused. */
+function refuseUnnamedFields(draft: Draft, written: SourceSchema): boolean {
+  const isInTheWay = (part: SourceSchema): boolean =>
+    takesUnnamedFields(part) ||
+    (written.patternProperties !== undefined &&
+      fieldNames([part]).some((name) => !fieldSchema(written, name, draft.scope.run)));
+  if (!partsInPlace(written).some((part) => someInPlace(part, isInTheWay, draft.scope.run))) return false;
+  const message =
+    'the API server cannot enforce unevaluatedProperties where alternatives or conditionals meet fields without a name';
+  const hint = 'Name each field in properties, or use additionalProperties in each alternative instead.';
+  draft.report(error('not-enforceable', draft.at('unevaluatedProperties'), message, hint));
+  return true;
 }
 
 /** No value has two required fields and at most one of them. */

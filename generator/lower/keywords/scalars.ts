@@ -1,13 +1,11 @@
 // Enums, numbers and strings.
 import type { Schema } from '../../../lib/validator/crd.js';
-import { knownFormat } from '../../../lib/validator/formats/index.js';
-import { warning } from '../../model/diagnostic.js';
 import { implies, isOfType } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import { exactEnum, isLooseEnum } from '../conditions/scalars.js';
 import type { Draft } from '../draft.js';
-import { ANY, INTEGER, NUMBER, typeOfValue } from '../types.js';
-import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, wholeFactor } from '../conditions/limits.js';
+import { ANY, INTEGER, NUMBER, STRING, typeOfValue } from '../types.js';
+import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, exactFactor } from '../conditions/limits.js';
 import { serverPattern } from '../normalize/patterns.js';
 
 export function lowerEnum(draft: Draft): void {
@@ -47,20 +45,17 @@ export function lowerNumber(draft: Draft): void {
   }
   if (flat.multipleOf === undefined) return;
   if (!Number.isInteger(flat.multipleOf)) draft.rewrite('fractional-multiple');
-  const factor = wholeFactor(flat, shape.types, draft.scope);
-  if (factor !== undefined) schema.multipleOf = factor;
+  const factor = exactFactor(flat, shape.types, draft.scope);
+  if (factor === undefined) return;
+  if (Number.isInteger(factor) || !draft.rewrite('fractional-multiple')) schema.multipleOf = factor;
+  else enforce(draft, { kind: 'multiple', factor }, 'multipleOf', `must be a multiple of ${factor}`);
 }
 
 export function lowerPattern(draft: Draft): void {
-  const written = draft.flat.pattern;
-  if (written === undefined) return;
-  draft.schema.pattern = serverPattern(written, draft.at('pattern'), draft.scope);
-  if (draft.schema.pattern !== written) draft.rewrite('ecma-pattern');
-}
-
-export function warnOfUnknownFormat(draft: Draft): void {
-  const { type, format } = draft.schema;
-  if (type !== 'string' || !format || knownFormat(format) || draft.scope.allow.includes('unknown-format')) return;
-  const message = `the API server does not know the format ${format}, and takes any string for it`;
-  draft.report(warning('unknown-format', draft.at('format'), message, 'Use a pattern or a rule to have it checked.'));
+  const { flat, schema, shape, scope } = draft;
+  if (flat.pattern === undefined) return;
+  const { pattern, lookaheads } = serverPattern(flat.pattern, draft.at('pattern'), scope);
+  schema.pattern = pattern;
+  if (pattern !== flat.pattern) draft.rewrite('ecma-pattern');
+  enforce(draft, implies(isOfType(STRING, shape.types), lookaheads), 'pattern', `must match ${flat.pattern}`);
 }

@@ -59,6 +59,30 @@ export function translatePattern(pattern: string, strict: boolean): Translation 
   return translations.get(key)!;
 }
 
+export interface SplitPattern {
+  lookaheads: { pattern: string; mustMatch: boolean }[];
+  rest: string;
+}
+
+/** `^(?!a)b` matches where `^b` does and `^(?:a)` does not. Any other pattern is all `rest`. */
+export function splitLookaheads(written: string): SplitPattern {
+  const whole: SplitPattern = { lookaheads: [], rest: written };
+  if (!/^\^\(\?[=!]/.test(written)) return whole;
+  // What stands at the top level: single tokens, and groups with all that is in them.
+  const parts: string[] = [];
+  let depth = 0;
+  for (const token of written.slice(1).match(TOKEN)!) {
+    parts.push(depth > 0 ? parts.pop()! + token : token);
+    depth += token.startsWith('(') ? 1 : token === ')' ? -1 : 0;
+  }
+  const count = [...parts, ''].findIndex((part) => !/^\(\?[=!]/.test(part));
+  if (depth !== 0 || parts.includes('|') || /^[*+?{]/.test(parts[count] ?? '')) return whole;
+  return {
+    lookaheads: parts.slice(0, count).map((part) => ({ pattern: `^(?:${part.slice(3)}`, mustMatch: part[2] === '=' })),
+    rest: `^${parts.slice(count).join('')}`,
+  };
+}
+
 function translate(written: string, strict: boolean): Translation {
   if (LEADING_BRACKET.test(written)) return { pattern: written };
   let refusal: Translation['refusal'];

@@ -4,7 +4,7 @@ import { warning } from '../../model/diagnostic.js';
 import { locationOf, NOTES, type SourceSchema } from '../../model/schema.js';
 import type { Run } from '../scope.js';
 import { LOWER_BOUNDS, merge, UPPER_BOUNDS } from './merge.js';
-import { distinctJson, fieldNames, fieldSchema, includesJson, saysOnly, without } from './parts.js';
+import { distinctJson, fieldNames, fieldSchema, includesJson, saysOnly, someInPlace, takesUnnamedFields, without } from './parts.js';
 import { isIntOrStringCheck, isPlainCheck, mentionsOnlyFieldsOf } from './plain-check.js';
 import { ANY, isNever, NEVER, statedTypes, typeOfValue } from '../types.js';
 
@@ -51,7 +51,10 @@ function simplifyUnion(node: SourceSchema, union: 'anyOf' | 'oneOf', run: Run): 
   run.step(arms.length);
 
   const only = arms.length > 1 ? asEnum(arms, union) : (arms[0] ?? { type: 'null' });
-  if (only) return merge(flatten(only, run), flatten(without(node, union), run), run);
+  if (only) {
+    const [arm, own] = [flatten(only, run), flatten(without(node, union), run)];
+    return keepingClosed(merge(arm, own, run), [arm], own, run);
+  }
   return { ...node, [union]: union === 'anyOf' ? [...new Set(arms)] : arms };
 }
 
@@ -72,7 +75,18 @@ function mergeAllOf(node: SourceSchema, run: Run): SourceSchema {
   const members = node.allOf.map((member) => flatten(member, run));
   warnOfRefusedFields([...members, own], run);
   const merged = members.length > 0 ? members.reduce((all, member) => merge(all, member, run)) : {};
-  return isNever(merged) ? { ...NEVER, [NOTES]: node[NOTES] } : merge(merged, own, run);
+  return isNever(merged) ? { ...NEVER, [NOTES]: node[NOTES] } : keepingClosed(merge(merged, own, run), members, own, run);
+}
+
+/** A member's `unevaluatedProperties` does not see the fields that its neighbours declare, so it stays a condition. */
+function keepingClosed(merged: SourceSchema, members: SourceSchema[], own: SourceSchema, run: Run): SourceSchema {
+  const declares = (part: SourceSchema): boolean => part.properties !== undefined || takesUnnamedFields(part);
+  const closed = members.filter(
+    (member) =>
+      member.unevaluatedProperties === false &&
+      [own, ...members].some((other) => other !== member && someInPlace(other, declares, run)),
+  );
+  return closed.length === 0 || isNever(merged) ? merged : { ...merged, allOf: [...(merged.allOf ?? []), ...closed] };
 }
 
 /** Only once merged are impossible bounds seen and reported. */

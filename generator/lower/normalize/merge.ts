@@ -38,8 +38,9 @@ const SINGLES: Keyword[][] = [
 ];
 
 /** Both must be flattened. Where they describe a value differently, `b` is heard. */
-export function merge(a: SourceSchema, b: SourceSchema, run: Run): SourceSchema {
+export function merge(first: SourceSchema, second: SourceSchema, run: Run): SourceSchema {
   run.step();
+  const [a, b] = [withoutStrays(first), withoutStrays(second)];
   if (isNever(a) || isNever(b)) return { ...NEVER, [NOTES]: { at: locationOf(b) ?? locationOf(a) } };
   const merged: SourceSchema = { ...a, ...Object.fromEntries(keywordsOf(b).map((key) => [key, b[key]])) };
   const writable = merged as Record<string, unknown>;
@@ -59,6 +60,12 @@ export function merge(a: SourceSchema, b: SourceSchema, run: Run): SourceSchema 
   mergeItems(merged, a, b);
   merged[NOTES] = mergedNotes(merged, a, b);
   return merged;
+}
+
+/** `then` without `if` says nothing, and must not come to qualify the other side's `if`. */
+function withoutStrays(schema: SourceSchema): SourceSchema {
+  const strays = SINGLES.flatMap(([head, ...rest]) => (schema[head!] === undefined ? rest : []));
+  return strays.some((keyword) => schema[keyword] !== undefined) ? without(schema, ...strays) : schema;
 }
 
 function mergedType(a: SourceSchema, b: SourceSchema): SourceSchema['type'] {

@@ -2,7 +2,7 @@
 import { equalExcept, equalJson, getOwn } from '../../../lib/core/json.js';
 import { compileRegex } from '../../../lib/validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
-import { translatePattern } from './ecma-pattern.js';
+import { splitLookaheads, translatePattern } from './ecma-pattern.js';
 import type { Run } from '../scope.js';
 import { ARRAY, isNever, NEVER, NUMBER, OBJECT, STRING, type Types } from '../types.js';
 
@@ -73,7 +73,10 @@ export function refusesOtherFields(schema: SourceSchema): boolean {
 }
 
 export function matchesPattern(pattern: string, text: string, run: Run): boolean {
-  return compileRegex(translatePattern(pattern, run.ecmaPatterns).pattern).regex?.test(text) ?? false;
+  const matches = (part: string): boolean =>
+    compileRegex(translatePattern(part, run.ecmaPatterns).pattern).regex?.test(text) ?? false;
+  const { rest, lookaheads } = splitLookaheads(pattern);
+  return matches(rest) && lookaheads.every((ahead) => matches(ahead.pattern) === ahead.mustMatch);
 }
 
 /** All that `schema` says of the field `name`, by its name, by a pattern or as one of the others. */
@@ -102,4 +105,23 @@ export function includesJson(values: readonly unknown[] | undefined, value: unkn
 export function distinctJson<T>(values: readonly T[]): T[] {
   const distinct = [...new Set(values)];
   return distinct.filter((value, index) => typeof value !== 'object' || !includesJson(distinct.slice(0, index), value));
+}
+
+/** The schemas that speak of the same value as `schema`, and whose fields count as evaluated where they hold. */
+export function partsInPlace(schema: SourceSchema): SourceSchema[] {
+  const { allOf = [], anyOf = [], oneOf = [], dependentSchemas = {} } = schema;
+  const branches = schema.if ? [schema.if, schema.then, schema.else].filter((part) => part !== undefined) : [];
+  return [...allOf, ...anyOf, ...oneOf, ...branches, ...Object.values(dependentSchemas)];
+}
+
+/** Whether `test` holds for the schema, or for one that is in its place at any depth. */
+export function someInPlace(schema: SourceSchema, test: (part: SourceSchema) => boolean, run: Run): boolean {
+  run.step();
+  return test(schema) || partsInPlace(schema).some((part) => someInPlace(part, test, run));
+}
+
+/** Whether the schema takes fields by a pattern, or any at all. */
+export function takesUnnamedFields(schema: SourceSchema): boolean {
+  const other = otherFields(schema);
+  return Object.keys(schema.patternProperties ?? {}).length > 0 || (other !== undefined && !isNever(other));
 }

@@ -103,7 +103,7 @@ class Expansion {
   private follow(from: Linked, target: Linked, context: Context): SourceSchema {
     const visit = this.open.get(target);
     if (!visit) return this.expand(target, context);
-    const at = locate(from.place, '$ref');
+    const at = locate(from.place, ...(from.keywords?.origin('$ref') ?? []));
     const limit = visit.limit ?? context.maxDepth?.limit;
     const isCycle = visit.level === context.level;
     if (!isCycle && limit !== undefined && visit.count < limit) return this.expand(target, context);

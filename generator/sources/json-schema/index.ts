@@ -10,6 +10,7 @@ import type { Document } from '../../files/documents.js';
 import { error, hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ReadResult, ResourceSource } from '../../model/resource.js';
 import { closestWord, suggest } from '../../../lib/core/suggest.js';
+import { ambiguousReferences } from './dynamic-refs.js';
 import { expandResource } from './expand.js';
 import { HEADER, readHeader } from './header.js';
 import { Library } from './library.js';
@@ -32,6 +33,7 @@ export async function readJsonSchemas(documents: Document[]): Promise<ReadResult
     const { found, diagnostics: ofHeader } = readHeader(root);
     const linked = await linker.link(root);
     const { schema, diagnostics: ofSchema } = expandResource(linked);
+    ofSchema.push(...ambiguousReferences(linked, library));
     diagnostics.push(...ofHeader, ...ofSchema);
     if (found && !hasErrors(ofSchema)) resources.push({ ...found, schema });
   }

@@ -9,6 +9,7 @@ import {
   type JsonValue,
 } from '../../../lib/core/json.js';
 import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
+import { declaredDraft, isRefAlone } from './drafts.js';
 import { locate, type Place } from './place.js';
 import { ALIASES, asWords, IGNORED, KEYWORDS, suggestionFor } from './vocabulary.js';
 
@@ -20,6 +21,7 @@ const RULE_OPTIONS = {
   'x-field-path': 'fieldPath',
   'x-optional-old-self': 'optionalOldSelf',
 };
+const LIMITS = /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|pattern|format|enum|const|required|uniqueItems)$/;
 const IN_PLACE = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'dependentSchemas'];
 
 /** One schema object, without its subschemas' own keywords looked at. */
@@ -36,7 +38,9 @@ export class Keywords {
       setOwn(this.values, name, value);
       if (name !== keyword) this.origins.set(name, [keyword]);
     }
-    const draft = declaredDraft(place);
+    if (isRefAlone(place)) dropLimitsBesideRef(this);
+    upgradeDynamicRef(this);
+    const { draft } = declaredDraft(place);
     if (draft === undefined || draft <= 4) upgradeExclusiveBounds(this);
     if (draft !== 2020) upgradeTuple(this);
     upgradeDependencies(this);
@@ -72,11 +76,23 @@ export class Keywords {
   }
 }
 
-/** 4, 6, 7, 2019 or 2020. A file that does not say may mix them. */
-function declaredDraft({ document }: Place): number | undefined {
-  const declared = isJsonObject(document.value) ? document.value.$schema : undefined;
-  const digits = typeof declared === 'string' ? /\/draft[-/](\d+)/.exec(declared)?.[1] : undefined;
-  return digits === undefined ? undefined : Number(digits);
+function dropLimitsBesideRef(node: Keywords): void {
+  for (const keyword of Object.keys(node.values).filter((each) => LIMITS.test(each))) {
+    node.take(keyword);
+    const message = `${keyword} has no effect beside $ref in this draft of JSON Schema`;
+    const hint = 'Put the $ref in an allOf, or declare draft 2019-09 or later.';
+    node.diagnostics.push(warning('ignored-keyword', locate(node.place, keyword), message, hint));
+  }
+}
+
+/** With one possible target, these are `$ref`. The linker sees to it that there is only one. */
+function upgradeDynamicRef(node: Keywords): void {
+  for (const keyword of ['$dynamicRef', '$recursiveRef']) {
+    const reference = node.take(keyword);
+    if (reference === undefined) continue;
+    if (node.values.$ref === undefined) node.put('$ref', reference, keyword);
+    else node.refuse(keyword, `${keyword} is not supported beside $ref`, 'Put one of them in an allOf.');
+  }
 }
 
 /** `{minimum: 1, exclusiveMinimum: true}` to `{exclusiveMinimum: 1}`. */
@@ -176,13 +192,6 @@ function gatherRules(node: Keywords): void {
 
 function dropUnknown(node: Keywords, keyword: string): void {
   const value = node.take(keyword);
-  if (keyword === '$dynamicRef' || keyword === '$recursiveRef') {
-    return node.refuse(
-      keyword,
-      `${keyword} is not supported`,
-      'Use $ref, with x-max-depth where the schema is recursive.',
-    );
-  }
   const at = locate(node.place, keyword);
   const message = `unknown keyword ${keyword}`;
   const isField = isJsonObject(value) && (typeof value.type === 'string' || typeof value.$ref === 'string');

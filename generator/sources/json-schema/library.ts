@@ -28,9 +28,12 @@ export class Library {
     return [...this.byFile.keys()];
   }
 
-  async resolve(from: Place, reference: string): Promise<Place | Diagnostic[]> {
+  dynamicAnchorsIn(document: Document): string[] {
+    return this.prepared.get(document)?.dynamicAnchors ?? [];
+  }
+
+  async resolve(from: Place, reference: string, at = locate(from, '$ref')): Promise<Place | Diagnostic[]> {
     if (!this.refs) await this.load();
-    const at = locate(from, '$ref');
     const fileUrl = pathToFileURL(from.document.file).href;
     const [address = '', fragment = ''] = reference.split(/#(.*)/s);
     const uri = absolute(address, this.prepare(from.document).bases.get(from.value) ?? fileUrl);

@@ -20,15 +20,20 @@ export interface Linked {
   diagnostics: Diagnostic[];
 }
 
+interface Unresolved {
+  node: Linked;
+  keywords: Keywords;
+}
+
 export class Linker {
   private readonly known = new Map<JsonValue, Linked>();
-  private readonly unresolved: Linked[] = [];
+  private readonly unresolved: Unresolved[] = [];
 
   constructor(private readonly library: Library) {}
 
   async link(place: Place): Promise<Linked> {
     const root = this.visit(place);
-    for (let node = this.unresolved.pop(); node; node = this.unresolved.pop()) await this.resolve(node);
+    for (let next = this.unresolved.pop(); next; next = this.unresolved.pop()) await this.resolve(next);
     return root;
   }
 
@@ -63,20 +68,20 @@ export class Linker {
     );
     node.diagnostics.push(...keywords.diagnostics, ...faults, ...collidingWords(place.document));
     if (faults.length === 0) node.keywords = keywords;
-    if (typeof keywords.values.$ref === 'string') this.unresolved.push(node);
+    if (typeof keywords.values.$ref === 'string') this.unresolved.push({ node, keywords });
     return node;
   }
 
-  private async resolve(node: Linked): Promise<void> {
-    const reference = (node.place.value as JsonObject).$ref as string;
-    const at = locate(node.place, '$ref');
+  private async resolve({ node, keywords }: Unresolved): Promise<void> {
+    const reference = keywords.values.$ref as string;
+    const at = locate(node.place, ...keywords.origin('$ref'));
     if (isBuiltInReference(reference)) {
       const found = await resolveBuiltIn(reference, at);
       if (Array.isArray(found)) node.diagnostics.push(...found);
       else node.builtIn = found;
       return;
     }
-    const target = await this.library.resolve(node.place, reference);
+    const target = await this.library.resolve(node.place, reference, at);
     if (Array.isArray(target)) node.diagnostics.push(...target);
     else if (isJsonObject(target.value) || typeof target.value === 'boolean') node.target = this.visit(target);
     else node.diagnostics.push(error('unresolved-ref', at, `$ref ${reference} names something that is not a schema`));

@@ -1,10 +1,12 @@
 // A document as ref-parser gets it. Each difference from what was written makes up for something that it gets
 // wrong, and test/json-schema/ref-parser.test.ts shows it on the failing input.
 import { pathToFileURL } from 'node:url';
-import { isJsonObject, type JsonValue } from '../../../lib/core/json.js';
+import { isJsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import { isBuiltInReference } from './built-in-refs.js';
+import { isRefAlone } from './drafts.js';
 import { inside, rootOf, type Place } from './place.js';
+import { KEYWORDS } from './vocabulary.js';
 
 /** Their contents are data, in which `$ref` and `$id` mean nothing. */
 const DATA_KEYWORDS = /^(const|default|enum|examples?|x-crd|x-schema)$/;
@@ -19,6 +21,7 @@ export class Prepared {
   readonly named = new Map<string, Place>();
   /** The base URI of each schema. */
   readonly bases = new Map<JsonValue, string>();
+  readonly dynamicAnchors: string[] = [];
 
   constructor(
     readonly document: Document,
@@ -49,20 +52,40 @@ export class Prepared {
     return copy;
   }
 
+  /** What stands under an unknown keyword may be no schema at all, and gives way to one that is. */
+  private name(uri: string, place: Place): void {
+    if (!this.named.has(uri) || isUnderKeywords(place.path)) this.named.set(uri, place);
+  }
+
   /** Returns the schema's base URI. */
   private noteNames(place: Place, outerBase: string): string {
     const { value } = place;
     if (!isJsonObject(value)) return outerBase;
-    const id = value.$id ?? value.id;
+    const dynamicAnchor = dynamicAnchorOf(value);
+    if (dynamicAnchor !== undefined) this.dynamicAnchors.push(dynamicAnchor);
+    const id = place.path.length > 0 && isRefAlone(place) ? undefined : (value.$id ?? value.id);
     const [address = '', legacyAnchor] = typeof id === 'string' ? id.split('#') : [];
     const base = absolute(address, outerBase) ?? outerBase;
-    if (base !== outerBase) this.named.set(base, place);
+    if (base !== outerBase) this.name(base, place);
     for (const anchor of [legacyAnchor, value.$anchor, value.$dynamicAnchor]) {
-      if (anchor && typeof anchor === 'string') this.named.set(`${base}#${anchor}`, place);
+      if (anchor && typeof anchor === 'string') this.name(`${base}#${anchor}`, place);
     }
     this.bases.set(value, base);
     return base;
   }
+}
+
+function isUnderKeywords([step, ...rest]: JsonPath): boolean {
+  if (step === undefined) return true;
+  if (MAPS_OF_SCHEMAS.test(String(step))) return isUnderKeywords(rest.slice(1));
+  return (typeof step === 'number' || KEYWORDS.has(step)) && isUnderKeywords(rest);
+}
+
+/** The anchor by which a schema offers itself to `$dynamicRef`. That of `$recursiveRef` has no name. */
+export function dynamicAnchorOf(value: JsonValue): string | undefined {
+  if (!isJsonObject(value)) return undefined;
+  if (typeof value.$dynamicAnchor === 'string') return value.$dynamicAnchor;
+  return value.$recursiveAnchor === true ? '' : undefined;
 }
 
 export function absolute(address: string, base: string): string | undefined {

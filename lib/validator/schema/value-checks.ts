@@ -33,6 +33,9 @@ const TYPE_TESTS = new Map<string, (value: JsonValue) => boolean>([
 
 function typeHint(type: string, value: JsonValue): string | undefined {
   if (type === 'string' && typeof value !== 'object') return 'Put it in quotes.';
+  if (type === 'integer or a string' && typeof value === 'number') {
+    return `A custom resource takes a fraction only as text: write "${value}", in quotes.`;
+  }
   const looksRight = type === 'boolean' ? /^(?:true|false)$/ : /^-?\d+(?:\.\d+)?$/;
   const isQuoted = type !== 'array' && type !== 'object' && typeof value === 'string' && looksRight.test(value);
   return isQuoted ? 'Remove the quotes.' : undefined;
