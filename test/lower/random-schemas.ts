@@ -14,6 +14,7 @@ export class RandomSchemas {
   /** What the references name. They belong at the root of the document. */
   readonly $defs: Record<string, any> = {};
 
+  hasDefaults = false;
   private readonly fieldsOf = new Map<object, object>();
 
   constructor(private readonly random: Random) {}
@@ -30,6 +31,8 @@ export class RandomSchemas {
   scalar(): any {
     const { random } = this;
     if (random.chance(0.04)) return {};
+    if (random.chance(0.03)) return { type: random.pick(SCALARS), nullable: true };
+    if (random.chance(0.03)) return { enum: [random.pick([[1], [], { a: 1 }, {}]), this.scalarValue()] };
     if (random.chance(0.08)) return { const: this.scalarValue() };
     if (random.chance(0.08)) return { enum: this.distinct(() => (random.chance(0.1) ? null : this.scalarValue())) };
     const type = random.chance(0.15) ? this.distinct(() => random.pick(SCALARS)) : random.pick(SCALARS);
@@ -38,6 +41,10 @@ export class RandomSchemas {
 
   object(depth: number, closed = this.random.chance(0.85)): any {
     const properties = Object.fromEntries(this.names().map((name) => [name, this.schema(depth)]));
+    if (this.random.chance(0.1)) {
+      properties[this.random.pick(NAMES)] = { type: 'boolean', default: true };
+      this.hasDefaults = true;
+    }
     return this.withChecks({ type: 'object', properties, additionalProperties: !closed }, 1);
   }
 
@@ -118,12 +125,14 @@ export class RandomSchemas {
 
   private referenceTo(schema: any): any {
     const name = `d${Object.keys(this.$defs).length}`;
-    const hasAnchor = this.random.chance(0.5);
-    this.$defs[name] = hasAnchor ? { $anchor: name, allOf: [schema] } : schema;
-    return { $ref: hasAnchor ? `#${name}` : `#/$defs/${name}` };
+    const anchor = this.random.pick([undefined, '$anchor', '$dynamicAnchor']);
+    this.$defs[name] = anchor ? { [anchor]: name, allOf: [schema] } : schema;
+    return { [anchor === '$dynamicAnchor' ? '$dynamicRef' : '$ref']: anchor ? `#${name}` : `#/$defs/${name}` };
   }
 
   private withChecks(schema: any, depth: number): any {
+    // To us `nullable` takes null whatever else is said, and to ajv it does not.
+    if (schema.nullable) return schema;
     const check = this.check(schema, depth);
     for (const owned of ['properties', 'items', 'type']) delete check[owned];
     return { ...check, ...schema };
@@ -164,6 +173,7 @@ export class RandomSchemas {
       sometimes(0.5, 'required', () => this.distinct(name));
       sometimes(0.1, random.pick(['minProperties', 'maxProperties']), () => random.integer(1, 2));
       sometimes(0.1, 'dependentRequired', () => ({ [name()]: [name()] }));
+      sometimes(0.05, 'dependencies', () => ({ [name()]: random.pick([[name()], { required: [name()] }]) }));
       sometimes(depth * 0.1, 'dependentSchemas', () => ({ [name()]: this.check(of, 0) }));
       sometimes(of.additionalProperties === true ? 0 : 0.1, 'propertyNames', () =>
         this.check({ type: 'string' }, depth),
@@ -191,7 +201,9 @@ export class RandomSchemas {
   value(schema: any): unknown {
     const { random } = this;
     if (typeof schema !== 'object' || random.chance(0.04)) return this.anyValue();
-    if (schema.$ref) return this.value(this.$defs[/d\d+$/.exec(schema.$ref)![0]]);
+    const reference = schema.$ref ?? schema.$dynamicRef;
+    if (reference) return this.value(this.$defs[/d\d+$/.exec(reference)![0]]);
+    if (schema.nullable && random.chance(0.2)) return null;
     if (schema.format && random.chance(0.4)) return FORMATS[schema.format];
     if (schema.unevaluatedProperties === false) return this.objectValue({ properties: this.fieldsOf.get(schema) }, 0.3);
     if (schema.const !== undefined) return schema.const;
@@ -199,7 +211,7 @@ export class RandomSchemas {
     const members = schema.anyOf ?? schema.oneOf ?? schema.allOf;
     if (!schema.type && members) {
       const typed = members.filter(
-        (member) => !schema.allOf || (member.type ?? member.$ref ?? member.anyOf ?? member.oneOf ?? member.allOf),
+        (member) => !schema.allOf || (member.type ?? member.$ref ?? member.$dynamicRef ?? member.anyOf ?? member.oneOf ?? member.allOf),
       );
       const [first, second] = [this.value(random.pick(typed)), this.value(random.pick(typed))] as any[];
       return first?.constructor === Object && second?.constructor === Object && random.chance(0.2)

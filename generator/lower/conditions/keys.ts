@@ -1,4 +1,5 @@
 // Conditions on which keys an object has.
+import { formatTest } from '../../../lib/validator/formats/index.js';
 import { compileRegex } from '../../../lib/validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
 import { STRING } from '../types.js';
@@ -62,6 +63,8 @@ export function holdsForKey(condition: Condition, key: string): boolean {
       return condition.values.includes(key);
     case 'pattern':
       return compileRegex(condition.pattern).regex?.test(key) ?? true;
+    case 'format':
+      return formatTest(condition.format)?.(key) ?? true;
     case 'size':
       return condition.keyword === 'minLength'
         ? [...key].length >= condition.limit

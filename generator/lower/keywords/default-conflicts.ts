@@ -5,7 +5,7 @@ import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { meetsKeywords } from '../../values/judge.js';
 import { holdsInEveryWorld, type World } from '../../values/world.js';
 import { all, type Condition, type Slot } from '../conditions/condition.js';
-import { dependenciesCondition, logicCondition } from '../conditions/from-schema.js';
+import { dependenciesCondition, logicCondition, namesCondition } from '../conditions/from-schema.js';
 import { groupsCondition } from '../conditions/keys.js';
 import { toKeywords } from '../conditions/to-keywords.js';
 import type { Draft } from '../draft.js';
@@ -13,7 +13,7 @@ import { Run } from '../scope.js';
 import type { Shape } from '../shape.js';
 import { BOOLEAN, OBJECT } from '../types.js';
 
-const CHECKS = ['not', 'dependentRequired', 'dependentSchemas', 'if', 'allOf', 'anyOf', 'oneOf'] as const;
+const CHECKS = ['not', 'dependentRequired', 'dependentSchemas', 'propertyNames', 'if', 'allOf', 'anyOf', 'oneOf'] as const;
 /** These pick what applies. That the value of a default does so is most often meant. */
 const CHOICES = ['if', 'allOf', 'anyOf', 'oneOf'];
 
@@ -34,7 +34,7 @@ export function refuseTrippingDefaults(draft: Draft): void {
 
   const conditions = keywords.map((keyword) => {
     const part: SourceSchema = { [keyword]: flat[keyword], ...(keyword === 'if' && { then: flat.then, else: flat.else }) };
-    return scope.run.quietly(() => all([logicCondition(part, shape, scope), dependenciesCondition(part, shape, scope)]));
+    return scope.run.quietly(() => all([logicCondition, dependenciesCondition, namesCondition].map((of) => of(part, shape, scope))));
   });
   const whole = all([...conditions, groupsCondition(flat, shape)]);
   for (const [index, condition] of conditions.entries()) {

@@ -2,7 +2,7 @@
 import { setOwn } from '../../../lib/core/json.js';
 import { error } from '../../model/diagnostic.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
-import { not } from '../conditions/condition.js';
+import { implies, isOfType, not, type Condition } from '../conditions/condition.js';
 import { enforce } from '../conditions/enforce.js';
 import { fieldsCondition, namesCondition } from '../conditions/from-schema.js';
 import * as object from '../conditions/keys.js';
@@ -35,8 +35,13 @@ export function lowerObject(draft: Draft): void {
   else lowerFields(draft);
 
   if (flat.propertyNames) {
-    enforce(draft, namesCondition(flat, shape, scope), 'propertyNames', 'has a key that is not allowed');
+    enforce(draft, onObjects(draft, namesCondition(flat, shape, scope)), 'propertyNames', 'has a key that is not allowed');
   }
+}
+
+/** A string passes `required`, and so fails its `not`. */
+function onObjects({ shape }: Draft, condition: Condition): Condition {
+  return implies(isOfType(OBJECT, shape.types), condition);
 }
 
 function lowerMap(draft: Draft, values: SourceSchema): void {
@@ -71,7 +76,7 @@ function lowerMixedMap(draft: Draft): void {
   const message = isNever(other)
     ? `each key must match ${expected}, and its value fit that key`
     : 'has a value that does not fit its key';
-  enforce(draft, condition, keyword, message.replace(/\s+/g, ' '));
+  enforce(draft, onObjects(draft, condition), keyword, message.replace(/\s+/g, ' '));
 }
 
 /** Reports the default of a map's named key, and gives the field without it. */
@@ -121,7 +126,7 @@ function lowerFields(draft: Draft): void {
           'Make it optional, or allow it in every part of the type.',
         ),
       );
-    } else enforce(draft, not(object.has(name, shape)), 'properties', `must not have ${name}`);
+    } else enforce(draft, onObjects(draft, not(object.has(name, shape))), 'properties', `must not have ${name}`);
   }
 }
 

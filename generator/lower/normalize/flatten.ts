@@ -86,7 +86,9 @@ function keepingClosed(merged: SourceSchema, members: SourceSchema[], own: Sourc
       member.unevaluatedProperties === false &&
       [own, ...members].some((other) => other !== member && someInPlace(other, declares, run)),
   );
-  return closed.length === 0 || isNever(merged) ? merged : { ...merged, allOf: [...(merged.allOf ?? []), ...closed] };
+  if (closed.length === 0 || isNever(merged)) return merged;
+  // Below `not`, nothing merges it again.
+  return { ...merged, allOf: [...(merged.allOf ?? []), ...closed.map((member) => ({ not: { not: member } }))] };
 }
 
 /** Only once merged are impossible bounds seen and reported. */
