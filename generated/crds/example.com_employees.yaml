@@ -69,6 +69,8 @@ spec:
                   type: string
                   format: email
                   maxLength: 254
+                  minItems: 1
+                  maxItems: 0
                 skills:
                   type: array
                   maxItems: 32
@@ -117,6 +119,9 @@ spec:
                         description: When the status last changed.
                         type: string
                         format: date-time
+                        pattern: ^[0-9-]{10}T[0-9:]{8}([.,][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                        minItems: 1
+                        maxItems: 0
                       reason:
                         description: Why, as one CamelCase word for programs.
                         type: string

@@ -3,7 +3,7 @@ import { getOwn } from '../../../lib/core/json.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { field, groupsCondition, has, hasOtherKeys, holdsForKey, isCatchAll, KEY_SHAPE, onlyFields } from './keys.js';
-import { patternCondition } from '../normalize/patterns.js';
+import { patternCondition } from './patterns.js';
 import { flatten } from '../normalize/flatten.js';
 import { ruleLocation } from '../normalize/merge.js';
 import { fieldSchema, includesJson, otherFields, refusesOtherFields, saySame } from '../normalize/parts.js';

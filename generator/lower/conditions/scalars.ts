@@ -3,7 +3,7 @@ import type { JsonValue } from '../../../lib/core/json.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { locationOf, type SourceSchema } from '../../model/schema.js';
 import { boundsOf, exactFactor } from './limits.js';
-import { patternCondition } from '../normalize/patterns.js';
+import { patternCondition } from './patterns.js';
 import { includesJson } from '../normalize/parts.js';
 import * as is from '../types.js';
 import type { Scope } from '../scope.js';

@@ -6,7 +6,7 @@ import { exactEnum, isLooseEnum } from '../conditions/scalars.js';
 import type { Draft } from '../draft.js';
 import { ANY, INTEGER, NUMBER, STRING, typeOfValue } from '../types.js';
 import { boundKeywords, boundsOf, EXCLUSIVE, plainKeywords, trapOf, exactFactor } from '../conditions/limits.js';
-import { serverPattern } from '../normalize/patterns.js';
+import { serverPattern } from '../conditions/patterns.js';
 
 export function lowerEnum(draft: Draft): void {
   const { flat, schema, shape } = draft;

@@ -54,7 +54,7 @@ const validator: KindValidator<types.IndexInput, types.IndexDefaulted> = createK
                         type: { maxLength: 316, type: 'string', pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$' },
                         status: { type: 'string', enum: ['True', 'False', 'Unknown'] },
                         observedGeneration: { format: 'int64', type: 'integer', minimum: 0 },
-                        lastTransitionTime: { format: 'date-time', type: 'string' },
+                        lastTransitionTime: { format: 'date-time', type: 'string', minItems: 1, maxItems: 0, pattern: '^[0-9-]{10}T[0-9:]{8}([.,][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$' },
                         reason: { minLength: 1, maxLength: 1024, type: 'string', pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' },
                         message: { maxLength: 32768, type: 'string' },
                       },

@@ -28,7 +28,7 @@ const validator: KindValidator<types.EmployeeInput, types.EmployeeDefaulted> = c
                 properties: {
                   fullName: { minLength: 1, maxLength: 128, type: 'string' },
                   department: { type: 'string', enum: ['engineering', 'finance', 'operations', 'sales'], default: 'engineering' },
-                  email: { format: 'email', maxLength: 254, type: 'string' },
+                  email: { format: 'email', maxLength: 254, type: 'string', minItems: 1, maxItems: 0 },
                   skills: { maxItems: 32, 'x-kubernetes-list-type': 'set', type: 'array', items: { type: 'string' } },
                 },
               },
@@ -47,7 +47,7 @@ const validator: KindValidator<types.EmployeeInput, types.EmployeeDefaulted> = c
                         type: { maxLength: 316, type: 'string', pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$' },
                         status: { type: 'string', enum: ['True', 'False', 'Unknown'] },
                         observedGeneration: { format: 'int64', type: 'integer', minimum: 0 },
-                        lastTransitionTime: { format: 'date-time', type: 'string' },
+                        lastTransitionTime: { format: 'date-time', type: 'string', minItems: 1, maxItems: 0, pattern: '^[0-9-]{10}T[0-9:]{8}([.,][0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$' },
                         reason: { minLength: 1, maxLength: 1024, type: 'string', pattern: '^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$' },
                         message: { maxLength: 32768, type: 'string' },
                       },
