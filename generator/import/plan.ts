@@ -109,7 +109,9 @@ function nodeOf(schema: Schema): PlanNode {
     items: items && nodeOf(items),
     values: typeof values === 'object' ? nodeOf(values) : undefined,
     allow: new Set(),
-    raw: Object.fromEntries(Object.entries(uncorrected(wanted)).filter(([keyword, value]) => !isOrdinary(keyword, value, schema))),
+    raw: Object.fromEntries(
+      Object.entries(uncorrected(wanted)).filter(([keyword, value]) => !isOrdinary(keyword, value, schema)),
+    ),
   };
 }
 

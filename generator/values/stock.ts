@@ -11,7 +11,12 @@ const template = { metadata: { labels }, spec: { containers: [container] } };
 const task = { name: 'main', image: 'busybox:1.37', command: ['echo', 'hello'] };
 const job = { template: { spec: { restartPolicy: 'Never', containers: [task] } } };
 const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
-const port = { httpGet: { path: '/', port: 8080 } };
+const probe = { httpGet: { path: '/', port: 8080 } };
+const spread = {
+  preferredDuringSchedulingIgnoredDuringExecution: [
+    { weight: 1, podAffinityTerm: { labelSelector: selector, topologyKey: 'kubernetes.io/hostname' } },
+  ],
+};
 const backend = { service: { name: 'example', port: { number: 80 } } };
 
 /** Fields that tell a type from all others, and what to show of it. The first that fits is taken. */
@@ -28,15 +33,19 @@ const STOCK: [fields: string, value: JsonObject][] = [
   ['maxUnavailable minAvailable selector', { maxUnavailable: 1, selector }],
   ['matchLabels matchExpressions', selector],
   ['limits requests claims', { requests: { cpu: '100m', memory: '128Mi' } }],
-  ['exec httpGet tcpSocket', port],
+  ['exec httpGet tcpSocket', probe],
   ['name emptyDir hostPath configMap', { name: 'data', emptyDir: {} }],
   ['name mountPath subPathExpr', { name: 'data', mountPath: '/data' }],
   ['name containerPort hostPort', { name: 'http', containerPort: 8080 }],
   ['configMapRef secretRef prefix', { configMapRef: { name: 'example' } }],
   ['configMapKeyRef secretKeyRef fieldRef', { secretKeyRef: { name: 'example', key: 'password' } }],
   ['key operator effect tolerationSeconds', { key: 'example', operator: 'Exists', effect: 'NoSchedule' }],
+  ['nodeAffinity podAffinity podAntiAffinity', { podAntiAffinity: spread }],
   ['runAsNonRoot runAsUser seLinuxOptions', { runAsNonRoot: true }],
-  ['maxSkew topologyKey whenUnsatisfiable', { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' }],
+  [
+    'maxSkew topologyKey whenUnsatisfiable',
+    { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' },
+  ],
   ['fieldPath resourceVersion uid kind', { apiVersion: 'v1', kind: 'ConfigMap', name: 'example' }],
 ];
 

@@ -35,6 +35,10 @@ const CAUGHT: Record<keyof typeof TRAPS, any[][][]> = {
     versions(object({ a: object({ b: text }) }), object({ a: map(text) })),
     versions(object({ a: object({ b: text }) }), object({ a: { type: 'object' } })),
   ],
+  'required-in-status': [
+    [[SPEC, {}, { properties: { spec: SPEC, status: object({ phase: text }, { required: ['phase'] }) } }]],
+  ],
+  'top-level-items': [[[SPEC, {}, { properties: { spec: SPEC, items: list(text) } }]]],
   'type-differs': [versions(object({ a: text }), object({ a: { type: 'integer' } }))],
   'lost-on-update': [versions(object({ a: text, b: text }), object({ a: text }))],
   'column-path': [

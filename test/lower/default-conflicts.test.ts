@@ -25,7 +25,10 @@ const TABLE: [string, object, string?][] = [
   ['maxProperties with room', { maxProperties: 2 }],
   [
     'a check further out',
-    { properties: { image: { type: 'object', properties } }, not: { required: ['image'], properties: { image: { required: ['tag'] } } } },
+    {
+      properties: { image: { type: 'object', properties } },
+      not: { required: ['image'], properties: { image: { required: ['tag'] } } },
+    },
     'union-default',
   ],
 ];
@@ -33,7 +36,10 @@ const TABLE: [string, object, string?][] = [
 for (const [name, keywords, code] of TABLE) {
   test(`${name}: ${code ?? 'no fault'}`, async () => {
     const { diagnostics } = await lowerSpec({ type: 'object', properties, ...keywords });
-    assert.equal(diagnostics.map((found) => found.code), code ? [code] : []);
+    assert.equal(
+      diagnostics.map((found) => found.code),
+      code ? [code] : [],
+    );
   });
 }
 

@@ -22,7 +22,8 @@ function evaluates(schema: any, object: object, name: string): boolean {
 ajv.removeKeyword('unevaluatedProperties').addKeyword({
   keyword: 'unevaluatedProperties',
   type: 'object',
-  validate: (_: false, object: object, schema: any) => Object.keys(object).every((name) => evaluates(schema, object, name)),
+  validate: (_: false, object: object, schema: any) =>
+    Object.keys(object).every((name) => evaluates(schema, object, name)),
 });
 
 /** Each dynamic anchor is given once, which makes it a plain one. ajv looks for one only at the root. */

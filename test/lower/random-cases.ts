@@ -7,7 +7,17 @@ import { RandomSchemas } from './random-schemas.js';
 import { crdOf, lowerSpec } from './support.js';
 
 /** What lowering may answer instead of a CRD. `null-item` says that the CRD is weaker. */
-const REFUSALS = ['not-enforceable', 'hidden-rule', 'contradiction', 'fractional-multiple', 'null-item', 'undeclared-required', 'unsupported-keyword', 'union-default', 'deciding-default'];
+const REFUSALS = [
+  'not-enforceable',
+  'hidden-rule',
+  'contradiction',
+  'fractional-multiple',
+  'null-item',
+  'undeclared-required',
+  'unsupported-keyword',
+  'union-default',
+  'deciding-default',
+];
 
 /** Whether `stored` is `value` with some fields added. */
 function keeps(stored: any, value: any): boolean {
@@ -33,7 +43,11 @@ export async function randomCase(seed: number, valueCount: number) {
     values: Array.from({ length: valueCount }, () => make.value(source)),
     /** `stored` is undefined for a refusal. The server drops a null that it does not take, and what is left must fit. */
     disagreement(value: unknown, stored: unknown) {
-      const agrees = (make.hasDefaults ? !takes(value) || keeps(stored, value) : isDeepStrictEqual(stored, value) === takes(value)) && (stored === undefined || takes(stored));
+      const agrees =
+        (make.hasDefaults
+          ? !takes(value) || keeps(stored, value)
+          : isDeepStrictEqual(stored, value) === takes(value)) &&
+        (stored === undefined || takes(stored));
       return agrees
         ? undefined
         : `${JSON.stringify(value)} is ${stored === undefined ? 'refused' : 'accepted'}; ${shown}`;

@@ -4,9 +4,35 @@ import type { Random } from '../support/random.js';
 const NAMES = ['a', 'b', 'c-d', 'in', 'metadata'];
 /** Each with a value on which the server's loose test and a strict one agree. */
 export const FORMATS = { ipv4: '10.0.0.1', date: '2030-01-02', 'date-time': '2030-01-02T03:04:05Z' };
-const STRINGS = ['', 'a', 'b', 'A', 'ab', 'abc', 'a b', 'a\u00a0b', 'a\r', "'\\", '12', 'é😀', ...Object.values(FORMATS)];
+const STRINGS = [
+  '',
+  'a',
+  'b',
+  'A',
+  'ab',
+  'abc',
+  'a b',
+  'a\u00a0b',
+  'a\r',
+  "'\\",
+  '12',
+  'é😀',
+  ...Object.values(FORMATS),
+];
 const NUMBERS = [-2, -1.5, -1, -0.5, 0, 0.25, 0.5, 1, 1.5, 2, 3, 6, 65, 97];
-const PATTERNS = ['^a', 'b$', '^\\S+$', '^.$', '^\\u0041', '^[a-c]*$', '\\d', '\\s', '^[^\\s]{2}', '^(?!a)\\w+$', '^(?=.*b)(?!ab$|b)'];
+const PATTERNS = [
+  '^a',
+  'b$',
+  '^\\S+$',
+  '^.$',
+  '^\\u0041',
+  '^[a-c]*$',
+  '\\d',
+  '\\s',
+  '^[^\\s]{2}',
+  '^(?!a)\\w+$',
+  '^(?=.*b)(?!ab$|b)',
+];
 const SCALARS = ['string', 'integer', 'number', 'boolean'];
 const KINDS = ['scalar', 'object', 'object', 'map', 'list', 'tuple', 'union', 'union', 'merge', 'evaluated', 'wide'];
 
@@ -211,7 +237,9 @@ export class RandomSchemas {
     const members = schema.anyOf ?? schema.oneOf ?? schema.allOf;
     if (!schema.type && members) {
       const typed = members.filter(
-        (member) => !schema.allOf || (member.type ?? member.$ref ?? member.$dynamicRef ?? member.anyOf ?? member.oneOf ?? member.allOf),
+        (member) =>
+          !schema.allOf ||
+          (member.type ?? member.$ref ?? member.$dynamicRef ?? member.anyOf ?? member.oneOf ?? member.allOf),
       );
       const [first, second] = [this.value(random.pick(typed)), this.value(random.pick(typed))] as any[];
       return first?.constructor === Object && second?.constructor === Object && random.chance(0.2)
@@ -230,7 +258,9 @@ export class RandomSchemas {
       case 'boolean':
         return random.chance(0.5);
       case 'array':
-        return random.list(0, 3, (index) => this.value(schema.prefixItems?.[index] ?? schema.items ?? schema.unevaluatedItems));
+        return random.list(0, 3, (index) =>
+          this.value(schema.prefixItems?.[index] ?? schema.items ?? schema.unevaluatedItems),
+        );
       case 'object':
         return this.objectValue(schema);
       default:
@@ -238,7 +268,10 @@ export class RandomSchemas {
     }
   }
 
-  private objectValue({ properties = {}, required = [], additionalProperties, patternProperties = {} }: any, share = 0.6): unknown {
+  private objectValue(
+    { properties = {}, required = [], additionalProperties, patternProperties = {} }: any,
+    share = 0.6,
+  ): unknown {
     const { random } = this;
     const others = additionalProperties || Object.values(patternProperties)[0];
     const declared = Object.keys(properties).filter(() => random.chance(share));

@@ -11,14 +11,24 @@ const $defs = { name: { type: 'string' } };
 test("a limit beside $ref is ignored in an embedded draft 7 schema, and holds in a kind's own", async () => {
   const embedded = await lowerSpec({ $schema: DRAFT_7, ...limited }, { $defs });
   assert.is(embedded.schema!.properties!.spec.maxLength, undefined);
-  assert.equal(embedded.diagnostics.map(({ code }) => code), ['ignored-keyword']);
+  assert.equal(
+    embedded.diagnostics.map(({ code }) => code),
+    ['ignored-keyword'],
+  );
   const own = await lowerSpec(limited, { $schema: DRAFT_7, $defs });
   assert.is(own.schema!.properties!.spec.maxLength, 3);
 });
 
 test('a dynamic reference with two possible targets is refused', async () => {
-  const list = { $id: 'https://example.com/list', items: { $dynamicRef: '#item' }, $defs: { any: { $dynamicAnchor: 'item' } } };
-  const { diagnostics } = await lowerSpec({ $ref: list.$id }, { $defs: { list, item: { $dynamicAnchor: 'item', type: 'string' } } });
+  const list = {
+    $id: 'https://example.com/list',
+    items: { $dynamicRef: '#item' },
+    $defs: { any: { $dynamicAnchor: 'item' } },
+  };
+  const { diagnostics } = await lowerSpec(
+    { $ref: list.$id },
+    { $defs: { list, item: { $dynamicAnchor: 'item', type: 'string' } } },
+  );
   assert.match(diagnostics[0].message, '$dynamicRef #item has 2 possible targets');
 });
 

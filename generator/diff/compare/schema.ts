@@ -77,6 +77,7 @@ function* pastCorrections(place: Place): Generator<Finding, Place> {
     if (changed.length === 0 || !differs(old, place.new, ...changed) || correct(place.new) !== place.new) continue;
     // Where the string has become something else, that is the change to tell.
     if (old.format !== place.new.format || changed.some((keyword) => place.new[keyword] === undefined)) continue;
+    if (changed.includes('pattern') && corrected.pattern !== place.new.pattern) continue;
     yield findingAt(place, changed[0], { code: 'corrected', severity: 'safe', message: `now refuses ${refuses}` });
     old = corrected;
   }

@@ -13,7 +13,16 @@ import { Run } from '../scope.js';
 import type { Shape } from '../shape.js';
 import { BOOLEAN, OBJECT } from '../types.js';
 
-const CHECKS = ['not', 'dependentRequired', 'dependentSchemas', 'propertyNames', 'if', 'allOf', 'anyOf', 'oneOf'] as const;
+const CHECKS = [
+  'not',
+  'dependentRequired',
+  'dependentSchemas',
+  'propertyNames',
+  'if',
+  'allOf',
+  'anyOf',
+  'oneOf',
+] as const;
 /** These pick what applies. That the value of a default does so is most often meant. */
 const CHOICES = ['if', 'allOf', 'anyOf', 'oneOf'];
 
@@ -33,8 +42,13 @@ export function refuseTrippingDefaults(draft: Draft): void {
   if (keywords.length === 0 || !hasDefaults(shape)) return;
 
   const conditions = keywords.map((keyword) => {
-    const part: SourceSchema = { [keyword]: flat[keyword], ...(keyword === 'if' && { then: flat.then, else: flat.else }) };
-    return scope.run.quietly(() => all([logicCondition, dependenciesCondition, namesCondition].map((of) => of(part, shape, scope))));
+    const part: SourceSchema = {
+      [keyword]: flat[keyword],
+      ...(keyword === 'if' && { then: flat.then, else: flat.else }),
+    };
+    return scope.run.quietly(() =>
+      all([logicCondition, dependenciesCondition, namesCondition].map((of) => of(part, shape, scope))),
+    );
   });
   const whole = all([...conditions, groupsCondition(flat, shape)]);
   for (const [index, condition] of conditions.entries()) {
@@ -72,7 +86,8 @@ function report(draft: Draft, { path, field }: Defaulted, keyword: string, mayBe
   const code = mayBeMeant ? 'deciding-default' : 'union-default';
   const allowed = [...draft.scope.allow, ...(field.flat['x-allow'] ?? [])];
   const isTold = draft.scope.run.diagnostics.some(
-    (told) => told.code === 'union-default' && told.file === at?.file && told.line === at?.line && told.column === at?.column,
+    (told) =>
+      told.code === 'union-default' && told.file === at?.file && told.line === at?.line && told.column === at?.column,
   );
   if (isTold || allowed.includes(code) || allowed.includes('union-default')) return;
   const name = path.join('.');
@@ -87,7 +102,10 @@ const withDefaults = new WeakMap<Shape['fields'], boolean>();
 
 function hasDefaults({ fields }: Shape): boolean {
   if (!withDefaults.has(fields)) {
-    withDefaults.set(fields, [...fields.values()].some((field) => field.schema.default !== undefined || hasDefaults(field)));
+    withDefaults.set(
+      fields,
+      [...fields.values()].some((field) => field.schema.default !== undefined || hasDefaults(field)),
+    );
   }
   return withDefaults.get(fields)!;
 }

@@ -35,7 +35,12 @@ export function lowerObject(draft: Draft): void {
   else lowerFields(draft);
 
   if (flat.propertyNames) {
-    enforce(draft, onObjects(draft, namesCondition(flat, shape, scope)), 'propertyNames', 'has a key that is not allowed');
+    enforce(
+      draft,
+      onObjects(draft, namesCondition(flat, shape, scope)),
+      'propertyNames',
+      'has a key that is not allowed',
+    );
   }
 }
 
@@ -135,7 +140,11 @@ function closeUnpruned(draft: Draft): void {
   const names = [...shape.fields.keys()];
   const optional = names.filter((name) => !flat.required?.includes(name));
   // A large object is closed only where the source says so. If an arm does, its own condition sees to it.
-  if (optional.length > MAX_OPTIONAL_FIELDS_LISTED && !refusesOtherFields(flat) && flat.unevaluatedProperties !== false) {
+  if (
+    optional.length > MAX_OPTIONAL_FIELDS_LISTED &&
+    !refusesOtherFields(flat) &&
+    flat.unevaluatedProperties !== false
+  ) {
     shape.open = true;
     return;
   }

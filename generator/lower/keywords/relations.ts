@@ -48,7 +48,8 @@ export function lowerRelations(draft: Draft): void {
   }
   if (flat.unevaluatedProperties !== false) return;
   const written = flatten(shape.source, scope.run);
-  if (written.additionalProperties !== undefined || refuseUnnamedFields(draft, written) || flat.patternProperties) return;
+  if (written.additionalProperties !== undefined || refuseUnnamedFields(draft, written) || flat.patternProperties)
+    return;
   const condition = evaluatedCondition({ ...flat, properties: written.properties }, shape, scope);
   enforce(draft, onObjects(condition), 'unevaluatedProperties', 'has a field that belongs to another alternative');
 }

@@ -4,7 +4,16 @@ import { warning } from '../../model/diagnostic.js';
 import { locationOf, NOTES, type SourceSchema } from '../../model/schema.js';
 import type { Run } from '../scope.js';
 import { LOWER_BOUNDS, merge, UPPER_BOUNDS } from './merge.js';
-import { distinctJson, fieldNames, fieldSchema, includesJson, saysOnly, someInPlace, takesUnnamedFields, without } from './parts.js';
+import {
+  distinctJson,
+  fieldNames,
+  fieldSchema,
+  includesJson,
+  saysOnly,
+  someInPlace,
+  takesUnnamedFields,
+  without,
+} from './parts.js';
 import { isIntOrStringCheck, isPlainCheck, mentionsOnlyFieldsOf } from './plain-check.js';
 import { ANY, isNever, NEVER, statedTypes, typeOfValue } from '../types.js';
 
@@ -75,7 +84,9 @@ function mergeAllOf(node: SourceSchema, run: Run): SourceSchema {
   const members = node.allOf.map((member) => flatten(member, run));
   warnOfRefusedFields([...members, own], run);
   const merged = members.length > 0 ? members.reduce((all, member) => merge(all, member, run)) : {};
-  return isNever(merged) ? { ...NEVER, [NOTES]: node[NOTES] } : keepingClosed(merge(merged, own, run), members, own, run);
+  return isNever(merged)
+    ? { ...NEVER, [NOTES]: node[NOTES] }
+    : keepingClosed(merge(merged, own, run), members, own, run);
 }
 
 /** A member's `unevaluatedProperties` does not see the fields that its neighbours declare, so it stays a condition. */

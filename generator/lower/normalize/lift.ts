@@ -29,7 +29,8 @@ export function lift(flat: SourceSchema, lifting: Lifting): SourceSchema {
   if (!hasLogic(flat)) return flat;
   const parts = [flat, ...(flat.allOf ?? [])];
   // With `unevaluatedProperties: false`, the fields that its parts declare are all that an object has.
-  const isClosed = flat.unevaluatedProperties === false && !(flat.properties ?? flat.additionalProperties ?? flat.patternProperties);
+  const isClosed =
+    flat.unevaluatedProperties === false && !(flat.properties ?? flat.additionalProperties ?? flat.patternProperties);
   let node = isClosed ? { ...flat, properties: {} } : flat;
   for (const arms of parts.flatMap((part) => UNIONS.map((union) => part[union]))) {
     if (arms && !areStructural(flat, arms, lifting.scope.run)) node = liftUnion(node, arms, lifting);

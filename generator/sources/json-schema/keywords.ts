@@ -21,7 +21,8 @@ const RULE_OPTIONS = {
   'x-field-path': 'fieldPath',
   'x-optional-old-self': 'optionalOldSelf',
 };
-const LIMITS = /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|pattern|format|enum|const|required|uniqueItems)$/;
+const LIMITS =
+  /^((min|max)(imum|Length|Items|Properties)|exclusiveM(in|ax)imum|multipleOf|pattern|format|enum|const|required|uniqueItems)$/;
 const IN_PLACE = ['$ref', 'allOf', 'anyOf', 'oneOf', 'if', 'dependentSchemas'];
 
 /** One schema object, without its subschemas' own keywords looked at. */
