@@ -1,5 +1,6 @@
 // The root of a version's schema: the implied fields, and a status that is never required.
 import { METADATA_FIELDS } from '../../model/metadata.js';
+import { uncorrected } from '../../model/corrections.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';
 import type { ResourceHeader } from '../../model/resource.js';
 import { locationOf, NOTES, type LoweredSchema } from '../../model/schema.js';
@@ -71,7 +72,9 @@ function rootMetadata(
     // The server checks its own types, such as an owner reference, by itself.
     if (site.schema[NOTES]?.builtIn?.module === 'meta/v1') continue;
     const [keyword] =
-      Object.entries(site.schema).find(([key, value]) => value !== undefined && !DESCRIBES_ONLY.has(key)) ?? [];
+      Object.entries(uncorrected(site.schema)).find(
+        ([key, value]) => value !== undefined && !DESCRIBES_ONLY.has(key),
+      ) ?? [];
     if (keyword === undefined) continue;
     const message = `the server cannot enforce ${keyword} on ${fieldPathOf(site)}`;
     diagnostics.push(error('root-metadata', locationOf(site.schema, keyword), message, hint));
