@@ -3,7 +3,7 @@ import type { Config } from '../config/config.js';
 import type { Api } from '../model/api.js';
 import type { Links } from '../model/conversion.js';
 import type { Emitted } from '../model/output.js';
-import { stubFile, wiringFile } from './webhooks/code.js';
+import { stubFile, wiringFiles } from './webhooks/code.js';
 import { manifestFiles } from './webhooks/manifests.js';
 import { checkWebhookConfig, planWebhooks } from './webhooks/plan.js';
 
@@ -15,5 +15,5 @@ export function emitWebhooks(apis: readonly Api[], config: Config, links?: Links
   const files = manifestFiles(plan, config);
   // Stubs import the clients, and would not compile without them.
   if (plan.length === 0 || !config.outputs.clients) return { files, diagnostics };
-  return { files: [...files, wiringFile(plan)], stubs: plan.map((webhook) => stubFile(webhook, config)), diagnostics };
+  return { files: [...files, ...wiringFiles(plan)], stubs: plan.map((webhook) => stubFile(webhook, config)), diagnostics };
 }

@@ -1,7 +1,7 @@
 // Lowers one node, by running each family of rewrites on it.
 import { setOwn } from '../../lib/core/json.js';
 import { LimitExceeded } from '../../lib/core/limit.js';
-import type { SourceSchema } from '../model/schema.js';
+import { NOTES, type SourceSchema } from '../model/schema.js';
 import { withhold, within } from './allow.js';
 import { Draft, JUNCTORS } from './draft.js';
 import { noteArms } from './keywords/arms.js';
@@ -81,6 +81,7 @@ function lowerAnew(source: SourceSchema, outer: Scope): Shape {
   lowerPattern(draft);
   lowerFormat(draft);
   lowerLogic(draft, junctors);
+  for (const check of flat[NOTES]?.checks ?? []) draft.addCheck(check, draft.at());
   lowerRelations(draft);
   refuseTrippingDefaults(draft);
   lowerImmutable(draft);

@@ -1,6 +1,7 @@
 // The two schema forms of the pipeline: what readers produce, and what lowering makes of it.
 import type { PrinterColumn, Schema, SchemaType } from '../../lib/validator/crd.js';
 import type { JsonObject, JsonValue } from '../../lib/core/json.js';
+import type { Loss, WebhookCheck } from './approximation.js';
 import type { SourceLocation } from './diagnostic.js';
 
 /** A symbol key, so that notes follow a node through object spreads and never reach YAML or the validator. */
@@ -26,6 +27,18 @@ export interface Notes {
   recursionCut?: true;
   /** On a root: `.` and `\s` in the patterns below have their ECMAScript meaning, as in JSON Schema. */
   ecmaPatterns?: true;
+  /** Below `x-approximate`: a schema that holds as well as this node, and that may lead back to it. */
+  original?: () => SourceSchema;
+  /** Part of such an original, read as plain JSON Schema. */
+  isForeign?: true;
+  /** The keywords of a foreign node that were dropped, because they could not be read. */
+  unread?: { keyword: string; cause: string }[];
+  /** Value checks that an approximation has already put in the server's terms. */
+  checks?: Schema[];
+  /** On an approximated node: what the CRD leaves out, here and below. */
+  losses?: Loss[];
+  /** What the generated validating webhook holds the value here to. */
+  webhookChecks?: WebhookCheck[];
 }
 
 /** A column asked for on a field, which supplies the path. */
@@ -82,6 +95,8 @@ export interface SourceSchema extends SharedKeywords {
   then?: SourceSchema;
   else?: SourceSchema;
   'x-immutable'?: boolean;
+  /** Replaced, before lowering, by a schema that takes all that this one takes and that a CRD can hold. */
+  'x-approximate'?: boolean;
   /** Each inner list is one group of field names. */
   'x-exactly-one-of'?: string[][];
   'x-at-most-one-of'?: string[][];

@@ -1,6 +1,7 @@
 // From what the readers found to checked CRDs.
 import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { equalJson } from '../../lib/core/json.js';
+import { buildApproximated } from '../approximate/index.js';
 import { checkOurs, checkTheirs, checkTogether } from '../check/index.js';
 import { serverRefusals } from '../check/server.js';
 import type { Config } from '../config/config.js';
@@ -32,7 +33,7 @@ export function buildApis(
 ): BuiltApis {
   const kinds = [...groupBy(resources, (source) => `${groupOf(source)} ${source.header.kind}`).values()];
   const steps = [
-    ...kinds.map((sources) => () => built.get([...sources, config], () => ourApi(sources, config))),
+    ...kinds.map((sources) => () => built.get([...sources, config], () => buildApproximated(sources, config.maxDescriptionLength, (exact) => ourApi(exact, config)))),
     ...manifests.map((manifest) => () => built.get([manifest, config], () => theirApi(manifest, config))),
   ];
   const results = steps.map((step, index) => {

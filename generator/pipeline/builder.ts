@@ -1,5 +1,6 @@
 // The whole pipeline: read, lower, check, emit, and then write or compare.
 import path from 'node:path';
+import { withApproximationHints } from '../approximate/hints.js';
 import type { Config } from '../config/config.js';
 import { descriptorModules } from '../emit/clients/descriptors.js';
 import { FAILS_CHECK } from '../model/conversion.js';
@@ -60,7 +61,7 @@ export class Builder {
     const sources = await this.reader.read(config);
     this.inputs = sources.files;
     const { apis, diagnostics } = buildApis(sources.resources, config, sources.manifests, onProgress);
-    found.push(sources.diagnostics, diagnostics);
+    found.push(withApproximationHints([...sources.diagnostics, ...diagnostics], sources.declaring));
     if (failed()) return result();
 
     const clients = descriptorModules(apis, config);

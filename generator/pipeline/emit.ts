@@ -4,6 +4,7 @@ import { emitCrd, emitCrdKustomization } from '../emit/crds.js';
 import { emitDeploy, emitOperator } from '../emit/deploy.js';
 import { emitReference, emitReferenceIndex } from '../emit/docs/index.js';
 import { emitJsonSchemas } from '../emit/json-schema.js';
+import { emitLosses } from '../emit/losses.js';
 import { emitRbac } from '../emit/rbac.js';
 import { emitSamples } from '../emit/samples.js';
 import { emitWebhooks } from '../emit/webhooks.js';
@@ -47,6 +48,7 @@ function emitOne(api: Api, config: Config): Emitted {
   const samples = outputs.samples || outputs.docs ? emitSamples(api, config) : { files: [] };
   return merged([
     { files: outputs.crds && api.ours ? [emitCrd(api)] : [] },
+    emitLosses(api, config),
     outputs.samples ? samples : { files: [] },
     { files: outputs.docs ? [emitReference(api, samples.files)] : [] },
     { files: outputs['json-schema'] ? emitJsonSchemas(api) : [] },

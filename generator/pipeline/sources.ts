@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { isJsonObject } from '../../lib/core/json.js';
 import { CONFIG_FILE, type Config } from '../config/config.js';
 import { parseDocuments, type Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles, hasExtension } from '../files/find.js';
@@ -20,6 +21,8 @@ const HOW_TO_DECLARE =
 export interface Sources extends ReadResult {
   /** Other people's CRDs. */
   manifests: Document[];
+  /** The JSON Schema files that declare a kind, whether or not it could be read. */
+  declaring: Set<string>;
 }
 
 /** Reads sources. On a later read, what did not change comes back as the very same objects. */
@@ -42,7 +45,8 @@ export class SourceReader {
     const diagnostics = [...documents, ...results].flatMap((result) => result.diagnostics);
     if (resources.length + manifests.length === 0 && !hasErrors(diagnostics))
       diagnostics.push(...nothingFound(config, files));
-    return { resources, manifests, diagnostics, files: [...files, ...results.flatMap((result) => result.files)] };
+    const declaring = new Set(readable.filter(({ value }) => isJsonObject(value) && value['x-crd']).map((it) => it.file));
+    return { resources, manifests, declaring, diagnostics, files: [...files, ...results.flatMap((result) => result.files)] };
   }
 
   private readDocuments(files: readonly string[]): Document[] {

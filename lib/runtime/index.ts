@@ -49,4 +49,5 @@ export { runManager } from './manager/run.js';
 
 export { startWebhookServer } from './manager/webhook-server.js';
 export { defineConversion, defineMutatingWebhook, defineValidatingWebhook } from './webhook/define.js';
+export { jsonSchemaValidator } from './webhook/json-schema.js';
 export type * from './webhook/index.js';

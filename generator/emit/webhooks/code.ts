@@ -6,6 +6,7 @@ import { clientModule, kindNames } from '../clients/names.js';
 import { camelCase, pascalCase, stringLiteral, valueLiteral } from '../identifiers.js';
 import { renderTemplate } from '../template.js';
 import { uniqueNames } from '../unique-names.js';
+import { checksFile } from './checks.js';
 import { stubPath, type PlannedWebhook } from './plan.js';
 
 export function stubFile(webhook: PlannedWebhook, config: Config): OutputFile {
@@ -27,15 +28,21 @@ export function stubFile(webhook: PlannedWebhook, config: Config): OutputFile {
   return { path: file, text };
 }
 
-export function wiringFile(plan: readonly PlannedWebhook[]): OutputFile {
+/** The wiring, and the checks that it hands to the validators. */
+export function wiringFiles(plan: readonly PlannedWebhook[]): OutputFile[] {
+  const files: OutputFile[] = [];
   const nameFor = uniqueNames();
   const entries = plan.map((webhook) => {
     const stem = camelCase(webhook.crd.spec.names.kind) + pascalCase(webhook.version) + pascalCase(webhook.type);
     const name = nameFor(stem);
     const settings = valueLiteral(webhook.settings);
-    const expression = settings === '{}' ? name : `{ ...${name}, settings: ${settings} }`;
-    return { name, expression, optedIn: webhook.optedIn, module: stringLiteral(`../../${stubPath(webhook)}.js`) };
+    const file = checksFile(webhook);
+    const checks = file && { name: nameFor(`${stem}Checks`), module: stringLiteral(`./${path.basename(file.path, '.ts')}.js`) };
+    if (file) files.push(file);
+    const added = [...(settings === '{}' ? [] : [`settings: ${settings}`]), ...(checks ? [`checks: ${checks.name}`] : [])];
+    const expression = added.length === 0 ? name : `{ ...${name}, ${added.join(', ')} }`;
+    return { name, expression, checks, optedIn: webhook.optedIn, module: stringLiteral(`../../${stubPath(webhook)}.js`) };
   });
   const text = renderTemplate('webhooks/index.ts', { notice: GENERATED_NOTICE, entries });
-  return { path: 'webhooks/index.ts', text };
+  return [...files, { path: 'webhooks/index.ts', text }];
 }

@@ -31,6 +31,7 @@ export function expandResource(root: Linked): { schema: SourceSchema; diagnostic
   try {
     const schema = expansion.expand(root, { level: 0, nesting: 0 });
     const notes: Notes = { at: schema[NOTES]?.at, keywordAt: schema[NOTES]?.keywordAt, ecmaPatterns: true };
+    if (root.original) notes.original = schema[NOTES]?.original;
     return { schema: { ...schema, [NOTES]: notes }, diagnostics: [...expansion.diagnostics] };
   } catch (thrown) {
     if (!(thrown instanceof LimitExceeded)) throw thrown;
@@ -80,6 +81,8 @@ class Expansion {
 
   private convert(node: Linked, context: Context): SourceSchema {
     for (const diagnostic of node.diagnostics) this.diagnostics.add(diagnostic);
+    const { original } = node;
+    if (original) return { 'x-approximate': true, [NOTES]: { at: locate(node.place), original: () => original } };
     const subschemas = node.subschemas.map(({ keyword, schema }) =>
       this.expand(schema, ON_THE_SAME_VALUE.has(keyword) ? context : { ...context, level: context.level + 1 }),
     );

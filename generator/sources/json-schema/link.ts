@@ -7,6 +7,7 @@ import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
 import { Keywords } from './keywords.js';
 import type { Library } from './library.js';
 import { checkKeywords } from './meta-schema.js';
+import { readOriginal } from './original.js';
 import { inside, locate, type Place } from './place.js';
 import { collidingWords } from './yaml-words.js';
 
@@ -17,6 +18,8 @@ export interface Linked {
   subschemas: { keyword: string; key?: string | number; schema: Linked }[];
   target?: Linked;
   builtIn?: SourceSchema;
+  /** All that a schema with `x-approximate` says. Nothing below it is linked. */
+  original?: SourceSchema;
   diagnostics: Diagnostic[];
 }
 
@@ -28,12 +31,18 @@ interface Unresolved {
 export class Linker {
   private readonly known = new Map<JsonValue, Linked>();
   private readonly unresolved: Unresolved[] = [];
+  private readonly marked: Linked[] = [];
 
   constructor(private readonly library: Library) {}
 
   async link(place: Place): Promise<Linked> {
     const root = this.visit(place);
     for (let next = this.unresolved.pop(); next; next = this.unresolved.pop()) await this.resolve(next);
+    for (const node of this.marked.splice(0)) {
+      const { schema, faults } = await readOriginal(node.place, this.library);
+      node.original = schema;
+      node.diagnostics.push(...faults);
+    }
     return root;
   }
 
@@ -43,6 +52,10 @@ export class Linker {
     const known = this.known.get(place.value);
     if (known) return known;
     this.known.set(place.value, node);
+    if (place.value['x-approximate'] === true) {
+      this.marked.push(node);
+      return node;
+    }
 
     const keywords = new Keywords(place);
     const shallow: JsonObject = { ...keywords.values };

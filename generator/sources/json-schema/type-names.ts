@@ -15,7 +15,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** Its key in `$defs`, else its title, else the name of the file that it fills. */
-export function typeNameOf({ place, keywords }: Linked): string | undefined {
+export function typeNameOf({ place, keywords }: Pick<Linked, 'place' | 'keywords'>): string | undefined {
   const [container, key] = place.path.slice(-2);
   const isDefinition = /^(\$defs|definitions|schemas)$/.test(String(container)) && place.path.at(-3) !== 'properties';
   // Of `io.k8s.api.core.v1.Container`, only the end is a name.

@@ -74,6 +74,7 @@ export const EXTENSIONS: Record<string, object> = {
   'x-kubernetes-map-type': { enum: ['atomic', 'granular'] },
   'x-kubernetes-validations': { type: 'array', items: rule },
   'x-immutable': flag,
+  'x-approximate': flag,
   'x-exactly-one-of': groups,
   'x-at-most-one-of': groups,
   'x-at-least-one-of': groups,

@@ -4,6 +4,7 @@ import { encodeJson } from '../client/json.js';
 import type { Logger } from '../log.js';
 import type { KubeObject } from '../meta.js';
 import { apiVersionOf } from '../resource.js';
+import { runChecks } from './checks.js';
 import { DEFAULT_TIMEOUT_SECONDS } from './configuration.js';
 import type { AdmissionRequest, AdmissionWebhook } from './define.js';
 import { isFinalizerRemoval } from './finalizer-removal.js';
@@ -25,6 +26,8 @@ type Change =
   | { operation: 'DELETE'; object?: undefined; old: KubeObject };
 
 export function admissionRoute(webhook: AdmissionWebhook): Route {
+  // A validator that cannot be prepared fails again, and is reported, on the first request.
+  for (const { validator } of webhook.checks ?? []) validator.prepare?.().catch(() => {});
   return {
     apiVersion: 'admission.k8s.io/v1',
     kind: 'AdmissionReview',
@@ -63,7 +66,11 @@ async function admit(webhook: AdmissionWebhook, review: JsonObject, call: Call):
 
   try {
     const original = webhook.type === 'mutating' ? cloneJson(change.object) : undefined;
-    await call.withinDeadline(() => callHandler(webhook, change, request));
+    // Handlers may count on what the checks demand, as they do on the CRD.
+    const handle = (): void | Promise<void> => (causes.length === 0 ? callHandler(webhook, change, request) : undefined);
+    await call.withinDeadline(() =>
+      webhook.checks && change.object ? runChecks(webhook.checks, change.object, change.old, request).then(handle) : handle(),
+    );
     if (causes.length > 0) return { allowed: false, warnings, status: invalid(webhook, name ?? generateName, causes) };
     return { allowed: true, warnings, ...(original && patchFields(original, change.object)) };
   } catch (error) {

@@ -2,6 +2,7 @@
 import type { Logger } from '../log.js';
 import type { ObjectMeta } from '../meta.js';
 import type { InputOf, ReadOf, Resource } from '../resource.js';
+import type { FieldCheck } from './checks.js';
 
 type Without<T, Key extends PropertyKey> = T extends unknown ? Omit<T, Key> : never;
 type Done = void | Promise<void>;
@@ -50,6 +51,8 @@ export interface AdmissionWebhook<R extends Resource = Resource> extends Validat
   type: 'validating' | 'mutating';
   /** Generated wiring copies these from the config, so that tests and the deployment agree. */
   settings?: AdmissionSettings;
+  /** Run on creates and updates, before the handlers. Generated wiring adds those that the sources call for. */
+  checks?: readonly FieldCheck[];
 }
 
 /** An object in another version. Its identity is carried over: of `metadata`, only labels and annotations count. */

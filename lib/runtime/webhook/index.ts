@@ -8,4 +8,5 @@ export type {
   Converted,
   Webhook,
 } from './define.js';
+export type { FieldCheck, StandardIssue, StandardValidator } from './checks.js';
 export { startWebhookServer, type WebhookServer, type WebhookServerOptions } from './server.js';

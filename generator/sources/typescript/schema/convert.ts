@@ -30,6 +30,8 @@ interface Place {
   nesting: number;
   /** The nearest `@maxDepth`, and whether it is on this very value. */
   maxDepth?: { limit: number; isDirect: boolean };
+  /** Below `@approximate`, where a recursive type needs no `@maxDepth`. */
+  isApproximated?: boolean;
   allowed: string[];
   /** The CEL of the rules on the way here. */
   rules: string[];
@@ -49,6 +51,7 @@ function entering(place: Place, { doc, at }: Annotation): Place {
   return {
     at: at ?? place.at,
     nesting: place.nesting,
+    isApproximated: place.isApproximated || doc?.keywords['x-approximate'],
     maxDepth: limit === undefined ? place.maxDepth : { limit, isDirect: true },
     allowed: allowed ? [...place.allowed, ...allowed] : place.allowed,
     rules: rules ? [...place.rules, ...rules.map(({ rule }) => rule)] : place.rules,
@@ -67,7 +70,7 @@ function below(place: Place): Place {
 export class Converter {
   readonly diagnostics = new Set<Diagnostic>();
   /** The types around the current one: how often each is, and how often it may be. */
-  private readonly visits = new Map<unknown, { count: number; limit?: number }>();
+  private readonly visits = new Map<unknown, { count: number; limit?: number; whole: SourceSchema[] }>();
   private size = 0;
 
   constructor(private readonly kubenode: boolean) {}
@@ -143,11 +146,13 @@ export class Converter {
   private visiting(key: unknown, type: Type, place: Place, convert: () => SourceSchema): SourceSchema {
     const visit = this.visits.get(key) ?? {
       count: 0,
+      whole: [],
       limit: place.maxDepth?.isDirect ? place.maxDepth.limit : undefined,
     };
     if (visit.count > 0) {
       const name = type.kind === 'annotated' ? type.annotation.name : undefined;
       const limit = visit.limit ?? place.maxDepth?.limit;
+      if (limit === undefined && place.isApproximated) return this.standIn(visit.whole);
       if (limit === undefined) {
         const message = `${name ?? 'this type'} contains itself, and a CRD cannot be recursive`;
         const hint = 'Add @maxDepth N to it: N levels are checked, and deeper data is kept unchecked.';
@@ -157,11 +162,16 @@ export class Converter {
     }
     this.visits.set(key, { ...visit, count: visit.count + 1 });
     try {
-      return convert();
+      return (visit.whole[0] = convert());
     } finally {
       if (visit.count === 0) this.visits.delete(key);
       else this.visits.set(key, visit);
     }
+  }
+
+  /** Stands for a type that is still being converted. Its title keeps it from being equal to the stand-in of another. */
+  private standIn(whole: SourceSchema[]): SourceSchema {
+    return { title: String(this.size++), [NOTES]: { original: () => whole[0] ?? {} } };
   }
 
   /** A rule on the last checked level may read a scalar of the next, and compiles only if that is declared. */

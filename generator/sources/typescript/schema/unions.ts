@@ -1,11 +1,12 @@
 // Joins the schemas of a union's members into the simplest one that means the same.
 import { equalJson, setOwn } from '../../../../lib/core/json.js';
 import { groupBy } from '../../../model/order.js';
-import type { SourceSchema } from '../../../model/schema.js';
+import { NOTES, type SourceSchema } from '../../../model/schema.js';
 
 const ONLY_PROSE = ['description', 'deprecated'];
 
 function hasOnly(schema: SourceSchema, keywords: string[]): boolean {
+  if (schema[NOTES]?.original) return false;
   return Object.keys(schema).every((keyword) => keywords.includes(keyword) || ONLY_PROSE.includes(keyword));
 }
 

@@ -302,6 +302,12 @@ export const RULE_TAGS: TagDefinition[] = [
 
 export const ESCAPE_TAGS: TagDefinition[] = [
   {
+    name: 'approximate',
+    syntax: '',
+    summary: 'Stores every value of the type whole, and leaves to the webhook what a CRD cannot check.',
+    read: switchesOn('x-approximate'),
+  },
+  {
     name: 'schema',
     syntax: '{KEYWORD: VALUE}',
     summary: 'Raw keywords, laid over the finished schema as they are. A `null` removes the keyword.',
