@@ -2,6 +2,7 @@
 import { setOwn } from '../../lib/core/json.js';
 import type { PathStep } from '../../lib/core/path.js';
 import type { Schema } from '../../lib/validator/crd.js';
+import { RESOURCE_FIELDS } from '../lower/shape.js';
 import { ANY, ARRAY, OBJECT } from '../lower/types.js';
 import { NOTES, type SourceSchema } from '../model/schema.js';
 import { keepExtensions, keepProse, type Refusals } from './annotations.js';
@@ -11,7 +12,7 @@ import { graphOf, subschemasOf, type Graph } from './graph.js';
 import { typesOf } from './kinds.js';
 import { Original } from './original.js';
 import { Place, type Work } from './place.js';
-import { Projections } from './projection.js';
+import { alongside, Projections } from './projection.js';
 import { layOut } from './structure.js';
 
 /** These speak of how a schema is written, which is not up to the one who embeds it. */
@@ -58,9 +59,15 @@ export class Approximation {
     schema[NOTES] = {
       ...schema[NOTES],
       losses,
-      ...(needsWebhook && { webhookChecks: [{ jsonSchema: original.jsonSchema }] }),
+      ...(needsWebhook && { webhookChecks: [{ jsonSchema: original.jsonSchema, ignores: this.impliedFields() }] }),
     };
     return { schema, bytes: bytes - work.bytes };
+  }
+
+  private impliedFields(): string[] | undefined {
+    if (this.path.length > 0) return undefined;
+    const named = [...alongside(this.graph.root)].flatMap((it) => [...Object.keys(it.properties ?? {}), ...(it.required ?? [])]);
+    return RESOURCE_FIELDS.filter((name) => !named.includes(name));
   }
 
   /** Each is told at the nearest place that leads to it. */
@@ -68,7 +75,7 @@ export class Approximation {
     if (this.graph.unread.length === 0) return;
     const nearest = new Map(places.toReversed().flatMap((place) => place.parts.map((part) => [part, place] as const)));
     for (const [node, place] of nearest) {
-      for (const inner of subschemasOf(node)) if (!nearest.has(inner)) nearest.set(inner, place);
+      for (const inner of subschemasOf(node).concat(this.graph.dropped.get(node) ?? [])) if (!nearest.has(inner)) nearest.set(inner, place);
     }
     for (const { node, keyword, cause } of this.graph.unread) {
       (nearest.get(node) ?? places[0]!).lose('unread', node, keyword, cause);

@@ -8,11 +8,12 @@ import { exactEnum } from '../lower/conditions/scalars.js';
 import { includesJson } from '../lower/normalize/parts.js';
 import { UNDECLARED } from '../lower/shape.js';
 import { ANY, ARRAY, NUMBER, OBJECT, STRING, type Types } from '../lower/types.js';
+import { isImpliedField } from '../model/metadata.js';
 import type { SourceSchema } from '../model/schema.js';
 import type { Node } from './graph.js';
 import { demandsOf, kindOfValue, KINDS, takesAll, takesNull, typesOf, writtenTypes } from './kinds.js';
 import type { Place, Work } from './place.js';
-import { alongside, serverPattern } from './projection.js';
+import { alongside, MATCHES_ALL, serverPattern } from './projection.js';
 
 /** Listing the sets of fields that an object may have doubles with each optional one. */
 const MAX_OPTIONAL_FIELDS = 3;
@@ -194,7 +195,8 @@ export class Conditions {
 
   private has(name: string, { place }: Question): Condition {
     if (place?.schema.required?.includes(name)) return true;
-    return (!place?.isClosed || place.fields.has(name)) && { kind: 'has', name };
+    const isImplied = place?.path.length === 0 && isImpliedField(name);
+    return (!place?.isClosed || place.fields.has(name) || isImplied) && { kind: 'has', name };
   }
 
   private field(name: string, node: Node, question: Question): Condition {
@@ -255,6 +257,7 @@ export class Conditions {
   private additional(node: Node, declared: string[], question: Question): Condition {
     const { properties = {}, patternProperties = {}, required = [] } = node;
     const [schema, patterns] = [node.additionalProperties!, Object.keys(patternProperties)];
+    if (patterns.some((pattern) => MATCHES_ALL.test(pattern))) return true;
     const isOwn = (name: string): boolean =>
       getOwn(properties, name) !== undefined || patterns.some((it) => this.work.projections.isMatch(it, name));
     const others = takesAll(schema) ? [] : declared.filter((name) => !isOwn(name));

@@ -42,6 +42,8 @@ export interface Graph {
   nodes: Node[];
   /** What could not be read, and so takes any value. */
   unread: { node: Node; keyword: string; cause: string }[];
+  /** The `not` of a node, where it had to go for that reason. */
+  dropped: Map<Node, Node>;
 }
 
 /** The schemas that speak of the same value as `node`. */
@@ -68,7 +70,7 @@ export function graphOf(source: SourceSchema, isTypeScript: boolean): Graph {
     if (!copies.has(schema)) copies.set(schema, { ...schema } as Node);
     return copies.get(schema)!;
   };
-  const graph: Graph = { root: copy(source), nodes: [], unread: [] };
+  const graph: Graph = { root: copy(source), nodes: [], unread: [], dropped: new Map() };
   for (const [schema, node] of copies) {
     if (graph.nodes.push(node) > MAX_SCHEMAS) {
       throw new LimitExceeded(`the schema has more than the limit of ${MAX_SCHEMAS} subschemas`);
@@ -152,7 +154,7 @@ function cutCircles(graph: Graph): void {
 }
 
 /** A schema with a part missing takes too much. Under `not`, `oneOf` or `if`, that would refuse valid values. */
-function loosenAroundUnread({ nodes, unread }: Graph): void {
+function loosenAroundUnread({ nodes, unread, dropped }: Graph): void {
   if (unread.length === 0) return;
   for (const { node, keyword } of unread) {
     if (/^(properties|patternProperties)$/.test(keyword)) delete node.additionalProperties;
@@ -166,7 +168,10 @@ function loosenAroundUnread({ nodes, unread }: Graph): void {
 
   for (const node of loose) {
     const unions: Node[][] = [];
-    if (node.not && loose.has(node.not)) delete node.not;
+    if (node.not && loose.has(node.not)) {
+      dropped.set(node, node.not);
+      delete node.not;
+    }
     if (node.contains && loose.has(node.contains)) delete node.maxContains;
     if (node.oneOf?.some((arm) => loose.has(arm))) {
       unions.push(node.oneOf);

@@ -17,6 +17,8 @@ export interface View {
 }
 
 const PATTERN_MILLISECONDS = 1000;
+/** Patterns that match any text. `^.*$` is none, since it refuses a line break. */
+export const MATCHES_ALL = /^(\^?(\.\*)?|(\.\*)?\$)$/;
 
 /** `node` and all that speaks of the same value. */
 export function alongside(...nodes: Node[]): Set<Node> {
@@ -120,6 +122,8 @@ export class Projections {
 
   private ownOtherFields(node: Node): Node {
     const patterned = (part: Node): Node[] => Object.values(part.patternProperties ?? {});
+    const forAll = Object.entries(node.patternProperties ?? {}).filter(([pattern]) => MATCHES_ALL.test(pattern));
+    if (forAll.length > 0) return this.all(forAll.map(([, schema]) => schema));
     if (node.additionalProperties) return this.any([...patterned(node), node.additionalProperties]);
     if (!node.unevaluatedProperties) return ANYTHING;
     const takers = (part: Node): Node[] => [

@@ -1,6 +1,5 @@
 // What an approximation lost: a short warning for each field, and a page with all of it.
 import path from 'node:path';
-import { counted } from '../../lib/core/words.js';
 import type { Config } from '../config/config.js';
 import { schemaOf, singularOf, type Api } from '../model/api.js';
 import type { Loss, LossKind } from '../model/approximation.js';
@@ -51,8 +50,8 @@ export function emitLosses(api: Api, config: Config): Emitted {
     const turnOn = `The webhook is off: run crdgen add webhook -g ${group} -v ${version.name} -k ${names.kind} --validating. `;
     for (const site of sites.filter(({ schema }) => !allows(schema, 'approximated'))) {
       const { losses = [], webhookChecks } = site.schema[NOTES]!;
-      const head = `${fieldPathOf(site)} of ${names.kind} ${version.name} is approximated, and loses ${counted(losses.length, 'thing')}`;
-      const list = `${path.basename(config.out)}/${file} has each with its line. Allow the code approximated to accept them.`;
+      const head = `${fieldPathOf(site)} of ${names.kind} ${version.name} is approximated, with ${losses.length} ${losses.length === 1 ? 'loss' : 'losses'}`;
+      const list = `${path.basename(config.out)}/${file} has each with its line. To accept them, add x-allow: approximated (@allow approximated).`;
       const hint = (webhookChecks && !isServed && version.served ? turnOn : '') + list;
       diagnostics.push(warning('approximated', locationOf(site.schema), [head, ...summary(losses)].join('\n'), hint));
     }
@@ -67,7 +66,7 @@ function summary(all: readonly Loss[]): string[] {
   };
   return byKind(all).map(({ heading, losses }) => {
     const more = losses.length > SHOWN_OF_A_KIND ? `, and ${losses.length - SHOWN_OF_A_KIND} more` : '';
-    return `  ${heading} at ${losses.slice(0, SHOWN_OF_A_KIND).map(shown).join(', ')}${more}`;
+    return `${heading} at ${losses.slice(0, SHOWN_OF_A_KIND).map(shown).join(', ')}${more}`;
   });
 }
 

@@ -29,4 +29,6 @@ export interface Loss {
 export interface WebhookCheck {
   /** Of draft 2020-12, and without references to other files. */
   jsonSchema: JsonObject;
+  /** On the whole object: the fields that the server adds, and that the schema does not know. */
+  ignores?: string[];
 }

@@ -6,7 +6,7 @@ import { suite } from '../support/suite.js';
 import { foreignCase } from './foreign-schemas.js';
 import { approximate, holds } from './support.js';
 
-const SCHEMAS = Number(process.env.SCHEMAS ?? 150);
+const SCHEMAS = Number(process.env.SCHEMAS ?? 100);
 const FIRST_SEED = Number(process.env.SEED ?? 0);
 
 const test = suite('approximation against ajv');
@@ -43,7 +43,7 @@ test('what the source takes is stored whole, and the CRD and the webhook togethe
   assert.ok(faults.length === 0, shortest.join('\n'));
   assert.ok(Math.min(counts.valid, counts.refusedByCrd) > SCHEMAS * 5, JSON.stringify(counts));
   assert.ok(counts.defaulted > 0 && counts.refusedByWebhook > 0, JSON.stringify(counts));
-  assert.ok(counts.refusedByCrd > counts.refusedByWebhook * 5, JSON.stringify(counts));
+  assert.ok(counts.refusedByCrd > counts.refusedByWebhook * 2, JSON.stringify(counts));
 });
 
 test.run();

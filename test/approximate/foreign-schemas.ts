@@ -6,7 +6,7 @@ import { Random } from '../support/random.js';
 const NAMES = ['a', 'b', 'c', 'x-d', 'metadata'];
 const STRINGS = ['', 'a', 'b', 'A', 'ab', 'x-d', 'a\r', '2024-01-02', 'P1D', 'urn:x', '../up', '10.0.0.1'];
 const NUMBERS = [-1.5, -1, 0, 0.5, 1, 1.5, 2, 6, 65];
-const PATTERNS = ['^a', '^x-', '^.$', '^(?!a)', '(?<=a)b', '^(.)\\1', '^[a-c]+$'];
+const PATTERNS = ['^a', '^x-', '^.$', '^(?!a)', '(?<=a)b', '^(.)\\1', '^[a-c]+$', '.*'];
 const TYPES = ['object', 'object', 'array', 'string', 'integer', 'number', 'boolean', 'null'];
 const FORMATS = ['date', 'duration', 'uri', 'uri-reference', 'ipv4', 'colour'];
 

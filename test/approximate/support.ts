@@ -8,7 +8,7 @@ import { equalJson, isJsonObject, stringifyJson } from '../../lib/core/json.js';
 import { createValidator } from '../../lib/validator/index.js';
 import { temporaryFolder } from '../support/project.js';
 
-const config = await loadConfig({ cwd: temporaryFolder() });
+const config = await loadConfig(temporaryFolder());
 
 export const MARK = { $ref: 'theirs.json', 'x-approximate': true };
 

@@ -16,7 +16,8 @@ export function checksFile({ type, crd, version }: PlannedWebhook): OutputFile |
   const checks = sitesOf(schemaOf(crd.spec.versions.find(({ name }) => name === version)!)).flatMap((site) =>
     (site.schema[NOTES]?.webhookChecks ?? []).map((check) => {
       const steps = lineageOf(site).slice(1);
-      return { path: valueLiteral(steps.map((step) => fieldNameOf(step) ?? null)), ...codeOf(check) };
+      const ignores = check.ignores && valueLiteral(check.ignores);
+      return { path: valueLiteral(steps.map((step) => fieldNameOf(step) ?? null)), ignores, ...codeOf(check) };
     }),
   );
   if (checks.length === 0) return undefined;

@@ -22,6 +22,8 @@ export interface FieldCheck {
   /** Null stands for each item of a list, or each value of a map. An empty path is the whole object. */
   path: readonly (string | null)[];
   validator: StandardValidator;
+  /** Fields of the value that the validator is not shown, such as the `metadata` that the server adds to an object. */
+  ignores?: readonly string[];
 }
 
 /** A longer answer helps nobody, and the API server cuts warnings short. */
@@ -49,11 +51,11 @@ export async function runChecks(
   const isUnchanged = (path: JsonPath): boolean => old !== undefined && equalJson(valueAt(object, path), valueAt(old, path));
   const refused = new Map<string, Fault>();
   const spared = new Map<string, Fault>();
-  for (const { path: pattern, validator } of checks) {
-    for (const path of pathsIn(object, pattern).filter((each) => !isUnchanged(each))) {
-      const faults = await faultsAt(object, path, validator);
+  for (const check of checks) {
+    for (const path of pathsIn(object, check.path).filter((each) => !isUnchanged(each))) {
+      const faults = await faultsAt(object, path, check);
       const hadValue = faults.length > 0 && valueAt(old, path) !== undefined;
-      const earlier = new Set(hadValue ? (await faultsAt(old!, path, validator)).map(textOf) : []);
+      const earlier = new Set(hadValue ? (await faultsAt(old!, path, check)).map(textOf) : []);
       for (const fault of faults) {
         (earlier.has(textOf(fault)) && isUnchanged(fault.path) ? spared : refused).set(textOf(fault), fault);
       }
@@ -79,11 +81,10 @@ function pathsIn(object: JsonValue, pattern: FieldCheck['path']): JsonPath[] {
     .filter((path) => valueAt(object, path) !== undefined);
 }
 
-async function faultsAt(object: JsonValue, at: JsonPath, validator: StandardValidator): Promise<Fault[]> {
+async function faultsAt(object: JsonValue, at: JsonPath, { validator, ignores = [] }: FieldCheck): Promise<Fault[]> {
   // A validator may fill in defaults in place.
   const value = cloneJson(valueAt(object, at));
-  // The server adds these to every object, whatever its schema says.
-  if (at.length === 0 && isJsonObject(value)) for (const name of ['apiVersion', 'kind', 'metadata']) delete value[name];
+  if (isJsonObject(value)) for (const name of ignores) delete value[name];
   const { issues = [] } = await validator['~standard'].validate(value);
   return Array.from(issues, ({ path: steps = [], message }) => {
     const path = [...at];
