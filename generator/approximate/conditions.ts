@@ -3,6 +3,7 @@ import { equalJson, getOwn } from '../../lib/core/json.js';
 import { LimitExceeded } from '../../lib/core/limit.js';
 import { all, any, exactlyOne, implies, isOfType, not } from '../lower/conditions/condition.js';
 import type { Condition, SizeKeyword, Slot } from '../lower/conditions/condition.js';
+import { isCatchAll } from '../lower/conditions/keys.js';
 import { boundKeywords, boundsOf } from '../lower/conditions/limits.js';
 import { exactEnum } from '../lower/conditions/scalars.js';
 import { includesJson } from '../lower/normalize/parts.js';
@@ -13,7 +14,7 @@ import type { SourceSchema } from '../model/schema.js';
 import type { Node } from './graph.js';
 import { demandsOf, kindOfValue, KINDS, takesAll, takesNull, typesOf, writtenTypes } from './kinds.js';
 import type { Place, Work } from './place.js';
-import { alongside, MATCHES_ALL, serverPattern } from './projection.js';
+import { alongside, serverPattern } from './projection.js';
 
 /** Listing the sets of fields that an object may have doubles with each optional one. */
 const MAX_OPTIONAL_FIELDS = 3;
@@ -257,7 +258,7 @@ export class Conditions {
   private additional(node: Node, declared: string[], question: Question): Condition {
     const { properties = {}, patternProperties = {}, required = [] } = node;
     const [schema, patterns] = [node.additionalProperties!, Object.keys(patternProperties)];
-    if (patterns.some((pattern) => MATCHES_ALL.test(pattern))) return true;
+    if (patterns.some(isCatchAll)) return true;
     const isOwn = (name: string): boolean =>
       getOwn(properties, name) !== undefined || patterns.some((it) => this.work.projections.isMatch(it, name));
     const others = takesAll(schema) ? [] : declared.filter((name) => !isOwn(name));

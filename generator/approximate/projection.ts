@@ -1,6 +1,7 @@
 // What a schema demands of one field or of the items, whichever of its alternatives a value takes.
 import { getOwn, type JsonValue } from '../../lib/core/json.js';
 import { patternEngine } from '../../lib/runtime/webhook/ajv-setup.js';
+import { isCatchAll } from '../lower/conditions/keys.js';
 import { ARRAY, OBJECT, type Types } from '../lower/types.js';
 import { ANYTHING, inPlace, NOTHING, type Node } from './graph.js';
 import { coreOf, takesAll, typesOf } from './kinds.js';
@@ -17,8 +18,6 @@ export interface View {
 }
 
 const PATTERN_MILLISECONDS = 1000;
-/** Patterns that match any text. `^.*$` is none, since it refuses a line break. */
-export const MATCHES_ALL = /^(\^?(\.\*)?|(\.\*)?\$)$/;
 
 /** `node` and all that speaks of the same value. */
 export function alongside(...nodes: Node[]): Set<Node> {
@@ -122,7 +121,7 @@ export class Projections {
 
   private ownOtherFields(node: Node): Node {
     const patterned = (part: Node): Node[] => Object.values(part.patternProperties ?? {});
-    const forAll = Object.entries(node.patternProperties ?? {}).filter(([pattern]) => MATCHES_ALL.test(pattern));
+    const forAll = Object.entries(node.patternProperties ?? {}).filter(([pattern]) => isCatchAll(pattern));
     if (forAll.length > 0) return this.all(forAll.map(([, schema]) => schema));
     if (node.additionalProperties) return this.any([...patterned(node), node.additionalProperties]);
     if (!node.unevaluatedProperties) return ANYTHING;

@@ -1,6 +1,7 @@
 // The name that generated code gives to a schema's type.
 import path from 'node:path';
-import type { Linked } from './link.js';
+import type { Keywords } from './keywords.js';
+import type { Place } from './place.js';
 
 /** A longer title is a sentence, and no name. */
 const MAX_TITLE_WORDS = 4;
@@ -15,7 +16,7 @@ function wordsOf(text: string): string[] {
 }
 
 /** Its key in `$defs`, else its title, else the name of the file that it fills. */
-export function typeNameOf({ place, keywords }: Pick<Linked, 'place' | 'keywords'>): string | undefined {
+export function typeNameOf({ place, keywords }: { place: Place; keywords?: Keywords }): string | undefined {
   const [container, key] = place.path.slice(-2);
   const isDefinition = /^(\$defs|definitions|schemas)$/.test(String(container)) && place.path.at(-3) !== 'properties';
   // Of `io.k8s.api.core.v1.Container`, only the end is a name.
