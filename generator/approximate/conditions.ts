@@ -4,8 +4,9 @@ import { LimitExceeded } from '../../lib/core/limit.js';
 import { all, any, exactlyOne, implies, isOfType, not } from '../lower/conditions/condition.js';
 import type { Condition, SizeKeyword, Slot } from '../lower/conditions/condition.js';
 import { isCatchAll } from '../lower/conditions/keys.js';
-import { boundKeywords, boundsOf } from '../lower/conditions/limits.js';
+import { boundKeywords, boundsOf, dividesExactly } from '../lower/conditions/limits.js';
 import { exactEnum } from '../lower/conditions/scalars.js';
+import { splitLookaheads } from '../lower/normalize/ecma-pattern.js';
 import { includesJson } from '../lower/normalize/parts.js';
 import { UNDECLARED } from '../lower/shape.js';
 import { ANY, ARRAY, NUMBER, OBJECT, STRING, type Types } from '../lower/types.js';
@@ -17,7 +18,8 @@ import type { Place, Work } from './place.js';
 import { alongside, serverPattern } from './projection.js';
 
 /** Listing the sets of fields that an object may have doubles with each optional one. */
-const MAX_OPTIONAL_FIELDS = 3;
+const MAX_OPTIONAL_FIELDS = { roomy: 6, cramped: 3 };
+const ROOMY_BYTES = 150_000;
 
 export interface Question {
   /** Undefined for a value that is stored without a schema. */
@@ -130,8 +132,13 @@ export class Conditions {
       return node[keyword] === enforced?.format || this.inDoubt(question);
     }
     if (keyword !== 'pattern' || node.pattern === enforced?.pattern) return true;
-    const pattern = serverPattern(node.pattern!, this.work.isEcma);
-    return pattern === undefined ? this.inDoubt(question) : { kind: 'pattern', pattern };
+    const { rest, lookaheads } = splitLookaheads(node.pattern!);
+    const matches = (written: string, asked: Question): Condition => {
+      const pattern = serverPattern(written, this.work.isEcma);
+      return pattern === undefined ? this.inDoubt(asked) : { kind: 'pattern', pattern };
+    };
+    const ahead = lookaheads.map(({ pattern, mustMatch }) => (mustMatch ? matches(pattern, question) : not(matches(pattern, flipped(question)))));
+    return all([matches(rest, question), ...ahead]);
   }
 
   private onNumber(node: Node, keyword: string, types: Types, question: Question): Condition {
@@ -139,7 +146,7 @@ export class Conditions {
     if (keyword === 'multipleOf') {
       const factor = Number(node.multipleOf);
       if (factor === enforced.multipleOf) return true;
-      return Number.isSafeInteger(factor) ? { kind: 'multiple', factor } : this.inDoubt(question);
+      return Number.isSafeInteger(factor) || (factor % 1 !== 0 && dividesExactly(factor)) ? { kind: 'multiple', factor } : this.inDoubt(question);
     }
     if (!/^(exclusiveM|m)(in|ax)imum$/.test(keyword)) return true;
     const [bound] = boundsOf({ [keyword]: (node as SourceSchema)[keyword as 'minimum'] });
@@ -273,7 +280,8 @@ export class Conditions {
 
     const names = Object.keys(properties);
     const needed = [...new Set(required)].filter((name) => names.includes(name));
-    if (patterns.length > 0 || names.length - needed.length > MAX_OPTIONAL_FIELDS) return this.inDoubt(question);
+    const limit = MAX_OPTIONAL_FIELDS[this.work.bytes > ROOMY_BYTES && question.depth > 3 ? 'roomy' : 'cramped'];
+    if (patterns.length > 0 || names.length - needed.length > limit) return this.inDoubt(question);
     return all([...needed.map((name) => this.has(name, question)), { kind: 'onlyFields', names, required: needed }]);
   }
 }

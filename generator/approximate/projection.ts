@@ -28,9 +28,8 @@ export function alongside(...nodes: Node[]): Set<Node> {
 
 /** The pattern as the server takes it, if RE2 can match it. */
 export function serverPattern(written: string, isEcma: boolean): string | undefined {
-  const { pattern, refusal, ...more } = translatePattern(written, isEcma);
-  const isWhole = !refusal && Object.values(more).every((part) => part === undefined);
-  return isWhole && compileRegex(pattern).regex ? pattern : undefined;
+  const { pattern, refusal } = translatePattern(written, isEcma);
+  return !refusal && compileRegex(pattern).regex ? pattern : undefined;
 }
 
 export class Projections {

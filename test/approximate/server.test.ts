@@ -17,8 +17,8 @@ const test = clusterSuite('approximation on the server');
 const THEIRS = {
   type: 'object',
   properties: {
-    name: { type: 'string', pattern: '^(?!.*--)' },
-    slow: { type: 'string', pattern: '^(?=(a+)+$)' },
+    name: { type: 'string', pattern: '(?<!-.)$' },
+    slow: { type: 'string', pattern: '(?=^(a+)+$)' },
     ...Object.fromEntries(Array.from({ length: 300 }, (_, i) => [`url${i}`, { type: 'string', format: 'uri' }])),
   },
 };
@@ -82,19 +82,19 @@ test('the generated webhook checks the rest, and spares what an update leaves al
 
   await plane.installCrds(...['things', 'filters'].map((name) => parse(files[`crds/example.com_${name}.yaml`])));
   const [things, filters] = [clientOf(cluster, 'example.com'), clientOf(cluster, 'example.com', 'Filter')];
-  const old = await things.create(thing({ jobs: [{ name: 'a--b' }] }));
+  const old = await things.create(thing({ jobs: [{ name: 'a-b' }] }));
   const { allWebhooks } = await import(pathToFileURL(path.join(cwd, 'generated/webhooks/index.ts')).href);
   await plane.serveWebhooks(allWebhooks);
 
   const answer = (write: Promise<unknown>) => write.then(() => 'stored', String);
   const create = (...jobs: object[]) => answer(things.create(thing({ jobs }, 'example.com', 'b'), { dryRun: true }));
   const update = (...jobs: object[]) => answer(things.replace({ ...old, spec: { jobs } }, { dryRun: true }));
-  assert.is(await create({ name: 'a-b', url1: 'urn:a', more: 1 }), 'stored');
-  assert.match(await create({}, { name: 'a--b' }), /spec\.jobs\[1\]\.name: must match pattern/);
+  assert.is(await create({ name: 'ab', url1: 'urn:a', more: 1 }), 'stored');
+  assert.match(await create({}, { name: 'a-b' }), /spec\.jobs\[1\]\.name: must match pattern/);
   assert.match(await create({ slow: `${'a'.repeat(60)}b` }), /longer than the limit of 2000 ms/);
-  assert.is(await update({ name: 'a--b', url1: 'urn:a' }), 'stored');
-  assert.match(await update({ name: 'a--c' }), /name: must match pattern/);
-  assert.match(await update({ name: 'a--b', url1: 'no uri' }), /url1: must match format/);
+  assert.is(await update({ name: 'a-b', url1: 'urn:a' }), 'stored');
+  assert.match(await update({ name: 'a-c' }), /name: must match pattern/);
+  assert.match(await update({ name: 'a-b', url1: 'no uri' }), /url1: must match format/);
 
   const nested = (leaf: unknown) => Array.from({ length: 12 }).reduce((not) => ({ not }), leaf);
   const filter = (match: unknown) => answer(filters.create({ ...thing({ match }), kind: 'Filter' }, { dryRun: true }));

@@ -79,7 +79,7 @@ export function exactFactor(schema: SourceSchema, types: Types, scope: Scope): n
 }
 
 /** A float holds halves, quarters and so on exactly. Below 1, the server multiplies by the inverse. */
-function dividesExactly(factor: number): boolean {
+export function dividesExactly(factor: number): boolean {
   return Number.isInteger(factor * 1024) && (factor > 1 || Number.isInteger(1 / factor));
 }
 

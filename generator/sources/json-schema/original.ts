@@ -1,12 +1,13 @@
 // Reads what is below `x-approximate`: somebody else's schema, with its cycles, and whatever its flaws.
-import { getOwn, isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
+import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, NOTES, ONE_SCHEMA, type Notes, type SourceSchema } from '../../model/schema.js';
-import type { Diagnostic, SourceLocation } from '../../model/diagnostic.js';
+import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
 import { Keywords } from './keywords.js';
 import type { Library } from './library.js';
 import { checkKeywords } from './meta-schema.js';
 import { inside, locate, type Place } from './place.js';
+import { dynamicAnchorOf } from './prepared.js';
 import { typeNameOf } from './type-names.js';
 
 const UNEVALUATED = ['unevaluatedProperties', 'unevaluatedItems'];
@@ -16,6 +17,14 @@ const RULES = 'x-kubernetes-validations';
 const DESCRIBING = /^(description|title|deprecated|example|externalDocs|format)$/;
 
 type Draft = Record<string, unknown> & { [NOTES]: Notes & Required<Pick<Notes, 'unread'>> };
+
+interface Link {
+  draft: Draft;
+  keyword: string;
+  target: SourceSchema | Diagnostic[];
+  /** Any other schema with this dynamic anchor may take the target's place. */
+  anchor?: string;
+}
 
 /** Only the marked schema itself has faults, since it is the user's own. */
 export async function readOriginal(marked: Place, library: Library): Promise<{ schema: SourceSchema; faults: Diagnostic[] }> {
@@ -27,50 +36,48 @@ export async function readOriginal(marked: Place, library: Library): Promise<{ s
     return drafts.get(place.value)!.draft;
   };
   const schema = draftOf(marked);
-  const faults: Diagnostic[] = [];
+  const faults = new Keywords(marked).diagnostics.filter(({ code }) => code === 'unknown-keyword');
+  const links: Link[] = [];
   for (const { place, draft } of drafts.values()) {
     fill(draft, place, draftOf);
-    if (place === marked) faults.push(...new Keywords(place).diagnostics.filter(({ code }) => code === 'unknown-keyword'));
     for (const keyword of ['$ref', ...DYNAMIC]) {
       const reference = (place.value as JsonObject)[keyword];
       if (typeof reference !== 'string') continue;
-      const target = isBuiltInReference(reference)
-        ? await resolveBuiltIn(reference, locate(place, keyword))
-        : await library.resolve(place, reference).then((found) => targetOf(found, keyword, marked, library, draftOf));
-      if (!Array.isArray(target)) draft.allOf = [target, ...((draft.allOf as unknown[] | undefined) ?? [])];
-      else if (place === marked && target.length > 0) faults.push(...target);
-      else draft[NOTES].unread.push({ keyword, cause: target[0]?.message ?? `${keyword} ${reference} cannot be followed` });
+      const at = locate(place, keyword);
+      if (isBuiltInReference(reference)) {
+        links.push({ draft, keyword, target: await resolveBuiltIn(reference, at) });
+        continue;
+      }
+      const found = await library.resolve(place, reference, at);
+      if (Array.isArray(found)) links.push({ draft, keyword, target: found });
+      else if (isJsonObject(found.value) || typeof found.value === 'boolean') {
+        const anchor = reference.split('#')[1] ?? '';
+        const isDynamic = keyword !== '$ref' && dynamicAnchorOf(found.value) === anchor;
+        links.push({ draft, keyword, target: draftOf(found), anchor: isDynamic ? anchor : undefined });
+      } else {
+        const message = `${keyword} ${reference} names something that is not a schema`;
+        links.push({ draft, keyword, target: [error('unresolved-ref', at, message)] });
+      }
     }
+  }
+
+  const documents = new Set([...drafts.values()].map(({ place }) => place.document));
+  const anchors = [...documents].flatMap((document) => library.dynamicAnchorsIn(document));
+  for (const { draft, keyword, target, anchor } of links) {
+    const { unread } = draft[NOTES];
+    if (Array.isArray(target)) {
+      if (draft === schema) faults.push(...target);
+      else unread.push({ keyword, cause: target[0]!.message });
+    } else if (anchors.filter((each) => each === anchor).length > 1) {
+      unread.push({ keyword, cause: `${keyword} has several possible targets` });
+    } else draft.allOf = [target, ...((draft.allOf as unknown[] | undefined) ?? [])];
   }
   return { schema, faults };
 }
 
-function targetOf(
-  found: Place | Diagnostic[],
-  keyword: string,
-  marked: Place,
-  library: Library,
-  draftOf: (place: Place) => SourceSchema,
-): SourceSchema | Diagnostic[] {
-  if (Array.isArray(found)) return found;
-  const { value } = found;
-  if (!isJsonObject(value)) return typeof value === 'boolean' ? draftOf(found) : [];
-  const anchor = keyword === '$dynamicRef' ? '$dynamicAnchor' : '$recursiveAnchor';
-  if (keyword === '$ref' || !value[anchor]) return draftOf(found);
-  // Any other schema with the same anchor may take the target's place, depending on the way there.
-  const documents = new Set([marked.document, found.document, ...library.sources.map(({ document }) => document)]);
-  const count = (inner: JsonValue): number =>
-    typeof inner !== 'object' || inner === null
-      ? 0
-      : Object.values(inner).reduce<number>((sum, it) => sum + count(it), Number(getOwn(inner as JsonObject, anchor) === value[anchor]));
-  const isAmongSources = library.sources.some(({ document }) => document === found.document);
-  return isAmongSources && count([...documents].map((document) => document.value)) === 1 ? draftOf(found) : [];
-}
-
 function fill(draft: Draft, written: Place, draftOf: (place: Place) => SourceSchema): void {
-  const place = { ...written, value: inAnyDraft(written.value as JsonObject) };
-  // Without its document's `$schema`, which is often wrong about the draft.
-  const keywords = new Keywords({ ...place, document: { ...place.document, value: null } });
+  const place = { ...written, value: withoutSpecials(written.value as JsonObject) };
+  const keywords = new Keywords(place);
   const values = { ...keywords.values };
   for (const keyword of UNEVALUATED) {
     const value = (written.value as JsonObject)[keyword];
@@ -107,8 +114,8 @@ function fill(draft: Draft, written: Place, draftOf: (place: Place) => SourceSch
   Object.assign(draft[NOTES], { keywordAt, typeName: typeNameOf({ place, keywords }) });
 }
 
-/** Without what `Keywords` would rewrite or refuse, and what nobody reads as a demand. */
-function inAnyDraft(schema: JsonObject): JsonObject {
+/** Leaves out what `Keywords` would rewrite or refuse, and draft 3's `required: false`, which demands nothing. */
+function withoutSpecials(schema: JsonObject): JsonObject {
   const isKept = ([keyword, value]: [string, JsonValue]): boolean =>
     ![...UNEVALUATED, ...DYNAMIC].includes(keyword) && !(keyword === 'required' && value === false);
   return Object.fromEntries(Object.entries(schema).filter(isKept));
