@@ -29,7 +29,8 @@ export function keepExtensions(places: readonly Place[], refusals: Refusals): vo
   const met = new Set<Node>();
   for (const place of places) {
     const keywordAt: Record<string, SourceLocation> = {};
-    const typeName = place.isCut || place.repeats > 0 ? undefined : place.parts.map((it) => it[NOTES]?.typeName).find(Boolean);
+    const typeName =
+      place.isCut || place.repeats > 0 ? undefined : place.parts.map((it) => it[NOTES]?.typeName).find(Boolean);
     place.schema[NOTES] = { at: place.at, keywordAt, ...(typeName && { typeName }) };
     for (const part of place.parts) {
       met.add(part);
@@ -88,7 +89,9 @@ function keepOf(part: Node, place: Place, refusals: Refusals, keywordAt: Record<
 /** Prose gets the room that is left: whole if all of it fits, and else shortened, from the top down. */
 export function keepProse(places: readonly Place[], limit = Infinity): void {
   const root = places[0]!;
-  const texts = places.map(({ parts }) => trimDescription(parts.find((it) => it.description)?.description ?? '', limit));
+  const texts = places.map(({ parts }) =>
+    trimDescription(parts.find((it) => it.description)?.description ?? '', limit),
+  );
   const sizeOf = (text: string): number => (text ? bytesOf(text) + 15 : 0);
   const isRoomy = texts.reduce((sum, text) => sum + sizeOf(text), 0) <= root.work.bytes;
   let shortened = 0;

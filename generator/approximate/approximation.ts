@@ -66,7 +66,10 @@ export class Approximation {
 
   private impliedFields(): string[] | undefined {
     if (this.path.length > 0) return undefined;
-    const named = [...alongside(this.graph.root)].flatMap((it) => [...Object.keys(it.properties ?? {}), ...(it.required ?? [])]);
+    const named = [...alongside(this.graph.root)].flatMap((it) => [
+      ...Object.keys(it.properties ?? {}),
+      ...(it.required ?? []),
+    ]);
     return RESOURCE_FIELDS.filter((name) => !named.includes(name));
   }
 
@@ -75,7 +78,8 @@ export class Approximation {
     if (this.graph.unread.length === 0) return;
     const nearest = new Map(places.toReversed().flatMap((place) => place.parts.map((part) => [part, place] as const)));
     for (const [node, place] of nearest) {
-      for (const inner of subschemasOf(node).concat(this.graph.dropped.get(node) ?? [])) if (!nearest.has(inner)) nearest.set(inner, place);
+      for (const inner of subschemasOf(node).concat(this.graph.dropped.get(node) ?? []))
+        if (!nearest.has(inner)) nearest.set(inner, place);
     }
     for (const { node, keyword, cause } of this.graph.unread) {
       (nearest.get(node) ?? places[0]!).lose('unread', node, keyword, cause);

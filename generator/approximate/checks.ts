@@ -35,12 +35,18 @@ export function checksOf(places: readonly Place[]): Map<Place, Schema[]> {
     const allowed = steps < MAX_STEPS ? STEPS_PER_ATTEMPT : STEPS_OF_SMALL_CHECK;
     const conditions = new Conditions(place.work, allowed);
     try {
-      const condition = onlyOn(kind, place.types, conditions.ofKeyword(part, keyword, kind, { place, doubt: true, depth }));
+      const condition = onlyOn(
+        kind,
+        place.types,
+        conditions.ofKeyword(part, keyword, kind, { place, doubt: true, depth }),
+      );
       const isExact = conditions.doubts === 0;
       if (condition === true) return { isExact };
       // With the status subresource, the server takes no checks at the root.
       const check = place.path.length > 0 ? toKeywords(condition, new Run(true, undefined)) : undefined;
-      return check && place.afford(bytesOf(check) + 12, place.work.bytes * (1 - SHARE)) ? { check, isExact } : undefined;
+      return check && place.afford(bytesOf(check) + 12, place.work.bytes * (1 - SHARE))
+        ? { check, isExact }
+        : undefined;
     } catch (thrown) {
       if (thrown instanceof LimitExceeded) return undefined;
       throw thrown;

@@ -137,7 +137,9 @@ export class Conditions {
       const pattern = serverPattern(written, this.work.isEcma);
       return pattern === undefined ? this.inDoubt(asked) : { kind: 'pattern', pattern };
     };
-    const ahead = lookaheads.map(({ pattern, mustMatch }) => (mustMatch ? matches(pattern, question) : not(matches(pattern, flipped(question)))));
+    const ahead = lookaheads.map(({ pattern, mustMatch }) =>
+      mustMatch ? matches(pattern, question) : not(matches(pattern, flipped(question))),
+    );
     return all([matches(rest, question), ...ahead]);
   }
 
@@ -146,7 +148,9 @@ export class Conditions {
     if (keyword === 'multipleOf') {
       const factor = Number(node.multipleOf);
       if (factor === enforced.multipleOf) return true;
-      return Number.isSafeInteger(factor) || (factor % 1 !== 0 && dividesExactly(factor)) ? { kind: 'multiple', factor } : this.inDoubt(question);
+      return Number.isSafeInteger(factor) || (factor % 1 !== 0 && dividesExactly(factor))
+        ? { kind: 'multiple', factor }
+        : this.inDoubt(question);
     }
     if (!/^(exclusiveM|m)(in|ax)imum$/.test(keyword)) return true;
     const [bound] = boundsOf({ [keyword]: (node as SourceSchema)[keyword as 'minimum'] });
@@ -256,7 +260,9 @@ export class Conditions {
       case 'dependentSchemas': {
         const demand = (it: Node | string[]): Node => (Array.isArray(it) ? { required: it } : it);
         const entries = Object.entries<Node | string[]>(node[keyword]!);
-        return all(entries.map(([name, it]) => implies(this.has(name, question), this.ofKind(demand(it), OBJECT, question))));
+        return all(
+          entries.map(([name, it]) => implies(this.has(name, question), this.ofKind(demand(it), OBJECT, question))),
+        );
       }
     }
     return true;

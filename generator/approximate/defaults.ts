@@ -30,13 +30,17 @@ function isNoticed(object: Place, name: string): boolean {
     node.minProperties !== undefined ||
     [node.required ?? [], ...Object.values(node.dependentRequired ?? {})].flat().includes(name) ||
     !takesAll(object.work.projections.ownField(node, name));
-  return isCompared(object) || [...object.view(OBJECT).parts].some(hangsOnKeys) || conditionalAt(object).some(speaksOfIt);
+  return (
+    isCompared(object) || [...object.view(OBJECT).parts].some(hangsOnKeys) || conditionalAt(object).some(speaksOfIt)
+  );
 }
 
 function isCompared(place: Place | undefined): boolean {
   if (!place) return false;
   const compares = (node: Node): boolean =>
-    Boolean(node.uniqueItems ?? node.unevaluatedItems ?? node.enum?.some((value) => typeof value === 'object' && value));
+    Boolean(
+      node.uniqueItems ?? node.unevaluatedItems ?? node.enum?.some((value) => typeof value === 'object' && value),
+    );
   const isOpaque = (node: Node): boolean => compares(node) || node.unevaluatedProperties !== undefined;
   return partsOf(place).some(compares) || conditionalAt(place).some(isOpaque) || isCompared(place.parent);
 }

@@ -2,7 +2,8 @@
 import type { Diagnostic } from '../model/diagnostic.js';
 
 /** The schema is sound, and a CRD cannot say it. */
-const BEYOND_A_CRD = `recursive-schema recursive-type not-enforceable unsupported-pattern unsupported-keyword union-default
+const BEYOND_A_CRD =
+  `recursive-schema recursive-type not-enforceable unsupported-pattern unsupported-keyword union-default
   fractional-multiple hidden-rule remote-ref ref-expansion-limit schema-too-large too-large-to-install`.split(/\s+/);
 /** The schema has a flaw. In a file of one's own, the cure is to correct it. */
 const FLAWS = `unknown-keyword invalid-schema invalid-default invalid-pattern ref-cycle unresolved-ref contradiction

@@ -37,7 +37,8 @@ export function buildApproximated(
     for (const { schema } of sources) {
       replaceMarks(schema, (marked, path) => {
         at = locationOf(marked, 'x-approximate') ?? at;
-        if (approximations.push(new Approximation(marked, path, !schema[NOTES]?.ecmaPatterns)) <= MAX_MARKS) return marked;
+        if (approximations.push(new Approximation(marked, path, !schema[NOTES]?.ecmaPatterns)) <= MAX_MARKS)
+          return marked;
         throw new LimitExceeded(`the kind has more than the limit of ${MAX_MARKS} approximated fields`);
       });
     }

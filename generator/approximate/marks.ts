@@ -16,7 +16,11 @@ const HOLDERS = [...ONE_SCHEMA, ...LIST_OF_SCHEMAS, ...MAP_OF_SCHEMAS];
 export function hasMark(schema: SourceSchema): boolean {
   if (schema['x-approximate']) return true;
   if (schema[NOTES]?.builtIn && schema.properties) return false;
-  if (!known.has(schema)) known.set(schema, HOLDERS.some((keyword) => heldBy(schema, keyword).some(hasMark)));
+  if (!known.has(schema))
+    known.set(
+      schema,
+      HOLDERS.some((keyword) => heldBy(schema, keyword).some(hasMark)),
+    );
   return known.get(schema)!;
 }
 
@@ -33,7 +37,9 @@ function isApproximated(schema: SourceSchema): boolean {
         ? !schema.properties && !schema.patternProperties
         : keyword === 'items' && !schema.prefixItems;
   return HOLDERS.some((keyword) =>
-    keyword === 'allOf' ? schema.allOf?.some(isApproximated) : !isOwnPlace(keyword) && heldBy(schema, keyword).some(hasMark),
+    keyword === 'allOf'
+      ? schema.allOf?.some(isApproximated)
+      : !isOwnPlace(keyword) && heldBy(schema, keyword).some(hasMark),
   );
 }
 
@@ -44,7 +50,8 @@ export function replaceMarks(
 ): SourceSchema {
   if (!hasMark(schema)) return schema;
   if (isApproximated(schema)) return replace(schema, path);
-  const below = (inner: SourceSchema, ...steps: PathStep[]): SourceSchema => replaceMarks(inner, replace, [...path, ...steps]);
+  const below = (inner: SourceSchema, ...steps: PathStep[]): SourceSchema =>
+    replaceMarks(inner, replace, [...path, ...steps]);
   const { properties, items, additionalProperties: values, allOf } = schema;
   const fields = Object.entries(properties ?? {}).map(([name, field]) => [name, below(field, name)] as const);
   return {

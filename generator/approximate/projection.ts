@@ -133,7 +133,9 @@ export class Projections {
 
   private choicesOf(node: Node, kind: Types): Node[][] {
     const branches = node.if && node.then && node.else && [node.then, node.else];
-    return [node.anyOf, node.oneOf, branches].flatMap((arms) => (arms ? [arms.filter((arm) => typesOf(arm) & kind)] : []));
+    return [node.anyOf, node.oneOf, branches].flatMap((arms) =>
+      arms ? [arms.filter((arm) => typesOf(arm) & kind)] : [],
+    );
   }
 
   private project(root: Node, kind: Types, key: string, own: (part: Node) => Node): Node {

@@ -46,7 +46,9 @@ export function emitLosses(api: Api, config: Config): Emitted {
     const all = sites.flatMap(({ schema }) => schema[NOTES]!.losses!);
     files.push({ path: file, text: page(`${names.kind} ${version.name}`, all, config.root) });
 
-    const isServed = deployedWebhooks([api], config).some((it) => it.type === 'validating' && it.version === version.name);
+    const isServed = deployedWebhooks([api], config).some(
+      (it) => it.type === 'validating' && it.version === version.name,
+    );
     const turnOn = `The webhook is off: run crdgen add webhook -g ${group} -v ${version.name} -k ${names.kind} --validating. `;
     for (const site of sites.filter(({ schema }) => !allows(schema, 'approximated'))) {
       const { losses = [], webhookChecks } = site.schema[NOTES]!;
@@ -81,5 +83,8 @@ function page(title: string, all: readonly Loss[], root: string): string {
     ({ heading, losses }) => `## ${heading}\n\n${markdownTable(['Field', 'What', 'Source'], losses.map(row))}\n`,
   );
   const intro = 'A schema that is used by several fields is listed once, at the first of them.';
-  return [`<!-- ${GENERATED_NOTICE} -->\n\n# What the CRD of ${markdownText(title)} leaves out\n\n${intro}\n`, ...sections].join('\n');
+  return [
+    `<!-- ${GENERATED_NOTICE} -->\n\n# What the CRD of ${markdownText(title)} leaves out\n\n${intro}\n`,
+    ...sections,
+  ].join('\n');
 }

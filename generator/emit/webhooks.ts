@@ -15,5 +15,9 @@ export function emitWebhooks(apis: readonly Api[], config: Config, links?: Links
   const files = manifestFiles(plan, config);
   // Stubs import the clients, and would not compile without them.
   if (plan.length === 0 || !config.outputs.clients) return { files, diagnostics };
-  return { files: [...files, ...wiringFiles(plan)], stubs: plan.map((webhook) => stubFile(webhook, config)), diagnostics };
+  return {
+    files: [...files, ...wiringFiles(plan)],
+    stubs: plan.map((webhook) => stubFile(webhook, config)),
+    diagnostics,
+  };
 }

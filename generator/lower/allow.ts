@@ -7,7 +7,15 @@ import { without } from './normalize/parts.js';
 import { KEYWORDS_OF_REWRITE, REWRITES } from './rewrites.js';
 import type { Scope } from './scope.js';
 
-const WARNINGS = ['approximated', 'deciding-default', 'null-item', 'unused-keyword', 'unknown-format', 'ignored-tag', 'suspicious-tag'];
+const WARNINGS = [
+  'approximated',
+  'deciding-default',
+  'null-item',
+  'unused-keyword',
+  'unknown-format',
+  'ignored-tag',
+  'suspicious-tag',
+];
 const CODES = [...Object.keys(REWRITES), ...ALLOW_CODES, ...WARNINGS];
 
 /** The scope of `node` itself, given that of its place. */

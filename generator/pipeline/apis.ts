@@ -33,7 +33,12 @@ export function buildApis(
 ): BuiltApis {
   const kinds = [...groupBy(resources, (source) => `${groupOf(source)} ${source.header.kind}`).values()];
   const steps = [
-    ...kinds.map((sources) => () => built.get([...sources, config], () => buildApproximated(sources, config.maxDescriptionLength, (exact) => ourApi(exact, config)))),
+    ...kinds.map(
+      (sources) => () =>
+        built.get([...sources, config], () =>
+          buildApproximated(sources, config.maxDescriptionLength, (exact) => ourApi(exact, config)),
+        ),
+    ),
     ...manifests.map((manifest) => () => built.get([manifest, config], () => theirApi(manifest, config))),
   ];
   const results = steps.map((step, index) => {

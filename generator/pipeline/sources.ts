@@ -45,8 +45,16 @@ export class SourceReader {
     const diagnostics = [...documents, ...results].flatMap((result) => result.diagnostics);
     if (resources.length + manifests.length === 0 && !hasErrors(diagnostics))
       diagnostics.push(...nothingFound(config, files));
-    const declaring = new Set(readable.filter(({ value }) => isJsonObject(value) && value['x-crd']).map((it) => it.file));
-    return { resources, manifests, declaring, diagnostics, files: [...files, ...results.flatMap((result) => result.files)] };
+    const declaring = new Set(
+      readable.filter(({ value }) => isJsonObject(value) && value['x-crd']).map((it) => it.file),
+    );
+    return {
+      resources,
+      manifests,
+      declaring,
+      diagnostics,
+      files: [...files, ...results.flatMap((result) => result.files)],
+    };
   }
 
   private readDocuments(files: readonly string[]): Document[] {

@@ -17,7 +17,9 @@ function schemaOf(random: Random, depth: number, mayRecur: boolean, type = rando
   const sometimes = (chance: number, keyword: string, make: () => unknown) => {
     if (random.chance(chance)) schema[keyword] = make();
   };
-  const distinct = (make: () => unknown) => [...new Map(random.list(1, 3, make).map((it) => [JSON.stringify(it), it])).values()];
+  const distinct = (make: () => unknown) => [
+    ...new Map(random.list(1, 3, make).map((it) => [JSON.stringify(it), it])).values(),
+  ];
   const below = () => schemaOf(random, depth - 1, true);
   const beside = () => schemaOf(random, depth - 1, mayRecur, random.chance(0.7) ? type : undefined);
   const small = () => random.integer(0, 3);
@@ -48,7 +50,9 @@ function schemaOf(random: Random, depth: number, mayRecur: boolean, type = rando
   } else if (type === 'object') {
     sometimes(0.8 * deep, 'properties', () => Object.fromEntries(random.list(1, 3, () => [name(), below()])));
     sometimes(0.4 * deep, 'additionalProperties', () => random.chance(0.4) && below());
-    sometimes(0.15 * deep, 'patternProperties', () => Object.fromEntries(random.list(1, 2, () => [random.pick(PATTERNS), below()])));
+    sometimes(0.15 * deep, 'patternProperties', () =>
+      Object.fromEntries(random.list(1, 2, () => [random.pick(PATTERNS), below()])),
+    );
     sometimes(0.25, 'required', () => [name()]);
     sometimes(0.1, random.pick(['minProperties', 'maxProperties']), small);
     sometimes(0.08, 'dependentRequired', () => ({ [name()]: [name()] }));
@@ -79,13 +83,16 @@ function nearly(random: Random, schema: any, root: any, depth: number): unknown 
   const arms = schema.anyOf ?? schema.oneOf ?? schema.allOf;
   if (arms && random.chance(0.5)) return nearly(random, random.pick(arms), root, depth);
   const inner = (of: unknown) => nearly(random, of, root, depth - 1);
-  if (schema.items ?? schema.prefixItems) return random.list(0, 3, (i) => inner(schema.prefixItems?.[i] ?? schema.items));
+  if (schema.items ?? schema.prefixItems)
+    return random.list(0, 3, (i) => inner(schema.prefixItems?.[i] ?? schema.items));
   if (!schema.properties) return valueOf(random, 2, random.pick([schema.type].flat()));
   const names = [...Object.keys(schema.properties), random.pick(NAMES)].filter(() => random.chance(0.55));
   return Object.fromEntries([...(schema.required ?? []), ...names].map((it) => [it, inner(schema.properties[it])]));
 }
 
-const ajv = addFormats.default(new Ajv2020({ strict: false, validateSchema: false, logger: false, code: { optimize: false } }));
+const ajv = addFormats.default(
+  new Ajv2020({ strict: false, validateSchema: false, logger: false, code: { optimize: false } }),
+);
 
 export function foreignCase(seed: number, count: number) {
   const random = new Random(seed);

@@ -41,7 +41,11 @@ const ROWS: Record<string, Row> = {
     stores: [{ a: 'x', b: 1 }, { a: { deep: 1 } }],
   },
   'flawed keywords are dropped, and unknown ones mean nothing': {
-    schema: object({ a: { ...text, required: true, maxlength: 1, format: 'colour' }, b: { pattern: '(' }, c: 'string' }),
+    schema: object({
+      a: { ...text, required: true, maxlength: 1, format: 'colour' },
+      b: { pattern: '(' },
+      c: 'string',
+    }),
     losses: ['unread spec.a', 'unread spec.b', 'unread spec.c'],
     stores: [{ a: 'long', b: 'x', c: 1 }],
     crdRefuses: [{ a: 1 }],
@@ -65,8 +69,14 @@ const ROWS: Record<string, Row> = {
     },
     losses: ['keys spec', 'recursion spec.next.next'],
     stores: [{ a: 'x', next: { b: 'x', next: { a: 'x' } } }],
-    crdRefuses: [{ a: 'x', c: 1 }, { a: 'x', next: {} }],
-    webhookRefuses: [{ a: 'x', b: 1 }, { a: 'x', next: { a: 'x', next: {} } }],
+    crdRefuses: [
+      { a: 'x', c: 1 },
+      { a: 'x', next: {} },
+    ],
+    webhookRefuses: [
+      { a: 'x', b: 1 },
+      { a: 'x', next: { a: 'x', next: {} } },
+    ],
   },
   'a schema that refers to itself in place': {
     schema: object({ a: { ...text, anyOf: [{ $ref: '#/properties/a' }] } }),
@@ -97,7 +107,8 @@ for (const [name, row] of Object.entries(ROWS)) {
     const { errors, warnings, losses, stored, original } = await approximate(row.schema);
     assert.equal([...errors, ...warnings], []);
     assert.equal(losses.map(({ kind, path }) => `${kind} ${path}`).sort(), row.losses);
-    const issues = async (value: unknown) => (await jsonSchemaValidator(original ?? {})['~standard'].validate(value)).issues;
+    const issues = async (value: unknown) =>
+      (await jsonSchemaValidator(original ?? {})['~standard'].validate(value)).issues;
     for (const value of row.stores ?? []) assert.equal([stored(value), await issues(value)], [value, undefined]);
     for (const value of row.crdRefuses ?? []) assert.is(stored(value), undefined, JSON.stringify(value));
     for (const value of row.webhookRefuses ?? []) assert.ok(await issues(stored(value)), JSON.stringify(value));
@@ -147,13 +158,19 @@ test('what is outside the mark stays exact, and a mark in a union counts for the
 
 test('the reference beside the mark must resolve', async () => {
   const { errors } = await approximate({}, { ...MARK, $ref: 'thiers.json' });
-  assert.equal(errors.map(({ code }) => code), ['unresolved-ref']);
+  assert.equal(
+    errors.map(({ code }) => code),
+    ['unresolved-ref'],
+  );
 });
 
 test('past a limit, the build is refused at the mark', async () => {
   const chain = many(500, (index) => (index < 499 ? { $ref: `#/$defs/f${index + 1}` } : text));
   const { errors } = await approximate({ $ref: '#/$defs/f0', $defs: chain });
-  assert.equal(errors.map(({ code, file }) => [code, file]), [['approximation-limit', '/schemas/thing.json']]);
+  assert.equal(
+    errors.map(({ code, file }) => [code, file]),
+    [['approximation-limit', '/schemas/thing.json']],
+  );
   assert.match(errors[0].message, /limit of 400/);
 });
 

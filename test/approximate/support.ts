@@ -40,7 +40,8 @@ export async function approximate(theirs: unknown, spec: unknown = MARK, group =
     /** What the webhook checks, if it has anything to. */
     original: schema?.[NOTES].webhookChecks?.[0].jsonSchema,
     /** Undefined where the value is refused. */
-    stored: (value: unknown) => ((validator ??= createValidator(crd)).validate(thing(value, group)).stored as any)?.spec,
+    stored: (value: unknown) =>
+      ((validator ??= createValidator(crd)).validate(thing(value, group)).stored as any)?.spec,
   };
 }
 

@@ -37,11 +37,23 @@ export function wiringFiles(plan: readonly PlannedWebhook[]): OutputFile[] {
     const name = nameFor(stem);
     const settings = valueLiteral(webhook.settings);
     const file = checksFile(webhook);
-    const checks = file && { name: nameFor(`${stem}Checks`), module: stringLiteral(`./${path.basename(file.path, '.ts')}.js`) };
+    const checks = file && {
+      name: nameFor(`${stem}Checks`),
+      module: stringLiteral(`./${path.basename(file.path, '.ts')}.js`),
+    };
     if (file) files.push(file);
-    const added = [...(settings === '{}' ? [] : [`settings: ${settings}`]), ...(checks ? [`checks: ${checks.name}`] : [])];
+    const added = [
+      ...(settings === '{}' ? [] : [`settings: ${settings}`]),
+      ...(checks ? [`checks: ${checks.name}`] : []),
+    ];
     const expression = added.length === 0 ? name : `{ ...${name}, ${added.join(', ')} }`;
-    return { name, expression, checks, optedIn: webhook.optedIn, module: stringLiteral(`../../${stubPath(webhook)}.js`) };
+    return {
+      name,
+      expression,
+      checks,
+      optedIn: webhook.optedIn,
+      module: stringLiteral(`../../${stubPath(webhook)}.js`),
+    };
   });
   const text = renderTemplate('webhooks/index.ts', { notice: GENERATED_NOTICE, entries });
   return [...files, { path: 'webhooks/index.ts', text }];

@@ -1,6 +1,13 @@
 // Reads what is below `x-approximate`: somebody else's schema, with its cycles, and whatever its flaws.
 import { isJsonObject, setOwn, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
-import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, NOTES, ONE_SCHEMA, type Notes, type SourceSchema } from '../../model/schema.js';
+import {
+  LIST_OF_SCHEMAS,
+  MAP_OF_SCHEMAS,
+  NOTES,
+  ONE_SCHEMA,
+  type Notes,
+  type SourceSchema,
+} from '../../model/schema.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
 import { Keywords } from './keywords.js';
@@ -27,10 +34,14 @@ interface Link {
 }
 
 /** Only the marked schema itself has faults, since it is the user's own. */
-export async function readOriginal(marked: Place, library: Library): Promise<{ schema: SourceSchema; faults: Diagnostic[] }> {
+export async function readOriginal(
+  marked: Place,
+  library: Library,
+): Promise<{ schema: SourceSchema; faults: Diagnostic[] }> {
   const drafts = new Map<JsonValue, { place: Place; draft: Draft }>();
   const draftOf = (place: Place): SourceSchema => {
-    if (!isJsonObject(place.value)) return { ...(place.value === false && { not: {} }), [NOTES]: { at: locate(place) } };
+    if (!isJsonObject(place.value))
+      return { ...(place.value === false && { not: {} }), [NOTES]: { at: locate(place) } };
     const notes = { at: locate(place), isForeign: true as const, unread: [] };
     if (!drafts.has(place.value)) drafts.set(place.value, { place, draft: { [NOTES]: notes } });
     return drafts.get(place.value)!.draft;
@@ -87,9 +98,16 @@ function fill(draft: Draft, written: Place, draftOf: (place: Place) => SourceSch
   const keywordAt: Record<string, SourceLocation> = {};
   for (const [keyword, value] of Object.entries(values)) {
     const follow = (inner: JsonValue, ...key: JsonPath): unknown =>
-      isJsonObject(inner) || typeof inner === 'boolean' ? draftOf(inside(written, ...keywords.origin(keyword, ...key))) : undefined;
+      isJsonObject(inner) || typeof inner === 'boolean'
+        ? draftOf(inside(written, ...keywords.origin(keyword, ...key)))
+        : undefined;
     const orAnything = (inner: JsonValue, key: string | number): unknown =>
-      follow(inner, key) ?? { [NOTES]: { at: locate(written, keyword), unread: [{ keyword, cause: `${keyword} holds something that is no schema` }] } };
+      follow(inner, key) ?? {
+        [NOTES]: {
+          at: locate(written, keyword),
+          unread: [{ keyword, cause: `${keyword} holds something that is no schema` }],
+        },
+      };
     keywordAt[keyword] = locate(written, ...keywords.origin(keyword));
     let read: unknown = value;
     if ([...ONE_SCHEMA, ...UNEVALUATED].includes(keyword)) {
@@ -98,7 +116,10 @@ function fill(draft: Draft, written: Place, draftOf: (place: Place) => SourceSch
     } else if (LIST_OF_SCHEMAS.includes(keyword) && Array.isArray(value)) {
       [read, shallow[keyword]] = [value.map(orAnything), value.map(() => true)];
     } else if (MAP_OF_SCHEMAS.includes(keyword) && isJsonObject(value)) {
-      [read, shallow[keyword]] = [Object.fromEntries(Object.entries(value).map(([name, it]) => [name, orAnything(it, name)])), {}];
+      [read, shallow[keyword]] = [
+        Object.fromEntries(Object.entries(value).map(([name, it]) => [name, orAnything(it, name)])),
+        {},
+      ];
     }
     if (keyword !== '$ref' && !DYNAMIC.includes(keyword)) setOwn(draft, keyword, read);
   }
@@ -110,7 +131,8 @@ function fill(draft: Draft, written: Place, draftOf: (place: Place) => SourceSch
   if (Array.isArray(draft[RULES])) {
     draft[RULES].forEach((_, i) => (keywordAt[`${RULES}/${i}`] = locate(written, ...keywords.origin(RULES, i))));
   }
-  for (const keyword of DYNAMIC) if (keyword in (written.value as JsonObject)) keywordAt[keyword] = locate(written, keyword);
+  for (const keyword of DYNAMIC)
+    if (keyword in (written.value as JsonObject)) keywordAt[keyword] = locate(written, keyword);
   Object.assign(draft[NOTES], { keywordAt, typeName: typeNameOf({ place, keywords }) });
 }
 

@@ -67,9 +67,12 @@ async function admit(webhook: AdmissionWebhook, review: JsonObject, call: Call):
   try {
     const original = webhook.type === 'mutating' ? cloneJson(change.object) : undefined;
     // Handlers may count on what the checks demand, as they do on the CRD.
-    const handle = (): void | Promise<void> => (causes.length === 0 ? callHandler(webhook, change, request) : undefined);
+    const handle = (): void | Promise<void> =>
+      causes.length === 0 ? callHandler(webhook, change, request) : undefined;
     await call.withinDeadline(() =>
-      webhook.checks && change.object ? runChecks(webhook.checks, change.object, change.old, request).then(handle) : handle(),
+      webhook.checks && change.object
+        ? runChecks(webhook.checks, change.object, change.old, request).then(handle)
+        : handle(),
     );
     if (causes.length > 0) return { allowed: false, warnings, status: invalid(webhook, name ?? generateName, causes) };
     return { allowed: true, warnings, ...(original && patchFields(original, change.object)) };

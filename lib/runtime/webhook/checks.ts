@@ -48,7 +48,8 @@ export async function runChecks(
   answers: Answers,
 ): Promise<void> {
   const [object, old] = [incoming as JsonValue, stored as JsonValue | undefined];
-  const isUnchanged = (path: JsonPath): boolean => old !== undefined && equalJson(valueAt(object, path), valueAt(old, path));
+  const isUnchanged = (path: JsonPath): boolean =>
+    old !== undefined && equalJson(valueAt(object, path), valueAt(old, path));
   const refused = new Map<string, Fault>();
   const spared = new Map<string, Fault>();
   for (const check of checks) {
@@ -61,9 +62,11 @@ export async function runChecks(
       }
     }
   }
-  for (const { path, message } of [...refused.values()].slice(0, MAX_REJECTIONS)) answers.reject(pathText(path), message);
+  for (const { path, message } of [...refused.values()].slice(0, MAX_REJECTIONS))
+    answers.reject(pathText(path), message);
   if (refused.size > MAX_REJECTIONS) answers.reject('', `and ${refused.size - MAX_REJECTIONS} more`);
-  for (const text of [...spared.keys()].slice(0, MAX_WARNINGS)) answers.warn(`${text} (let through, as it is unchanged)`);
+  for (const text of [...spared.keys()].slice(0, MAX_WARNINGS))
+    answers.warn(`${text} (let through, as it is unchanged)`);
 }
 
 function textOf({ path, message }: Fault): string {
@@ -75,7 +78,8 @@ function pathsIn(object: JsonValue, pattern: FieldCheck['path']): JsonPath[] {
     Array.isArray(value) ? [...value.keys()] : isJsonObject(value) ? Object.keys(value) : [];
   return pattern
     .reduce<JsonPath[]>(
-      (paths, step) => paths.flatMap((path) => (step === null ? keysOf(valueAt(object, path)) : [step]).map((key) => [...path, key])),
+      (paths, step) =>
+        paths.flatMap((path) => (step === null ? keysOf(valueAt(object, path)) : [step]).map((key) => [...path, key])),
       [[]],
     )
     .filter((path) => valueAt(object, path) !== undefined);

@@ -42,7 +42,13 @@ function telling(errors: ErrorObject[]): ErrorObject[] {
   );
 }
 
-function issueOf({ instancePath, keyword, params, message = 'is not valid', propertyName }: ErrorObject): StandardIssue {
+function issueOf({
+  instancePath,
+  keyword,
+  params,
+  message = 'is not valid',
+  propertyName,
+}: ErrorObject): StandardIssue {
   const path = instancePath
     .split('/')
     .slice(1)
