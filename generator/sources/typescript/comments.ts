@@ -1,7 +1,7 @@
 // Finds the doc comments of a node in the raw text.
 import type TypeScript from 'typescript';
 import { error, warning, type Diagnostic } from '../../model/diagnostic.js';
-import { locationAt, ts } from './compiler.js';
+import { isDependency, locationAt, ts } from './compiler.js';
 import type { Doc } from './tags/doc.js';
 import { parseDoc, type DocComment } from './tags/parse.js';
 import { splitComment } from './tags/split.js';
@@ -64,8 +64,30 @@ export function docOf(node: TypeScript.Node, start = node.pos): Doc | undefined 
   const [comments, diagnostics] = commentsBetween(file, start, end);
   const doc = comments.length + diagnostics.length > 0 ? parseDoc(comments) : undefined;
   doc?.diagnostics.push(...diagnostics);
+  // Its authors wrote for other tools, and the user cannot correct it.
+  if (doc && isDependency(file.fileName)) doc.diagnostics = [];
   docs.set(node, doc);
   return doc;
+}
+
+function declaresData(node: TypeScript.TypeNode): boolean {
+  if (ts.isUnionTypeNode(node) || ts.isIntersectionTypeNode(node)) return node.types.some(declaresData);
+  if (ts.isParenthesizedTypeNode(node)) return declaresData(node.type);
+  return ts.isTypeLiteralNode(node) ? node.members.length > 0 : ts.isArrayTypeNode(node) || ts.isTupleTypeNode(node);
+}
+
+const helperDocs = new WeakMap<Doc, Doc>();
+
+/** The doc of a named type. That of a helper, which only reshapes its arguments, describes the helper and no field. */
+export function docOfType(declaration: TypeScript.Node): Doc | undefined {
+  const doc = docOf(declaration);
+  if (!doc || !ts.isTypeAliasDeclaration(declaration) || !declaration.typeParameters) return doc;
+  if (isDependency(declaration.getSourceFile().fileName)) return undefined;
+  if (declaresData(declaration.type)) return doc;
+  const values = doc.values.filter(({ name }) => name !== 'example');
+  const hasTags = Object.keys(doc.keywords).length + values.length > 0 || doc.maxDepth !== undefined || doc.nullable;
+  if (!helperDocs.has(doc)) helperDocs.set(doc, { ...doc, description: undefined, values });
+  return hasTags ? helperDocs.get(doc) : undefined;
 }
 
 /** A comment inside a type, such as that on a list's item or a union's arm. Of nested nodes, the outermost has it. */
@@ -79,6 +101,7 @@ export function inlineDocOf(node: TypeScript.TypeNode): Doc | undefined {
 
 /** Reports tags after the last member of a block, where no declaration follows. */
 export function strayTagsIn(file: TypeScript.SourceFile, start: number, end: number): Diagnostic[] {
+  if (isDependency(file.fileName)) return [];
   const [comments, diagnostics] = commentsBetween(file, start, end);
   for (const comment of comments) {
     const name = firstTagIn(comment);

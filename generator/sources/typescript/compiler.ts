@@ -16,6 +16,10 @@ export function locate(node: TypeScript.Node): SourceLocation {
   return locationAt(file, node.getStart(file));
 }
 
+export function isDependency(fileName: string): boolean {
+  return /[\\/]node_modules[\\/]/.test(fileName);
+}
+
 /** The compiler writes every path with forward slashes. */
 export function nativePath(fileName: string): string {
   return process.platform === 'win32' ? fileName.replaceAll('/', '\\') : fileName;

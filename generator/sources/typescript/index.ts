@@ -2,6 +2,7 @@
 //   project.ts  parses the sources and resolves their imports
 //   tags/       reads doc comments
 //   types/      evaluates a resource's type, and keeps the aliases and tags that the checker forgets
+//   checker/    asks TypeScript's checker about computed types and classes, and is set up on first need
 //   schema/     turns that into a SourceSchema
 import path from 'node:path';
 import type TypeScript from 'typescript';

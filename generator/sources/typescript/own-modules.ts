@@ -1,4 +1,4 @@
-// Modules that crdgen answers for itself, installed or not. The compiler sees only their names.
+// Modules that crdgen answers for itself, installed or not. Only computed types need more of them than their names.
 import type TypeScript from 'typescript';
 import { getOwn } from '../../../lib/core/json.js';
 import { closestWord, suggest } from '../../../lib/core/suggest.js';
@@ -9,7 +9,7 @@ import {
   clientNodeNames,
   clientNodeSchema,
 } from '../../model/built-in.js';
-import type { SourceSchema } from '../../model/schema.js';
+import { NOTES, type SourceSchema } from '../../model/schema.js';
 import { WELL_KNOWN } from '../../model/well-known.js';
 import { ts } from './compiler.js';
 
@@ -69,9 +69,33 @@ export function textOfOwnModule(fileName: string): string | undefined {
   return module && [...module.names().map((name) => `export type ${name} = never;`), module.text].join('\n');
 }
 
+function typeText(schema: SourceSchema, isDeclaration = false): string {
+  const builtIn = schema[NOTES]?.builtIn;
+  if (builtIn && !isDeclaration) return `import('${BUILT_IN}${builtIn.module}').${builtIn.name}`;
+  if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(' | ');
+  if (schema.items) return `(${typeText(schema.items)})[]`;
+  if (typeof schema.additionalProperties === 'object') return `{ [key: string]: ${typeText(schema.additionalProperties)} }`;
+  if (!schema.properties) return [schema.type ?? 'unknown'].flat().join(' | ').replace('integer', 'number');
+  const fields = Object.entries(schema.properties).map(
+    ([name, field]) => `${JSON.stringify(name)}${schema.required?.includes(name) ? '' : '?'}: ${typeText(field)}`,
+  );
+  return `{ ${fields.join('; ')} }`;
+}
+
+/** The module with the fields of its types, for the checker. */
+export function declarationsOfOwnModule(fileName: string): string | undefined {
+  const module = moduleInFile(fileName);
+  const declarations = module?.names().map((name) => {
+    const schema = module.schemaOf(name)!;
+    const text = typeText(schema, !fileName.includes(CLIENT_NODE));
+    return text.startsWith('{') && schema.properties ? `export interface ${name} ${text}` : `export type ${name} = ${text};`;
+  });
+  return declarations && [...declarations, module?.text].join('\n');
+}
+
 /** The schema behind a declaration in one of these modules. */
-export function ownSchemaOf(declaration: TypeScript.Declaration): SourceSchema | undefined {
-  if (!ts.isTypeAliasDeclaration(declaration)) return undefined;
+export function ownSchemaOf(declaration: TypeScript.Node): SourceSchema | undefined {
+  if (!ts.isTypeAliasDeclaration(declaration) && !ts.isInterfaceDeclaration(declaration)) return undefined;
   return moduleInFile(declaration.getSourceFile().fileName)?.schemaOf(declaration.name.text);
 }
 

@@ -1,4 +1,4 @@
-// The compiler's view of the sources: parsed files, and a checker that is asked only about names and constants.
+// The compiler's view of the sources: parsed files, and a checker that is asked only about names.
 import path from 'node:path';
 import type TypeScript from 'typescript';
 import { readText } from '../../files/read.js';
@@ -14,17 +14,10 @@ export type Texts = ReadonlyMap<string, string>;
 
 const LIBRARY_FILE = ownFileName('library');
 
-/** The little that the checker needs to type constants. TypeScript's own library takes longer to load than a build. */
-const LIBRARY = `
-interface ReadonlyArray<T> { readonly length: number; readonly [index: number]: T }
-interface Array<T> { length: number; [index: number]: T }
-interface Object {}
-declare const Object: { freeze<const T>(value: T): T };
-// A constant that \`satisfies\` a name that the checker does not know would have no type.
-type Record<K, V> = unknown; type Pick<T, K> = unknown; type Omit<T, K> = unknown;
-type Partial<T> = unknown; type Required<T> = unknown; type Readonly<T> = unknown;`;
+/** TypeScript's own library takes longer to load than a build, so only checker/program.ts has it. */
+const LIBRARY = 'interface Array<T> {} interface Object {}';
 
-const OPTIONS: TypeScript.CompilerOptions = {
+export const OPTIONS: TypeScript.CompilerOptions = {
   ...RESOLUTION,
   target: ts.ScriptTarget.ESNext,
   // Two files without imports or exports may then declare the same names.
@@ -65,7 +58,7 @@ export class Project {
   private readonly ambientFiles: SourceFile[];
 
   constructor(
-    roots: string[],
+    readonly roots: string[],
     private readonly parsed: Map<string, SourceFile>,
     private readonly texts: Texts,
   ) {
@@ -111,12 +104,15 @@ export class Project {
     return error('typescript-syntax', locationAt(file, first.start), message, 'Correct the TypeScript here.');
   }
 
+  scripts(): SourceFile[] {
+    return this.program.getSourceFiles().filter((file) => !isLibrary(file) && isScript(file));
+  }
+
   /** Files without imports or exports see each other's types, if only one declares the name or one is beside them. */
   findInScripts(name: string, from: SourceFile): TypeScript.Symbol | undefined {
     this.borrowers.add(from);
-    const symbols = this.program
-      .getSourceFiles()
-      .filter((file) => file !== from && isScript(file))
+    const symbols = this.scripts()
+      .filter((file) => file !== from)
       .flatMap((file) => {
         const declaration = file.statements.find(
           (node) => (node as TypeScript.DeclarationStatement).name?.text === name,
@@ -152,7 +148,7 @@ export class Project {
     }
   }
 
-  private host(): TypeScript.CompilerHost {
+  host(): TypeScript.CompilerHost {
     return {
       jsDocParsingMode: ts.JSDocParsingMode.ParseNone,
       getSourceFile: (fileName, options) => this.parse(fileName, options),

@@ -47,9 +47,9 @@ function readResource(
   diagnostics: Diagnostic[],
 ): ResourceSource | undefined {
   const { at, kubenode } = doc.resource!;
-  if (!ts.isInterfaceDeclaration(statement) && !ts.isTypeAliasDeclaration(statement)) {
-    const hint = 'Put the comment right before an interface or a type alias.';
-    diagnostics.push(error('invalid-resource', at, 'only an interface or a type alias can be a resource', hint));
+  if (!isTypeDeclaration(statement) || ts.isEnumDeclaration(statement)) {
+    const hint = 'Put the comment right before an interface, a type alias or a class.';
+    diagnostics.push(error('invalid-resource', at, 'only an interface, a type alias or a class can be a resource', hint));
     return undefined;
   }
   const { name } = statement;

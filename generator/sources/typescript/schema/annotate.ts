@@ -1,15 +1,17 @@
 // Lays the tags of a field or type over the schema of what it stands for.
 import { suggest } from '../../../../lib/core/suggest.js';
-import { equalJson, type JsonValue } from '../../../../lib/core/json.js';
+import { equalJson } from '../../../../lib/core/json.js';
 import { error, warning, type Diagnostic } from '../../../model/diagnostic.js';
 import { NOTES, type Notes, type SourceSchema } from '../../../model/schema.js';
-import { ArgumentError, jsonStringIn, parseJson } from '../tags/arguments.js';
+import { ArgumentError } from '../tags/arguments.js';
 import type { Doc, Fit, Tag } from '../tags/doc.js';
 import type { Annotation } from '../types/type.js';
 import { inheritedDoc } from './inherit.js';
+import { lostKeyOf, mergedLike } from './list-keys.js';
 import { MAX_QUANTITY_LENGTH, quantityRule } from './quantity.js';
-import { sortOf, sortsOf, type Sort } from './sorts.js';
+import { sortsOf, type Sort } from './sorts.js';
 import { orNull } from './unions.js';
+import { valueOf } from './values.js';
 
 type Report = (diagnostic: Diagnostic) => void;
 type Draft = SourceSchema & Record<string, unknown> & { [NOTES]: Notes & Required<Pick<Notes, 'keywordAt'>> };
@@ -49,31 +51,6 @@ function misfit({ name, at }: Tag, fit: Fit, sorts: Sort[], schema: SourceSchema
   }
   const message = `@${name} is for ${NOUNS[fit]}, and this is ${sorts.map((sort) => NOUNS[sort]).join(' or ')}`;
   return error('tag-on-wrong-type', at, message, hint);
-}
-
-/** JSON where the type takes such a value; otherwise text, letter for letter. */
-function valueOf(tag: Tag, schema: SourceSchema, report: Report): JsonValue | undefined {
-  const argument = tag.argument.replace(/^```\w*\n([^]*)\n\s*```$/, '$1').trim();
-  const sorts = sortsOf(schema);
-  const takes = (sort: Sort): boolean =>
-    !sorts || sorts.includes(sort) || (sort === 'null' && schema.nullable === true);
-  const quoted = jsonStringIn(argument);
-  if (quoted !== undefined) return takes('string') ? quoted : (parseJson(quoted) ?? quoted);
-  const value = parseJson(argument);
-  const isFractionalQuantity =
-    typeof value === 'number' && !Number.isInteger(value) && schema.type?.includes('integer');
-  if (value !== undefined && ((takes(sortOf(value)) && !isFractionalQuantity) || !takes('string'))) return value;
-  if (takes('string') && (sorts || !/^[[{]/.test(argument))) {
-    if (/^(['"]).*\1$/.test(argument)) {
-      const message = `the quotes in @${tag.name} ${argument} are part of the value`;
-      report(warning('suspicious-tag', tag.at, message, 'Write the value bare, or as a JSON string in double quotes.'));
-    }
-    return argument;
-  }
-  const hint = 'Write JSON, with double quotes around keys and strings.';
-  if (tag.name === 'example') report(warning('ignored-tag', tag.at, '@example is not JSON, so it is left out', hint));
-  else report(error('invalid-tag', tag.at, `@${tag.name} ${argument} is not a value of this type`, hint));
-  return undefined;
 }
 
 function addKeyword(draft: Draft, keyword: string, value: unknown, doc: Doc, report: Report): void {
@@ -167,15 +144,28 @@ function addTags(draft: Draft, doc: Doc, isStrict: boolean, report: Report): voi
   warnOfPrunedValues(draft, doc, report);
 }
 
+/** After a deep `Partial` or the like, the list is replaced whole. */
+function dropLostKeys(draft: Draft, doc: Doc, report: Report): void {
+  const key = doc.keywords['x-kubernetes-list-map-keys'] && lostKeyOf(draft);
+  if (key === undefined) return;
+  delete draft['x-kubernetes-list-type'];
+  delete draft['x-kubernetes-list-map-keys'];
+  const at = doc.keywordAt['x-kubernetes-list-map-keys'];
+  const message = `a list that is made from this one is not keyed, because its items need no ${key}`;
+  if (at) report(warning('ignored-tag', at, message, `Keep ${key} required there, or @allow ignored-tag.`));
+}
+
 export function annotate(schema: SourceSchema, annotation: Annotation, report: Report): SourceSchema {
   const { name, at, origin, narrowed } = annotation;
   const doc = annotation.doc && origin ? inheritedDoc(annotation.doc, annotation, report) : annotation.doc;
-  const base = doc?.nullable ? orNull(schema) : schema;
+  const merged = doc?.redeclares ? mergedLike(doc.redeclares, schema) : schema;
+  const base = doc?.nullable ? orNull(merged) : merged;
   const notes = { ...base[NOTES], keywordAt: { ...base[NOTES]?.keywordAt }, ...(at && { at }) };
   const draft: Draft = { ...base, [NOTES]: notes };
   if (doc) {
     doc.diagnostics.forEach(report);
     addTags(draft, doc, !origin && !narrowed, report);
+    if (origin ?? narrowed) dropLostKeys(draft, doc, report);
     if (doc.description) draft.description = doc.description;
     else if (doc.description === '') delete draft.description;
   }

@@ -4,6 +4,7 @@ import { LimitExceeded } from '../../../../lib/core/limit.js';
 import { error, type Diagnostic, type SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
+import { isDependency } from '../compiler.js';
 import { MAX_NESTING, MAX_SCHEMA_NODES } from '../limits.js';
 import { alternativesOf, coreOf, includesUndefined } from '../types/structure.js';
 import { patternOf } from '../types/template.js';
@@ -20,6 +21,7 @@ import {
   type Type,
 } from '../types/type.js';
 import { annotate } from './annotate.js';
+import { placedAt, seenFrom, type OwnField } from './dependencies.js';
 import { isAnyJson, isCondition, isScalar, listOf, recursionCutOf, sizeOf, withKeys } from './shapes.js';
 import { unionOf } from './unions.js';
 
@@ -35,6 +37,8 @@ interface Place {
   allowed: string[];
   /** The CEL of the rules on the way here. */
   rules: string[];
+  /** The last field on the way here that the user wrote, and not a package. */
+  own: OwnField;
 }
 
 function isAbsent(type: Type): boolean {
@@ -42,6 +46,11 @@ function isAbsent(type: Type): boolean {
   const core = coreOf(type);
   if (core.kind === 'union') return alternativesOf(core).every((member) => coreOf(member) === UNDEFINED);
   return core === UNDEFINED || core === NEVER;
+}
+
+/** `keyof` and `PropertyKey` have symbols among their members, which no JSON value is. */
+function isSymbol(type: Type): boolean {
+  return type.kind === 'opaque' && type.name === 'symbol';
 }
 
 function entering(place: Place, { doc, at }: Annotation): Place {
@@ -52,6 +61,7 @@ function entering(place: Place, { doc, at }: Annotation): Place {
     at: at ?? place.at,
     nesting: place.nesting,
     isApproximated: place.isApproximated || doc?.keywords['x-approximate'],
+    own: place.own,
     maxDepth: limit === undefined ? place.maxDepth : { limit, isDirect: true },
     allowed: allowed ? [...place.allowed, ...allowed] : place.allowed,
     rules: rules ? [...place.rules, ...rules.map(({ rule }) => rule)] : place.rules,
@@ -76,7 +86,7 @@ export class Converter {
   constructor(private readonly kubenode: boolean) {}
 
   root(type: Type, at: SourceLocation): SourceSchema {
-    return this.convert(type, { at, nesting: 0, allowed: [], rules: [] });
+    return this.convert(type, { at, nesting: 0, allowed: [], rules: [], own: { at } });
   }
 
   private convert(type: Type, place: Place): SourceSchema {
@@ -104,11 +114,9 @@ export class Converter {
       case 'object':
         return this.visiting(type, type, place, () => this.object(type, place));
       case 'union': {
-        const members = type.members.filter((member) => !isAbsent(member)).map((each) => this.convert(each, place));
+        const members = type.members.filter((member) => !isAbsent(member) && !isSymbol(member)).map((each) => this.convert(each, place));
         return members.length > 1 ? unionOf(members) : (members[0] ?? this.convert(NEVER, place));
       }
-      case 'infer':
-        throw invalidType(place.at, '`infer` stands outside a conditional type', 'Write the type out.');
       case 'opaque':
         if (this.kubenode && type.name === 'Date') return WELL_KNOWN.Time;
         throw new TypeFault(type.diagnostic);
@@ -126,10 +134,11 @@ export class Converter {
     return schema ?? (name === 'unknown' ? {} : { type: name });
   }
 
-  private annotate(schema: SourceSchema, annotation: Annotation, { allowed }: Place): SourceSchema {
-    return annotate(schema, annotation, (diagnostic) => {
-      if (diagnostic.severity === 'error' || !allowed.includes(diagnostic.code)) this.diagnostics.add(diagnostic);
+  private annotate(schema: SourceSchema, annotation: Annotation, { allowed, own }: Place): SourceSchema {
+    const result = annotate(schema, annotation, (diagnostic) => {
+      if (diagnostic.severity === 'error' || !allowed.includes(diagnostic.code)) this.diagnostics.add(seenFrom(own, diagnostic));
     });
+    return placedAt(own, result);
   }
 
   private annotated(type: Extract<Type, { kind: 'annotated' }>, outside: Place): SourceSchema {
@@ -184,7 +193,7 @@ export class Converter {
       ([field, { type }]) => selections.some(([, selected]) => selected === field) && isScalar(type()),
     );
     const properties = read.flatMap(([field, declared]) => {
-      const schema = this.field(declared, place)?.schema;
+      const schema = this.field(declared, place, field)?.schema;
       return schema ? [[field, schema] as const] : [];
     });
     return properties.length > 0 ? { ...cut, properties: Object.fromEntries(properties) } : cut;
@@ -204,19 +213,20 @@ export class Converter {
   }
 
   /** A field's schema, or nothing if it can only be absent. A fault ends this field alone. */
-  private field(field: Field, outside: Place): { schema: SourceSchema; optional: boolean } | undefined {
+  private field(field: Field, outside: Place, name?: string): { schema: SourceSchema; optional: boolean } | undefined {
     const at = field.at ?? outside.at;
+    const own = field.at && !isDependency(at.file) ? { at, name } : outside.own;
     const annotations: Annotation[] = field.docs.length > 0 ? field.docs.map((doc) => ({ doc, at })) : [{ at }];
-    const place = annotations.reduceRight(entering, below(outside));
+    const place = annotations.reduceRight(entering, { ...below(outside), own });
     try {
       const type = field.type();
       const optional = field.optional || includesUndefined(type);
-      if (field.optional && isAbsent(type)) return undefined;
+      if (optional && isAbsent(type)) return undefined;
       const schema = annotations.reduce((inner, each) => this.annotate(inner, each, place), this.convert(type, place));
       return { schema, optional };
     } catch (thrown) {
       if (!(thrown instanceof TypeFault)) throw thrown;
-      this.diagnostics.add(thrown.diagnostic);
+      this.diagnostics.add(seenFrom(own, thrown.diagnostic));
       for (const doc of field.docs) doc.diagnostics.forEach((diagnostic) => this.diagnostics.add(diagnostic));
       return { schema: {}, optional: true };
     }
@@ -228,7 +238,7 @@ export class Converter {
     const required: string[] = [];
     const absentFields: string[] = [];
     for (const [name, field] of type.fields) {
-      const converted = this.field(field, place);
+      const converted = this.field(field, place, name);
       if (!converted) {
         absentFields.push(name);
         continue;

@@ -36,6 +36,8 @@ export interface Doc {
   fits: { tag: Tag; fit: Fit }[];
   maxDepth?: number;
   nullable?: boolean;
+  /** The field of a built-in type that this one takes the place of. */
+  redeclares?: SourceSchema;
   /** Set where the comments declare a resource. */
   resource?: { at: SourceLocation; kubenode: boolean };
   header: Partial<ResourceHeader>;

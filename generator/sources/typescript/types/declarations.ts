@@ -3,7 +3,8 @@ import type TypeScript from 'typescript';
 import { getOwn } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES } from '../../../model/schema.js';
-import { docOf } from '../comments.js';
+import { COMPUTED_GLOBALS, someNode, typeParametersOf } from '../checker/needs.js';
+import { docOfType } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { ownSchemaOf } from '../own-modules.js';
 import { isLibrary, type Project } from '../project.js';
@@ -12,13 +13,18 @@ import { interfaceOf } from './members.js';
 import { resolveName, unresolvedName, type Name } from './names.js';
 import type { Context, Scope } from './scope.js';
 import { builtIn } from './structure.js';
-import { annotated, invalidType, lazy, literal, NUMBER, STRING, union, unsupported, type Type } from './type.js';
+import { annotated, invalidType, lazy, literal, NUMBER, STRING, union, type Type } from './type.js';
 
-type Declaration = TypeScript.InterfaceDeclaration | TypeScript.TypeAliasDeclaration | TypeScript.EnumDeclaration;
+type Declaration =
+  | TypeScript.InterfaceDeclaration
+  | TypeScript.TypeAliasDeclaration
+  | TypeScript.EnumDeclaration
+  | (TypeScript.ClassDeclaration & { name: TypeScript.Identifier });
 
 const MAX_NAME_LENGTH = 80;
 
 export function isTypeDeclaration(node: TypeScript.Node): node is Declaration {
+  if (ts.isClassDeclaration(node)) return node.name !== undefined;
   return ts.isInterfaceDeclaration(node) || ts.isTypeAliasDeclaration(node) || ts.isEnumDeclaration(node);
 }
 
@@ -29,8 +35,14 @@ function checkArity(name: string, given: number, least: number, most: number, at
   throw invalidType(at, message, 'Match the declaration of the type.');
 }
 
+function checkArguments(declaration: Declaration, given: number, at: SourceLocation): void {
+  const parameters = typeParametersOf(declaration);
+  const least = parameters.filter((parameter) => !parameter.default).length;
+  checkArity(declaration.name.text, given, least, parameters.length, at);
+}
+
 /** `Sourced<number>` is named `SourcedNumber`. With an argument that has no name, the instance has none. */
-function nameOfInstance(base: string, typeArguments: Type[]): string | undefined {
+export function nameOfInstance(base: string, typeArguments: Type[]): string | undefined {
   let name = base;
   for (const type of typeArguments) {
     let part = type.kind === 'primitive' ? type.name : type.kind === 'annotated' ? type.annotation.name : undefined;
@@ -71,6 +83,18 @@ export class Declarations {
     return this.instance(shared, typeArguments, name);
   }
 
+  /** What `name` stands for in the user's files and packages, if anything. */
+  symbolOf(name: Name): TypeScript.Symbol | undefined {
+    const { checker } = this.context;
+    const local = checker.getSymbolAtLocation(name);
+    const symbol = local && local.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(local) : local;
+    const file = symbol?.declarations?.[0]?.getSourceFile();
+    if (file) return isLibrary(file) ? undefined : symbol;
+    const text = name.getText();
+    const isGlobal = Object.hasOwn(UTILITIES, text) || COMPUTED_GLOBALS.includes(text) || opaque(text, locate(name));
+    return isGlobal ? undefined : this.project.findInScripts(text, name.getSourceFile());
+  }
+
   instance(symbol: TypeScript.Symbol, typeArguments: Type[], site: TypeScript.Node): Type {
     const instances = this.instances.get(symbol) ?? new Map<string, Type>();
     this.instances.set(symbol, instances);
@@ -93,21 +117,29 @@ export class Declarations {
       return builtIn(own);
     }
     if (ts.isEnumMember(all[0]!)) return this.enumValueOf(all[0]);
-    if (all.some((node) => ts.isClassDeclaration(node))) {
-      const diagnostic = unsupported(site, `the class ${symbol.name}`, 'Write an interface with its fields.');
-      return { kind: 'opaque', name: `class ${symbol.name}`, diagnostic };
-    }
     const declarations = all.filter(isTypeDeclaration);
     const [first] = declarations;
     if (!first) throw invalidType(site, `${symbol.name} is not a type`, `For a value, write typeof ${symbol.name}.`);
     this.checkDeclaredOnce(first);
 
-    const at = locate(first.name);
     const scope = this.bind(first, typeArguments, site);
-    const target = lazy(at, () => this.bodyOf(declarations, scope));
+    return this.named(declarations, typeArguments, () => this.bodyOf(declarations, scope));
+  }
+
+  /** An instance of a generic, whose body the checker computes. */
+  computed(symbol: TypeScript.Symbol, typeArguments: Type[], site: TypeScript.Node, body: () => Type): Type {
+    const declarations = symbol.declarations!.filter(isTypeDeclaration);
+    if (!declarations[0]) return body();
+    checkArguments(declarations[0], typeArguments.length, locate(site));
+    return this.named(declarations, typeArguments, body);
+  }
+
+  private named(declarations: Declaration[], typeArguments: Type[], body: () => Type): Type {
+    const first = declarations[0]!;
+    const at = locate(first.name);
     const name = nameOfInstance(first.name.text, typeArguments);
-    const docs = declarations.flatMap((declaration) => docOf(declaration) ?? []);
-    const type: Type = { kind: 'annotated', annotation: { name, at, doc: docs[0] }, target };
+    const docs = declarations.flatMap((declaration) => docOfType(declaration) ?? []);
+    const type: Type = { kind: 'annotated', annotation: { name, at, doc: docs[0] }, target: lazy(at, body) };
     return docs.slice(1).reduce<Type>((inner, doc) => annotated({ doc }, inner), type);
   }
 
@@ -120,6 +152,7 @@ export class Declarations {
         other !== declaration &&
         isTypeDeclaration(other) &&
         other.name.text === name.text &&
+        ![other, declaration].some(ts.isClassDeclaration) &&
         (other.kind !== kind || ts.isTypeAliasDeclaration(other)),
     );
     if (second)
@@ -127,9 +160,8 @@ export class Declarations {
   }
 
   private bind(declaration: Declaration, typeArguments: Type[], site: SourceLocation): Scope {
-    const parameters = ts.isEnumDeclaration(declaration) ? [] : (declaration.typeParameters ?? []);
-    const least = parameters.filter((parameter) => !parameter.default).length;
-    checkArity(declaration.name.text, typeArguments.length, least, parameters.length, site);
+    const parameters = typeParametersOf(declaration);
+    checkArguments(declaration, typeArguments.length, site);
     const scope = new Map<string, Type>();
     for (const [index, parameter] of parameters.entries()) {
       scope.set(parameter.name.text, typeArguments[index] ?? this.context.evaluate(parameter.default!, scope));
@@ -139,8 +171,11 @@ export class Declarations {
 
   private bodyOf(declarations: Declaration[], scope: Scope): Type {
     const first = declarations[0]!;
+    const asClass = (declarations as TypeScript.Node[]).find(ts.isClassDeclaration);
+    if (asClass) return this.context.instanceOf(asClass);
     if (ts.isTypeAliasDeclaration(first)) return this.context.evaluate(first.type, scope);
     if (ts.isInterfaceDeclaration(first)) {
+      if (scope.size === 0 && someNode(first, ts.isThisTypeNode)) return this.context.instanceOf(first);
       return interfaceOf(declarations.filter(ts.isInterfaceDeclaration), scope, this.context);
     }
     const members = declarations.filter(ts.isEnumDeclaration).flatMap((declaration) => [...declaration.members]);
@@ -150,6 +185,8 @@ export class Declarations {
   private enumValueOf(member: TypeScript.EnumMember): Type {
     const value = this.context.checker.getConstantValue(member);
     if (typeof value === 'string' || Number.isFinite(value)) return literal(value!);
-    throw invalidType(locate(member), `the value of ${member.name.getText()} is not a constant`, 'Give it a literal.');
+    // To tsc, a member that is computed when the program runs is any number.
+    if (value === undefined) return NUMBER;
+    throw invalidType(locate(member), `the value of ${member.name.getText()} is not a finite number`, 'Give it a literal.');
   }
 }

@@ -1,23 +1,24 @@
-// Evaluates a type expression.
+// Evaluates a type expression: by its syntax where it is plain, and with the checker where it is computed.
 import type TypeScript from 'typescript';
 import { decodedInteger } from '../../../../lib/core/json.js';
 import { LimitExceeded } from '../../../../lib/core/limit.js';
+import { isOpen, Needs, referenceNameOf, someNode } from '../checker/needs.js';
+import { FullProgram } from '../checker/program.js';
+import { Reader } from '../checker/read.js';
 import { inlineDocOf } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { MAX_TYPE_STEPS } from '../limits.js';
 import type { Project } from '../project.js';
-import { evaluateConditional, evaluateMapped } from './computed.js';
 import { Declarations } from './declarations.js';
 import { opaque } from './globals.js';
 import { objectOf } from './members.js';
-import type { Name } from './names.js';
-import { indexInto, intersect, keysOf } from './operators.js';
+import { resolveName, unresolvedName, type Name } from './names.js';
+import { intersect } from './operators.js';
 import type { Context, Scope } from './scope.js';
 import { coreOf } from './structure.js';
 import { template } from './template.js';
 import * as types from './type.js';
 import type { TupleType, Type } from './type.js';
-import { evaluateTypeof } from './values.js';
 
 const { SyntaxKind } = ts;
 
@@ -30,6 +31,7 @@ const KEYWORDS = new Map<TypeScript.SyntaxKind, Type>([
   [SyntaxKind.AnyKeyword, types.UNKNOWN],
   [SyntaxKind.NeverKeyword, types.NEVER],
   [SyntaxKind.UndefinedKeyword, types.UNDEFINED],
+  [SyntaxKind.VoidKeyword, types.UNDEFINED],
 ]);
 
 function literalOf({ literal }: TypeScript.LiteralTypeNode): Type {
@@ -48,9 +50,12 @@ function literalOf({ literal }: TypeScript.LiteralTypeNode): Type {
 export class Evaluator implements Context {
   readonly checker: TypeScript.TypeChecker;
   private readonly declarations: Declarations;
+  private readonly needs = new Needs((name) => this.declarations.symbolOf(name));
+  private readonly computedTypes = new Map<TypeScript.Node, Type>();
+  private full?: { program: FullProgram; reader: Reader };
   private steps = 0;
 
-  constructor(project: Project) {
+  constructor(private readonly project: Project) {
     this.checker = project.checker;
     this.declarations = new Declarations(project, this);
   }
@@ -58,7 +63,19 @@ export class Evaluator implements Context {
   /** The type that a resource's declaration names. Each resource has its own allowance of steps. */
   resourceType(name: TypeScript.Identifier): Type {
     this.steps = 0;
+    return this.declared(name);
+  }
+
+  declared(name: TypeScript.Identifier): Type {
     return this.declarations.instance(this.checker.getSymbolAtLocation(name)!, [], name);
+  }
+
+  keyOf(name: TypeScript.ComputedPropertyName): string | undefined {
+    return this.fullChecker().reader.keyOf(name);
+  }
+
+  instanceOf(declaration: TypeScript.ClassDeclaration | TypeScript.InterfaceDeclaration): Type {
+    return this.fullChecker().reader.instanceOf(declaration);
   }
 
   evaluate(node: TypeScript.TypeNode, scope: Scope): Type {
@@ -70,8 +87,52 @@ export class Evaluator implements Context {
     return doc ? types.annotated({ doc }, type) : type;
   }
 
+  private fullChecker(): { program: FullProgram; reader: Reader } {
+    if (this.full) return this.full;
+    const program = new FullProgram(this.project);
+    return (this.full = { program, reader: new Reader(program, this) });
+  }
+
+  /**
+   * Every computed type without free type parameters comes through here before the checker sees it, also one that is
+   * an argument of another: `typeof X`, `Helper<typeof X>`, a conditional type.
+   */
+  private computed(node: TypeScript.TypeNode): Type {
+    const { program, reader } = this.fullChecker();
+    this.checkNames(node, program);
+    const name = referenceNameOf(node);
+    const symbol = name && this.declarations.symbolOf(name);
+    if (!symbol) return reader.expression(node);
+    const { typeArguments = [] } = node as TypeScript.NodeWithTypeArguments;
+    // The arguments only give the instance its name.
+    const named = typeArguments.map((each) => (referenceNameOf(each) || KEYWORDS.has(each.kind) ? this.nameable(each) : types.literal('')));
+    return this.declarations.computed(symbol, named, name, () => reader.expression(node));
+  }
+
+  private nameable(node: TypeScript.TypeNode): Type {
+    try {
+      return this.evaluate(node, new Map());
+    } catch (thrown) {
+      if (!(thrown instanceof types.TypeFault)) throw thrown;
+      return types.literal('');
+    }
+  }
+
+  /** The checker would take a name that it cannot find for `any`, and go on. */
+  private checkNames(node: TypeScript.TypeNode, program: FullProgram): void {
+    someNode(node, (each) => {
+      const name = ts.isTypeQueryNode(each) ? each.exprName : referenceNameOf(each);
+      if (!name || program.symbolOf(name) || resolveName(name, this.checker) || opaque(name.getText(), locate(name))) return false;
+      throw unresolvedName(name, this.checker);
+    });
+  }
+
   private evaluateBare(node: TypeScript.TypeNode, scope: Scope): Type {
     const evaluate = (child: TypeScript.TypeNode): Type => this.evaluate(child, scope);
+    if (this.needs.isComputed(node) && !isOpen(node)) {
+      if (!this.computedTypes.has(node)) this.computedTypes.set(node, this.computed(node));
+      return this.computedTypes.get(node)!;
+    }
     if (ts.isTypeReferenceNode(node)) return this.reference(node.typeName, node, scope);
     if (ts.isLiteralTypeNode(node)) return literalOf(node);
     if (ts.isArrayTypeNode(node)) return { kind: 'array', element: evaluate(node.elementType) };
@@ -81,26 +142,14 @@ export class Evaluator implements Context {
     if (ts.isExpressionWithTypeArguments(node)) return this.reference(node.expression, node, scope);
     if (ts.isImportTypeNode(node) && node.qualifier && !node.isTypeOf)
       return this.reference(node.qualifier, node, scope);
-    if (ts.isMappedTypeNode(node)) return evaluateMapped(node, scope, this);
-    if (ts.isConditionalTypeNode(node)) return evaluateConditional(node, scope, this);
-    if (ts.isTypeQueryNode(node)) return evaluateTypeof(node, this);
     if (ts.isTupleTypeNode(node)) return this.tuple(node, scope);
 
     const at = locate(node);
     if (ts.isIntersectionTypeNode(node)) return node.types.map(evaluate).reduce((a, b) => intersect(a, b, at));
-    if (ts.isIndexedAccessTypeNode(node)) return indexInto(evaluate(node.objectType), evaluate(node.indexType), at);
-    if (ts.isTypeOperatorNode(node)) {
-      const isKeyofAny = node.operator === SyntaxKind.KeyOfKeyword && node.type.kind === SyntaxKind.AnyKeyword;
-      if (isKeyofAny) return types.union([types.STRING, types.NUMBER]);
-      return node.operator === SyntaxKind.KeyOfKeyword ? keysOf(evaluate(node.type), at) : evaluate(node.type);
-    }
+    if (ts.isTypeOperatorNode(node) && node.operator !== SyntaxKind.KeyOfKeyword) return evaluate(node.type);
     if (ts.isTemplateLiteralTypeNode(node)) {
       const spans = node.templateSpans.flatMap((span) => [evaluate(span.type), span.literal.text]);
       return template([node.head.text, ...spans], at);
-    }
-    if (ts.isInferTypeNode(node)) {
-      const { name, constraint } = node.typeParameter;
-      return { kind: 'infer', name: name.text, constraint: constraint && evaluate(constraint) };
     }
     const isFunction = ts.isFunctionTypeNode(node) || ts.isConstructorTypeNode(node);
     const refused = opaque(isFunction ? 'function' : node.getText(), at);

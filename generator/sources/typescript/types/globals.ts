@@ -1,16 +1,18 @@
-// The global types of TypeScript's own library, which is never loaded.
+// The everyday types of TypeScript's own library, which a build can read without loading it.
 import { getOwn } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
-import { isAssignable } from './assignable.js';
-import { fieldFor, indexInto, keysOf, missingField, operandOf } from './operators.js';
+import { covers, fieldFor, missingField, operandOf } from './operators.js';
 import { alternativesOf, coreOf, inheriting, mapMembers, peel, withoutMembers, withoutUndefined } from './structure.js';
 import {
+  annotated,
   invalidType,
   lazy,
   literal,
   NULL,
+  OBJECT,
   STRING,
   UNDEFINED,
+  union,
   UNKNOWN,
   unsupported,
   type Field,
@@ -35,20 +37,25 @@ export function addMember(object: ObjectType, key: Type, field: Field, at: Sourc
   }
 }
 
-export function closedObject(): ObjectType {
+function closedObject(): ObjectType {
   return { kind: 'object', fields: new Map(), indexes: [], closed: true };
 }
 
-/** Gives `result` the tags of the type that it was made from. */
-export function derivedFrom(source: Type, result: ObjectType): Type {
-  const { core, layers } = peel(source);
-  if (core.kind !== 'object') return inheriting(layers, result);
-  const lost = [...core.fields.keys()].filter((name) => !result.fields.has(name));
-  const loosened = [...core.fields]
-    .filter(([name, { optional }]) => !optional && result.fields.get(name)?.optional)
-    .map(([name]) => name);
-  const noted = layers.map((layer) => ({ ...layer, loosened: [...(layer.loosened ?? []), ...loosened] }));
-  return inheriting(noted, { ...result, diagnostics: core.diagnostics }, lost);
+/** Gives `result` the tags of the types that it was made from. */
+export function derivedFrom(sources: Type[], result: ObjectType): Type {
+  const peeled = sources.map(peel);
+  const layers = peeled.flatMap(({ core, layers }) => {
+    const fields = core.kind === 'object' ? [...core.fields] : [];
+    const lost = fields.filter(([name]) => !result.fields.has(name)).map(([name]) => name);
+    const loosened = fields.filter(([name, { optional }]) => !optional && result.fields.get(name)?.optional).map(([name]) => name);
+    return layers.map((layer) => ({
+      ...layer,
+      loosened: [...(layer.loosened ?? []), ...loosened],
+      without: [...(layer.without ?? []), ...lost],
+    }));
+  });
+  const diagnostics = peeled.flatMap(({ core }) => (core.kind === 'object' && core.diagnostics) || []);
+  return inheriting(layers, { ...result, diagnostics });
 }
 
 function withOptionality(optional: boolean): Utility {
@@ -65,34 +72,54 @@ function withOptionality(optional: boolean): Utility {
           type: optional ? field.type : lazy(at, () => withoutUndefined(field.type())),
         });
       }
-      return derivedFrom(member, { ...core, fields });
+      return derivedFrom([member], { ...core, fields });
     });
   return { arity: 1, apply };
 }
 
+const indexedTypes = new WeakMap<Field, Type>();
+
+/** The type `T['field']`, which has the field's limits and description. */
+export function indexedTypeOf(field: Field): Type {
+  if (!indexedTypes.has(field)) {
+    indexedTypes.set(field, field.docs.reduce((inner, doc) => annotated({ doc, origin: 'indexed' }, inner), field.type()));
+  }
+  return indexedTypes.get(field)!;
+}
+
 /** The field that `key` names in an object, or in every arm of a union. */
-export function sharedField(source: Type, key: Type, at: SourceLocation): Field {
+function sharedField(source: Type, key: Type, at: SourceLocation): Field {
   const core = coreOf(key);
   const fields = alternativesOf(source).map((member) => {
     const object = operandOf(member);
     if (object.kind !== 'object') throw invalidType(at, 'only an object has fields to pick', 'Name an object type.');
-    const field = fieldFor(object, key, at);
-    if (!field) throw missingField(core.kind === 'literal' ? String(core.value) : 'for every key', object, at);
+    const field = fieldFor(object, key);
+    if (!field) throw missingField(core.kind === 'literal' ? String(core.value) : 'for every key', [...object.fields.keys()], at);
     return field;
   });
   if (fields.length === 1) return fields[0]!;
-  const type = lazy(at, () => withoutUndefined(indexInto(source, key, at)));
+  const type = lazy(at, () => union(fields.map(indexedTypeOf)));
   return { optional: fields.some(({ optional }) => optional), at, docs: [], type };
 }
 
 function pick(source: Type, keys: Type, at: SourceLocation): Type {
   const result = closedObject();
   for (const key of alternativesOf(keys)) addMember(result, key, sharedField(source, key, at), at);
-  return derivedFrom(source, result);
+  return derivedFrom([source], result);
 }
 
-function exclude(source: Type, excluded: Type, at: SourceLocation): Type {
-  return withoutMembers(source, (member) => isAssignable(member, excluded, at));
+/** Keeps the keys that all arms have. As in tsc, an index signature swallows the names that it covers. */
+function omit(source: Type, omitted: Type, at: SourceLocation): Type {
+  const arms = alternativesOf(source).map(operandOf);
+  const keys = arms.flatMap((arm) => (arm.kind === 'object' ? [...[...arm.fields.keys()].map(literal), ...arm.indexes.map(({ key }) => key)] : []));
+  if (keys.length === 0 && !arms.every((arm) => arm.kind === 'object' || arm === UNKNOWN || arm === OBJECT)) {
+    throw invalidType(at, 'only an object has fields to omit', 'Name an object type.');
+  }
+  const shared = keys.filter((key) => arms.every((arm) => arm.kind === 'object' && fieldFor(arm, key)));
+  const gone = alternativesOf(omitted).map(coreOf).map((key) => (key.kind === 'literal' ? literal(String(key.value)) : key));
+  const wider = [...gone, ...shared.map(coreOf).filter(({ kind }) => kind !== 'literal')];
+  const isKept = (key: Type): boolean => !(key.kind === 'literal' ? wider : gone).some((other) => covers(other, coreOf(key)));
+  return pick(source, union(shared.filter(isKept)), at);
 }
 
 function record(keys: Type, value: Type, at: SourceLocation): Type {
@@ -103,12 +130,13 @@ function record(keys: Type, value: Type, at: SourceLocation): Type {
   return result;
 }
 
-function changingCase(change: (text: string) => string): Utility {
+function changingCase(change: (text: string) => string, pattern: string): Utility {
   const apply: Utility['apply'] = (source, _none, at) =>
     mapMembers(source, (member) => {
       const core = coreOf(member);
       if (core.kind === 'literal' && typeof core.value === 'string') return literal(change(core.value));
-      throw invalidType(at, 'only the case of string literals can be changed', 'Write `string` with a @pattern.');
+      if (core === STRING) return inheriting(peel(member).layers, { ...STRING, schema: { type: 'string', pattern } });
+      throw invalidType(at, 'only the case of literals and of `string` can be changed', 'Write `string` with a @pattern.');
     });
   return { arity: 1, apply };
 }
@@ -125,17 +153,15 @@ export const UTILITIES: Record<string, Utility> = {
   Required: withOptionality(false),
   Record: { arity: 2, apply: record },
   Pick: { arity: 2, apply: pick },
-  Omit: { arity: 2, apply: (source, keys, at) => pick(source, exclude(keysOf(source, at), keys, at), at) },
-  Exclude: { arity: 2, apply: exclude },
-  Extract: { arity: 2, apply: (source, kept, at) => withoutMembers(source, (each) => !isAssignable(each, kept, at)) },
+  Omit: { arity: 2, apply: omit },
   NonNullable: {
     arity: 1,
     apply: (source) => withoutMembers(source, (member) => coreOf(member) === NULL || coreOf(member) === UNDEFINED),
   },
-  Uppercase: changingCase((text) => text.toUpperCase()),
-  Lowercase: changingCase((text) => text.toLowerCase()),
-  Capitalize: changingCase((text) => text.charAt(0).toUpperCase() + text.slice(1)),
-  Uncapitalize: changingCase((text) => text.charAt(0).toLowerCase() + text.slice(1)),
+  Uppercase: changingCase((text) => text.toUpperCase(), String.raw`^\P{Ll}*$`),
+  Lowercase: changingCase((text) => text.toLowerCase(), String.raw`^\P{Lu}*$`),
+  Capitalize: changingCase((text) => text.charAt(0).toUpperCase() + text.slice(1), String.raw`^(\P{Ll}|$)`),
+  Uncapitalize: changingCase((text) => text.charAt(0).toLowerCase() + text.slice(1), String.raw`^(\P{Lu}|$)`),
 };
 
 const ONLY_DATA = 'A resource holds only data: remove the field, or leave it out with Omit.';
@@ -168,10 +194,11 @@ const REPLACEMENTS: Record<string, string> = {
   ...Object.fromEntries(
     ['function', 'Function', 'Promise', 'symbol', 'Symbol', 'void'].map((name) => [name, ONLY_DATA]),
   ),
-  ...Object.fromEntries(
-    ['Awaited', 'ReturnType', 'Parameters', 'InstanceType'].map((name) => [name, 'Write out the type that results.']),
-  ),
 };
+
+export function notData(name: string, at: SourceLocation): Type {
+  return { kind: 'opaque', name, diagnostic: unsupported(at, name, ONLY_DATA) };
+}
 
 /** A type that JSON cannot hold, if `name` is one. */
 export function opaque(name: string, at: SourceLocation): Type | undefined {

@@ -2,6 +2,7 @@
 import type TypeScript from 'typescript';
 import { docOf, strayTagsIn } from '../comments.js';
 import { locate, ts } from '../compiler.js';
+import { emptyDoc, type Doc } from '../tags/doc.js';
 import { addMember, opaque } from './globals.js';
 import { mergeObjects, operandOf } from './operators.js';
 import type { Context, Scope } from './scope.js';
@@ -10,27 +11,15 @@ import {
   invalidType,
   lazy,
   OBJECT,
-  TypeFault,
-  unsupported,
   type Annotation,
   type Field,
   type ObjectType,
   type Type,
 } from './type.js';
 
-function nameOf(name: TypeScript.PropertyName, context: Context): string {
-  if (!ts.isComputedPropertyName(name)) return name.text;
-  const type = context.checker.getTypeAtLocation(name.expression);
-  if (type.isStringLiteral() || type.isNumberLiteral()) return String(type.value);
-  return name.getText();
-}
-
 function typeOfMember(member: TypeScript.TypeElement, name: string, scope: Scope, context: Context): Type {
   const at = locate(member);
   if (ts.isMethodSignature(member)) return opaque('function', at)!;
-  if (member.name && ts.isComputedPropertyName(member.name) && name === member.name.getText()) {
-    throw new TypeFault(unsupported(at, `the symbol or computed key ${name}`, 'Name the field with a string.'));
-  }
   const written = ts.isSetAccessor(member) ? member.parameters[0]?.type : (member as TypeScript.PropertySignature).type;
   if (!written) throw invalidType(at, `the field ${name} has no type`, 'Give it one; `unknown` takes any value.');
   return context.evaluate(written, scope);
@@ -59,7 +48,8 @@ export function objectOf(
     } else if (!member.name) {
       return opaque('function', at)!;
     } else {
-      const name = nameOf(member.name, context);
+      const name = ts.isComputedPropertyName(member.name) ? context.keyOf(member.name) : member.name.text;
+      if (name === undefined) continue;
       if (object.fields.has(name) && ts.isPropertySignature(member)) {
         throw invalidType(at, `the field ${name} is declared twice`, 'Remove or rename one of them.');
       }
@@ -69,9 +59,13 @@ export function objectOf(
   return object;
 }
 
+export function docsHandedDownBy({ docs, builtIn }: Field): Doc[] {
+  return builtIn ? [{ ...emptyDoc(), redeclares: builtIn }] : docs;
+}
+
 /** A field that is declared again, to narrow or require it, keeps the tags that it had. */
 function overriding(base: Field, field: Field): Field {
-  return base === field ? base : { ...field, docs: [...new Set([...base.docs, ...field.docs])] };
+  return base === field ? base : { ...field, docs: [...new Set([...docsHandedDownBy(base), ...field.docs])] };
 }
 
 /** One interface from all its declarations, with the fields of its bases first. */

@@ -5,6 +5,7 @@ import { error } from '../../../model/diagnostic.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
 import { locate, ts } from '../compiler.js';
 import { hintForMissingModule } from '../own-modules.js';
+import { COMPUTED_GLOBALS } from '../checker/needs.js';
 import { UTILITIES } from './globals.js';
 import { TypeFault } from './type.js';
 
@@ -86,6 +87,7 @@ export function unresolvedName(name: Name, checker: TypeScript.TypeChecker): Typ
   const closest = closestWord(text, [
     ...inScope.map((symbol) => symbol.name),
     ...Object.keys({ ...UTILITIES, ...WELL_KNOWN }),
+    ...COMPUTED_GLOBALS,
     ...['string', 'number', 'boolean'],
   ]);
   let hint = suggest(closest) ?? 'Declare it, or import it.';

@@ -1,18 +1,14 @@
-// `&`, `extends`, `keyof` and indexed access.
+// `&`, `extends`, and the fields that keys name.
 import { didYouMean } from '../../../../lib/core/suggest.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
-import { elementTypeOf, isAssignable } from './assignable.js';
 import { alternativesOf, coreOf, inheriting, peel } from './structure.js';
 import { patternOf } from './template.js';
 import {
-  annotated,
   checkUnionSize,
   invalidType,
   lazy,
-  literal,
   NEVER,
   NULL,
-  NUMBER,
   OBJECT,
   TypeFault,
   UNDEFINED,
@@ -21,8 +17,37 @@ import {
   type CoreType,
   type Field,
   type ObjectType,
+  type TupleType,
   type Type,
 } from './type.js';
+
+/** Whether the scalar type `wide` has every value of `narrow`. */
+export function covers(wide: CoreType, narrow: CoreType): boolean {
+  if (wide === narrow || wide === UNKNOWN) return true;
+  if (wide.kind === 'primitive') {
+    if (narrow.kind === 'literal') return wide.name === (typeof narrow.value).replace('bigint', 'number');
+    return wide.name === (narrow.kind === 'template' ? 'string' : narrow.kind === 'primitive' && narrow.name);
+  }
+  if (narrow.kind !== 'literal') return false;
+  if (wide.kind === 'template') return typeof narrow.value === 'string' && new RegExp(patternOf(wide)).test(narrow.value);
+  return wide.kind === 'literal' && wide.value === narrow.value;
+}
+
+function intersectLists(a: CoreType, b: CoreType, at: SourceLocation): Type {
+  if (a.kind === 'array' && b.kind === 'array') return { kind: 'array', element: intersect(a.element, b.element, at) };
+  const [left, right] = [a, b].map((list): TupleType => (list.kind === 'tuple' ? list : { kind: 'tuple', elements: [], rest: list })) as [TupleType, TupleType];
+  const elements: TupleType['elements'] = [];
+  for (let index = 0; index < Math.max(left.elements.length, right.elements.length); index++) {
+    const pair = [left, right].map(({ elements, rest }) => {
+      const list = rest && coreOf(rest);
+      return elements[index] ?? { type: list?.kind === 'array' ? list.element : NEVER, optional: true };
+    });
+    const [type, optional] = [intersect(pair[0]!.type, pair[1]!.type, at), pair.every((each) => each.optional)];
+    if (type === NEVER) return optional ? { kind: 'tuple', elements } : NEVER;
+    elements.push({ type, optional });
+  }
+  return { kind: 'tuple', elements, rest: left.rest && right.rest && intersect(left.rest, right.rest, at) };
+}
 
 function bothFields(a: Field, b: Field, at: SourceLocation): Field {
   if (a === b) return a;
@@ -68,7 +93,9 @@ function intersectCores(a: CoreType, b: CoreType, at: SourceLocation): Type {
     const [object, other] = a.kind === 'object' ? [a, b] : [b, a];
     return other === OBJECT ? object : other === NULL || other === UNDEFINED ? NEVER : other;
   }
-  if (a.kind === 'array' && b.kind === 'array') return { kind: 'array', element: intersect(a.element, b.element, at) };
+  const lists = [a, b].filter(({ kind }) => kind === 'array' || kind === 'tuple');
+  if (lists.length === 2) return intersectLists(a, b, at);
+  if (lists[0]) return a === OBJECT || b === OBJECT ? lists[0] : NEVER;
   if (a.kind === 'template' && b.kind === 'template') {
     const schema = { type: 'string', pattern: patternOf(a), allOf: [{ pattern: patternOf(b) }] } as const;
     return { kind: 'primitive', name: 'string', schema: { ...schema, allOf: [...schema.allOf] } };
@@ -76,7 +103,7 @@ function intersectCores(a: CoreType, b: CoreType, at: SourceLocation): Type {
   if (a.kind === 'primitive' && b.kind === 'primitive' && a.name === b.name) {
     return a.schema && b.schema ? { ...a, schema: { ...a.schema, ...b.schema } } : a.schema ? a : b;
   }
-  return isAssignable(a, b, at) ? a : isAssignable(b, a, at) ? b : NEVER;
+  return covers(b, a) ? a : covers(a, b) ? b : NEVER;
 }
 
 export function intersect(a: Type, b: Type, at: SourceLocation): Type {
@@ -105,51 +132,13 @@ export function operandOf(type: Type): CoreType {
   return core;
 }
 
-export function keysOf(type: Type, at: SourceLocation): Type {
-  const core = operandOf(type);
-  if (core.kind === 'union') return core.members.map((each) => keysOf(each, at)).reduce((a, b) => intersect(a, b, at));
-  if (core === UNKNOWN || core === OBJECT) return NEVER;
-  if (core.kind !== 'object')
-    throw invalidType(at, 'only an object has keys that can be listed', 'Name an object type.');
-  return union([...[...core.fields.keys()].map(literal), ...core.indexes.map(({ key }) => key)]);
-}
-
-export function missingField(name: string, object: ObjectType, at: SourceLocation): TypeFault {
-  const hint = didYouMean(name, object.fields.keys()) ?? `Its fields are: ${[...object.fields.keys()].join(', ')}.`;
-  return invalidType(at, `the type has no field ${name}`, hint);
+export function missingField(name: string, names: string[], at: SourceLocation): TypeFault {
+  return invalidType(at, `the type has no field ${name}`, didYouMean(name, names) ?? `Its fields are: ${names.join(', ')}.`);
 }
 
 /** The field, or else the index signature, that `key` names. */
-export function fieldFor(object: ObjectType, key: Type, at: SourceLocation): Field | undefined {
+export function fieldFor(object: ObjectType, key: Type): Field | undefined {
   const core = coreOf(key);
   const field = core.kind === 'literal' ? object.fields.get(String(core.value)) : undefined;
-  return field ?? object.indexes.find((index) => isAssignable(key, index.key, at))?.value;
-}
-
-function memberAt(type: Type, key: Type, at: SourceLocation): Type {
-  const container = operandOf(type);
-  const core = coreOf(key);
-  const name = core.kind === 'literal' ? String(core.value) : undefined;
-  if (container.kind === 'object') {
-    const field = fieldFor(container, key, at);
-    if (!field) throw missingField(name ?? 'for every key', container, at);
-    const value = field.docs.reduce((inner, doc) => annotated({ doc, origin: 'indexed' }, inner), field.type());
-    return field.optional ? union([value, UNDEFINED]) : value;
-  }
-  if (container.kind === 'tuple' && name !== undefined) {
-    if (name === 'length') return container.rest ? NUMBER : literal(container.elements.length);
-    const element = container.elements[Number(name)]?.type ?? (container.rest && memberAt(container.rest, key, at));
-    if (element) return element;
-  } else if (isAssignable(key, NUMBER, at)) {
-    const element = elementTypeOf(container);
-    if (element) return element;
-  }
-  const hint = 'Name a field of an object, or use [number] on a list. An optional field needs NonNullable<...> first.';
-  throw invalidType(at, `the type has no member ${name ?? 'of this kind'}`, hint);
-}
-
-export function indexInto(type: Type, keys: Type, at: SourceLocation): Type {
-  const [members, names] = [alternativesOf(type), alternativesOf(keys)];
-  checkUnionSize(members.length * names.length);
-  return union(members.flatMap((member) => names.map((key) => memberAt(member, key, at))));
+  return field ?? object.indexes.find((index) => covers(coreOf(index.key), core))?.value;
 }

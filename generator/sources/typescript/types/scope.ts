@@ -8,8 +8,9 @@ export type Scope = ReadonlyMap<string, Type>;
 export interface Context {
   readonly checker: TypeScript.TypeChecker;
   evaluate(node: TypeScript.TypeNode, scope: Scope): Type;
-}
-
-export function binding(scope: Scope, name: string, type: Type): Scope {
-  return new Map(scope).set(name, type);
+  /** The type that is declared with this name, and has no type parameters. */
+  declared(name: TypeScript.Identifier): Type;
+  /** What the checker makes of a class, or of an interface that refers to `this`. */
+  instanceOf(declaration: TypeScript.ClassDeclaration | TypeScript.InterfaceDeclaration): Type;
+  keyOf(name: TypeScript.ComputedPropertyName): string | undefined;
 }

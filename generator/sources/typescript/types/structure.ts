@@ -33,7 +33,7 @@ export function builtIn(schema: SourceSchema): Type {
 }
 
 function builtInField(schema: SourceSchema, optional: boolean): Field {
-  return { optional, docs: [], type: () => builtIn(schema) };
+  return { optional, docs: [], type: () => builtIn(schema), builtIn: schema };
 }
 
 function scalarStructureOf(schema: SourceSchema): Type {

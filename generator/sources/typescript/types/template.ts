@@ -32,7 +32,7 @@ function partsOf(member: Type, at: SourceLocation): Parts {
     throw invalidType(at, 'the limits of a type inside a template literal cannot be enforced', hint);
   }
   if (core.kind === 'template') return core.parts;
-  if (core.kind === 'infer' || (core.kind === 'primitive' && ['string', 'number'].includes(core.name))) return [core];
+  if (core.kind === 'primitive' && ['string', 'number'].includes(core.name)) return [core];
   if (core.kind === 'opaque' && core.name === 'bigint')
     return [{ ...STRING, name: 'number', schema: { type: 'integer' } }];
   throw invalidType(at, 'a template literal can hold only strings, numbers and literals', hint);
@@ -64,27 +64,6 @@ export function template(written: Parts, at: SourceLocation): Type {
       return parts.length === 1 && parts[0] === STRING ? STRING : { kind: 'template', parts };
     }),
   );
-}
-
-/** The text under each placeholder. As in TypeScript, a placeholder ends at the first place where it can. */
-export function matchTemplate(text: string, { parts }: TemplateType): [string, Type][] | undefined {
-  const matches: [string, Type][] = [];
-  let position = 0;
-  for (const [index, part] of parts.entries()) {
-    const next = parts[index + 1];
-    if (typeof part === 'string') {
-      if (!text.startsWith(part, position)) return undefined;
-      position += part.length;
-      continue;
-    }
-    let end = next === undefined ? text.length : position + 1;
-    if (typeof next === 'string')
-      end = index + 2 === parts.length ? text.length - next.length : text.indexOf(next, position);
-    if (end < position || end > text.length) return undefined;
-    matches.push([text.slice(position, end), part]);
-    position = end;
-  }
-  return position === text.length ? matches : undefined;
 }
 
 export function patternOf({ parts }: TemplateType): string {

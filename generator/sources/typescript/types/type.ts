@@ -1,5 +1,5 @@
 // A type as its author wrote it. The checker's types forget aliases of primitives, and with them `Integer` and every
-// tag on an alias, and they reorder unions. So the checker resolves names and values, and types are evaluated to these.
+// tag on an alias, and they reorder unions. So types are evaluated to these, also those that the checker computes.
 import { LimitExceeded } from '../../../../lib/core/limit.js';
 import { error, type Diagnostic, type SourceLocation } from '../../../model/diagnostic.js';
 import type { SourceSchema } from '../../../model/schema.js';
@@ -21,6 +21,8 @@ export interface Field {
   /** Those of the fields that it overrides come first. */
   docs: Doc[];
   type: () => Type;
+  /** Its schema, if it is a field of a built-in type. */
+  builtIn?: SourceSchema;
 }
 
 export interface ObjectType {
@@ -72,8 +74,6 @@ export type CoreType =
   | { kind: 'literal'; value: string | number | bigint | boolean }
   | { kind: 'array'; element: Type }
   | { kind: 'union'; members: Type[] }
-  /** An `infer` in a conditional type. */
-  | { kind: 'infer'; name: string; constraint?: Type }
   /** A valid type that JSON cannot hold. It is an error only if it reaches the schema. */
   | { kind: 'opaque'; name: string; diagnostic: Diagnostic };
 
@@ -135,6 +135,11 @@ export function union(types: Type[]): Type {
 
 export function annotated(annotation: Annotation, type: Type): Type {
   return { kind: 'annotated', annotation, target: () => type };
+}
+
+/** A type that is worked out when it is first looked at. One that may contain itself is watched for that. */
+export function deferred(at: SourceLocation, compute: () => Type, mayRecur = false): Type {
+  return { kind: 'annotated', annotation: mayRecur ? { at } : {}, target: lazy(at, compute) };
 }
 
 export function circularType(at: SourceLocation): TypeFault {
