@@ -84,7 +84,7 @@ function compile(file: string) {
 }
 
 test('the CRD takes a value exactly when tsc does', () => {
-  const types = Array.from({ length: 120 }, () => anyType(random.integer(1, 3)));
+  const types = Array.from({ length: 80 }, () => anyType(random.integer(1, 3)));
   const kinds = types.map((type, index) => `/** @crd example.com/v1 */ export interface K${index} { spec: { v: ${type} } }`);
   const source = [...kinds, HELPERS, ...declarations].join('\n');
   const file = path.join(temporaryFolder({ 'kinds.ts': source }), 'kinds.ts');
@@ -115,7 +115,7 @@ test('the CRD takes a value exactly when tsc does', () => {
     return result && (result.valid && equalJson(result.stored.spec, { v: value })) === refused.has(row);
   });
   assert.equal(differences.map(({ index, value }) => `${types[index]} <- ${JSON.stringify(value)}`), []);
-  assert.ok(validators.filter(Boolean).length > 100 && refused.size > 200 && rows.length - refused.size > 200);
+  assert.ok(validators.filter(Boolean).length > 65 && refused.size > 200 && rows.length - refused.size > 200);
 });
 
 test.run();

@@ -75,6 +75,10 @@ function fitsOutline(type: TypeScript.Type, written: TypeScript.TypeNode, tracer
   if (ts.isUnionTypeNode(pattern)) return pattern.types.some((arm) => fitsOutline(type, arm, tracer) !== false) && undefined;
   const outline = checker.getTypeFromTypeNode(pattern);
   if (!(outline.flags & ts.TypeFlags.Object)) return undefined;
+  if (checker.isTupleType(outline) && !checker.isTupleType(type)) {
+    const { elementFlags } = (outline as TypeScript.TupleTypeReference).target;
+    if (elementFlags.includes(ts.ElementFlags.Required)) return false;
+  }
   const apparent = checker.getApparentType(type);
   const required = outline.getProperties().filter(({ flags }) => !(flags & ts.SymbolFlags.Optional));
   if (required.some(({ name }) => !name.startsWith('__@') && !apparent.getProperty(name))) return false;
