@@ -26,13 +26,19 @@ class Held<T> { value!: T; count = 1 }`;
 
 const declarations: string[] = [];
 const fields = (depth: number) =>
-  ['a', ...random.shuffled(['b', 'c']).slice(random.integer(0, 2))].map((name) => `${name}${random.pick(['', '?'])}: ${anyType(depth - 1)}`).join('; ');
+  ['a', ...random.shuffled(['b', 'c']).slice(random.integer(0, 2))]
+    .map((name) => `${name}${random.pick(['', '?'])}: ${anyType(depth - 1)}`)
+    .join('; ');
 const declared = (text: (name: string) => string) => `D${declarations.push(text(`D${declarations.length}`)) - 1}`;
 
 function objectType(depth: number): string {
   const body = fields(depth);
   const inner = () => objectType(depth - 1);
-  const plain = [() => `{ ${body} }`, () => declared((name) => `interface ${name} { ${body} }`), () => declared((name) => `declare class ${name} { ${body} }`)];
+  const plain = [
+    () => `{ ${body} }`,
+    () => declared((name) => `interface ${name} { ${body} }`),
+    () => declared((name) => `declare class ${name} { ${body} }`),
+  ];
   const made = [
     () => `${random.pick(['Partial', 'Required', 'Readonly', 'Deep', 'Records', 'Lists'])}<${inner()}>`,
     () => `Pick<${inner()}, 'a'>`,
@@ -42,7 +48,17 @@ function objectType(depth: number): string {
 }
 
 function anyType(depth: number): string {
-  if (depth <= 0) return random.pick(['string', 'number', 'boolean', "'x'", "('x' | 'y')", '(1 | 2)', '`x${string}`', '(string | number)']);
+  if (depth <= 0)
+    return random.pick([
+      'string',
+      'number',
+      'boolean',
+      "'x'",
+      "('x' | 'y')",
+      '(1 | 2)',
+      '`x${string}`',
+      '(string | number)',
+    ]);
   const inner = () => anyType(depth - 1);
   return random.pick([
     () => objectType(depth),
@@ -68,7 +84,8 @@ function valueNear(type, checker): unknown {
   const near = (inner) => valueNear(inner, checker);
   if (type.isUnion()) return near(random.pick(type.types.filter(({ flags }) => !(flags & ts.TypeFlags.Undefined))));
   if (type.isLiteral()) return type.value;
-  if (checker.isArrayLikeType(type)) return random.list(0, 2, () => near(type.getNumberIndexType() ?? checker.getNullType()));
+  if (checker.isArrayLikeType(type))
+    return random.list(0, 2, () => near(type.getNumberIndexType() ?? checker.getNullType()));
   if (type.getStringIndexType()) return { key: near(type.getStringIndexType()) };
   if (!(type.flags & (ts.TypeFlags.Object | ts.TypeFlags.Intersection))) {
     const samples = { string: 'q', number: 2.5, true: true, false: false, null: null };
@@ -85,7 +102,9 @@ function compile(file: string) {
 
 test('the CRD takes a value exactly when tsc does', () => {
   const types = Array.from({ length: 80 }, () => anyType(random.integer(1, 3)));
-  const kinds = types.map((type, index) => `/** @crd example.com/v1 */ export interface K${index} { spec: { v: ${type} } }`);
+  const kinds = types.map(
+    (type, index) => `/** @crd example.com/v1 */ export interface K${index} { spec: { v: ${type} } }`,
+  );
   const source = [...kinds, HELPERS, ...declarations].join('\n');
   const file = path.join(temporaryFolder({ 'kinds.ts': source }), 'kinds.ts');
   const program = compile(file);
@@ -96,25 +115,38 @@ test('the CRD takes a value exactly when tsc does', () => {
     return Array.from({ length: 10 }, () => ({ index, value: valueNear(type, checker) }));
   });
 
-  const uses = rows.map(({ index, value }, row) => `const v${row}: K${index}['spec'] = { v: ${JSON.stringify(value)} };`);
+  const uses = rows.map(
+    ({ index, value }, row) => `const v${row}: K${index}['spec'] = { v: ${JSON.stringify(value)} };`,
+  );
   const usesFile = path.join(temporaryFolder({ 'uses.ts': [...uses, source].join('\n') }), 'uses.ts');
   const judged = compile(usesFile);
   const errors = judged.getSemanticDiagnostics(judged.getSourceFile(usesFile));
   const refused = new Set(errors.map(({ file, start }) => file.getLineAndCharacterOfPosition(start).line));
-  assert.equal([...refused].filter((line) => line >= rows.length), []);
+  assert.equal(
+    [...refused].filter((line) => line >= rows.length),
+    [],
+  );
 
   const { resources, diagnostics } = readTypeScript([file]);
-  assert.equal(diagnostics.map(({ line, message }) => `${types[line - 1]}: ${message}`), []);
+  assert.equal(
+    diagnostics.map(({ line, message }) => `${types[line - 1]}: ${message}`),
+    [],
+  );
   // Some unions cannot be lowered, which is an error and no wrong CRD.
   const validators = resources.map(({ schema }) => {
     const lowered = lowerSchema(schema);
-    return lowered.diagnostics.some(({ severity }) => severity === 'error') ? undefined : createValidator(crdOf(lowered.schema));
+    return lowered.diagnostics.some(({ severity }) => severity === 'error')
+      ? undefined
+      : createValidator(crdOf(lowered.schema));
   });
   const differences = rows.filter(({ index, value }, row) => {
     const result = validators[index]?.validate(thing({ v: value }));
     return result && (result.valid && equalJson(result.stored.spec, { v: value })) === refused.has(row);
   });
-  assert.equal(differences.map(({ index, value }) => `${types[index]} <- ${JSON.stringify(value)}`), []);
+  assert.equal(
+    differences.map(({ index, value }) => `${types[index]} <- ${JSON.stringify(value)}`),
+    [],
+  );
   assert.ok(validators.filter(Boolean).length > 65 && refused.size > 200 && rows.length - refused.size > 200);
 });
 

@@ -62,7 +62,8 @@ test('a computed type has the schema of the type that it comes to, with its tags
   const { resources, diagnostics } = readTypeScript([file], { texts });
   assert.equal(diagnostics, []);
   const { properties }: any = cloneJson(resources[0].schema.properties.spec);
-  for (const [index, [type]] of SAME.entries()) assert.equal(properties[`f${2 * index}`], properties[`f${2 * index + 1}`], type);
+  for (const [index, [type]] of SAME.entries())
+    assert.equal(properties[`f${2 * index}`], properties[`f${2 * index + 1}`], type);
 });
 
 test("a computed type sees another script's types", () => {
@@ -105,7 +106,10 @@ test("a package's default counts only if it is a value", () => {
   const texts = ['- made up for you', 'the name of the pod', '3', "'a'", '`"b"`'];
   const fields = texts.map((text, index) => `/** @default ${text} */\nf${index}?: string;`);
   const { properties } = specOf(USES_WIDGETS, widgets(fields.join('\n'))).properties.options;
-  assert.equal(Object.values(properties).map((field: any) => field.default), [undefined, undefined, undefined, 'a', 'b']);
+  assert.equal(
+    Object.values(properties).map((field: any) => field.default),
+    [undefined, undefined, undefined, 'a', 'b'],
+  );
 });
 
 test("the user's default is not code", () => {

@@ -1,7 +1,8 @@
 // The TypeScript reader. Importing this file loads the compiler.
 //   project.ts  parses the sources and resolves their imports
 //   tags/       reads doc comments
-//   types/      evaluates a resource's type, and keeps the aliases and tags that the checker forgets
+//   evaluate.ts evaluates a resource's type
+//   types/      reads plain types by their syntax, and keeps the aliases and tags that the checker forgets
 //   checker/    asks TypeScript's checker about computed types and classes, and is set up on first need
 //   schema/     turns that into a SourceSchema
 import path from 'node:path';
@@ -11,7 +12,7 @@ import type { ReadResult } from '../../model/resource.js';
 import { withStorageVersions } from './kubenode.js';
 import { Project, type Texts } from './project.js';
 import { readFile, type FileResult } from './resources.js';
-import { Evaluator } from './types/evaluate.js';
+import { Evaluator } from './evaluate.js';
 
 type Inputs = (TypeScript.SourceFile | undefined)[];
 

@@ -74,7 +74,8 @@ function typeText(schema: SourceSchema, isDeclaration = false): string {
   if (builtIn && !isDeclaration) return `import('${BUILT_IN}${builtIn.module}').${builtIn.name}`;
   if (schema.enum) return schema.enum.map((value) => JSON.stringify(value)).join(' | ');
   if (schema.items) return `(${typeText(schema.items)})[]`;
-  if (typeof schema.additionalProperties === 'object') return `{ [key: string]: ${typeText(schema.additionalProperties)} }`;
+  if (typeof schema.additionalProperties === 'object')
+    return `{ [key: string]: ${typeText(schema.additionalProperties)} }`;
   if (!schema.properties) return [schema.type ?? 'unknown'].flat().join(' | ').replace('integer', 'number');
   const fields = Object.entries(schema.properties).map(
     ([name, field]) => `${JSON.stringify(name)}${schema.required?.includes(name) ? '' : '?'}: ${typeText(field)}`,
@@ -88,7 +89,9 @@ export function declarationsOfOwnModule(fileName: string): string | undefined {
   const declarations = module?.names().map((name) => {
     const schema = module.schemaOf(name)!;
     const text = typeText(schema, !fileName.includes(CLIENT_NODE));
-    return text.startsWith('{') && schema.properties ? `export interface ${name} ${text}` : `export type ${name} = ${text};`;
+    return text.startsWith('{') && schema.properties
+      ? `export interface ${name} ${text}`
+      : `export type ${name} = ${text};`;
   });
   return declarations && [...declarations, module?.text].join('\n');
 }

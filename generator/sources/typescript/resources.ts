@@ -9,7 +9,7 @@ import { Converter } from './schema/convert.js';
 import { sortsOf } from './schema/sorts.js';
 import type { Doc } from './tags/doc.js';
 import { isTypeDeclaration } from './types/declarations.js';
-import type { Evaluator } from './types/evaluate.js';
+import type { Evaluator } from './evaluate.js';
 import { TypeFault } from './types/type.js';
 
 export interface FileResult {
@@ -49,7 +49,9 @@ function readResource(
   const { at, kubenode } = doc.resource!;
   if (!isTypeDeclaration(statement) || ts.isEnumDeclaration(statement)) {
     const hint = 'Put the comment right before an interface, a type alias or a class.';
-    diagnostics.push(error('invalid-resource', at, 'only an interface, a type alias or a class can be a resource', hint));
+    diagnostics.push(
+      error('invalid-resource', at, 'only an interface, a type alias or a class can be a resource', hint),
+    );
     return undefined;
   }
   const { name } = statement;

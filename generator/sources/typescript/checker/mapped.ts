@@ -4,13 +4,24 @@ import { docOf } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { literal, NUMBER } from '../types/type.js';
 import { parameterIn } from './conditional.js';
-import { isKeyof } from './needs.js';
-import { attempt, isScalar, literalIn, once, sourcesOf, type FieldOrigin, type Origin } from './origin.js';
-import type { Bindings, Tracer } from './trace.js';
+import { isKeyof } from '../types/needs.js';
+import {
+  attempt,
+  isScalar,
+  literalIn,
+  once,
+  sourcesOf,
+  type FieldOrigin,
+  type Origin,
+  type Bindings,
+  type Tracing,
+} from './origin.js';
 
 /** The `T` of `K in keyof T`, or of `K in Keys` with `Keys extends keyof T`. Its fields hand down their comments. */
-function sourceNodeOf(keys: TypeScript.TypeNode, { checker }: Tracer): TypeScript.TypeNode | undefined {
-  const declaration = ts.isTypeReferenceNode(keys) ? checker.getSymbolAtLocation(keys.typeName)?.declarations?.[0] : undefined;
+function sourceNodeOf(keys: TypeScript.TypeNode, { checker }: Tracing): TypeScript.TypeNode | undefined {
+  const declaration = ts.isTypeReferenceNode(keys)
+    ? checker.getSymbolAtLocation(keys.typeName)?.declarations?.[0]
+    : undefined;
   const operator = declaration && ts.isTypeParameterDeclaration(declaration) ? declaration.constraint : keys;
   return isKeyof(operator) ? operator.type : undefined;
 }
@@ -19,11 +30,12 @@ function letters(name: string): string {
   return name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
 }
 
-function objectOrigin(node: TypeScript.MappedTypeNode, bindings: Bindings, sources: Origin[], tracer: Tracer): Origin {
+function objectOrigin(node: TypeScript.MappedTypeNode, bindings: Bindings, sources: Origin[], tracer: Tracing): Origin {
   const { name: parameter, constraint } = node.typeParameter;
   const doc = docOf(node.typeParameter, node.getStart() + 1);
   const keys = once(() => tracer.trace(constraint, bindings));
-  const withKey = (...origins: Origin[]): Bindings => new Map(bindings).set(parameter.text, () => origins.map((key) => ({ ...key, unsure: origins.length > 1 })));
+  const withKey = (...origins: Origin[]): Bindings =>
+    new Map(bindings).set(parameter.text, () => origins.map((key) => ({ ...key, unsure: origins.length > 1 })));
   const fieldAt = (found: Origin[], original?: FieldOrigin): FieldOrigin => ({
     at: original?.at ?? locate(node),
     docs: doc ? [doc] : [],
@@ -32,7 +44,10 @@ function objectOrigin(node: TypeScript.MappedTypeNode, bindings: Bindings, sourc
   });
   /** Each key with the names that `as` gives it, where `undefined` is one that is not known. */
   const renamed = once(() =>
-    keys().map((key) => ({ key, names: (node.nameType ? tracer.trace(node.nameType, withKey(key)) : [key]).map(literalIn) })),
+    keys().map((key) => ({
+      key,
+      names: (node.nameType ? tracer.trace(node.nameType, withKey(key)) : [key]).map(literalIn),
+    })),
   );
   const keysFor = (name: string): Origin[] => {
     const exact = renamed().filter(({ names }) => names.includes(name));
@@ -57,11 +72,13 @@ function objectOrigin(node: TypeScript.MappedTypeNode, bindings: Bindings, sourc
     names: () => renamed().flatMap(({ key, names }) => names.flatMap((name) => name ?? literalIn(key) ?? [])),
     field,
     indexes: () =>
-      renamed().flatMap(({ key, names }) => (literalIn(key) === undefined && key.written && names.length > 0 ? [{ key, value: fieldAt([key]) }] : [])),
+      renamed().flatMap(({ key, names }) =>
+        literalIn(key) === undefined && key.written && names.length > 0 ? [{ key, value: fieldAt([key]) }] : [],
+      ),
   };
 }
 
-export function traceMapped(node: TypeScript.MappedTypeNode, bindings: Bindings, tracer: Tracer): Origin[] {
+export function traceMapped(node: TypeScript.MappedTypeNode, bindings: Bindings, tracer: Tracing): Origin[] {
   const { name, constraint } = node.typeParameter;
   const sourceNode = sourceNodeOf(constraint!, tracer);
   const sources = sourceNode ? tracer.trace(sourceNode, bindings) : [];
@@ -76,7 +93,10 @@ export function traceMapped(node: TypeScript.MappedTypeNode, bindings: Bindings,
     if (!source.item || node.nameType) return { ...objectOrigin(node, inner, [source], tracer), home, unsure, layers };
     const item = (position?: number): Origin[] => {
       const key = tracer.pairing.originsOf(position === undefined ? NUMBER : literal(position));
-      return tracer.trace(node.type, new Map(inner).set(name.text, () => key));
+      return tracer.trace(
+        node.type,
+        new Map(inner).set(name.text, () => key),
+      );
     };
     return { sources: sourcesOf(source), home, unsure, layers, length, isOpenEnded, item };
   });

@@ -56,6 +56,16 @@ export interface Origin {
   parameters?: Origins;
 }
 
+/** The origins of each type parameter in sight. */
+export type Bindings = ReadonlyMap<string, Origins>;
+
+/** What the tracing of one kind of node needs from the whole. */
+export interface Tracing {
+  readonly checker: TypeScript.TypeChecker;
+  readonly pairing: Pairing;
+  trace(node: TypeScript.TypeNode | undefined, bindings: Bindings): Origin[];
+}
+
 export const NOTHING_KNOWN: Origin[] = [{}];
 
 /** Combinations of the members of an intersection that are followed. */
@@ -147,7 +157,8 @@ export class Pairing {
     if (core.kind === 'literal') {
       const { value } = core;
       if (typeof value === 'boolean') return value ? checker.getTrueType() : checker.getFalseType();
-      const plain = typeof value === 'string' ? checker.getStringLiteralType(value) : checker.getNumberLiteralType(Number(value));
+      const plain =
+        typeof value === 'string' ? checker.getStringLiteralType(value) : checker.getNumberLiteralType(Number(value));
       // The members of an enum are types of their own.
       return candidates.find((type) => type.isLiteral() && type.value === value) ?? plain;
     }
@@ -155,7 +166,9 @@ export class Pairing {
     if (core.kind === 'array') return only((type) => isList(type, checker) && !checker.isTupleType(type));
     if (core.kind === 'tuple') return only((type) => checker.isTupleType(type));
     if (core.kind === 'object') {
-      const objects = candidates.filter((type) => type.flags & (TypeFlags.Object | TypeFlags.Intersection) && !isList(type, checker));
+      const objects = candidates.filter(
+        (type) => type.flags & (TypeFlags.Object | TypeFlags.Intersection) && !isList(type, checker),
+      );
       return objects.length === 1 ? objects[0] : only((type) => objects.includes(type) && this.isAlike(core, type));
     }
     if (core.kind !== 'primitive') return candidates.length === 1 ? candidates[0] : undefined;
@@ -165,7 +178,9 @@ export class Pairing {
     if (core === types.UNDEFINED) return checker.getUndefinedType();
     const plain = core.name === 'string' ? checker.getStringType() : checker.getNumberType();
     const isNarrowed = (type: TypeScript.Type): unknown =>
-      type.isIntersection() ? type.types.includes(plain) : core.name === 'string' && type.flags & TypeFlags.StringMapping;
+      type.isIntersection()
+        ? type.types.includes(plain)
+        : core.name === 'string' && type.flags & TypeFlags.StringMapping;
     return (candidates.includes(plain) ? undefined : only(isNarrowed)) ?? plain;
   }
 
@@ -202,7 +217,11 @@ export class Pairing {
           return this.originsOf(type, partners[Math.min(position, core.elements.length)]);
         });
       const all = (): Origin[] => [...core.elements.keys(), core.elements.length].flatMap(at);
-      return { length: core.elements.length, isOpenEnded: core.rest !== undefined, item: (position) => (position === undefined ? all() : at(position)) };
+      return {
+        length: core.elements.length,
+        isOpenEnded: core.rest !== undefined,
+        item: (position) => (position === undefined ? all() : at(position)),
+      };
     }
     if (core.kind !== 'object') return {};
     return {
@@ -224,7 +243,8 @@ export class Pairing {
 
   /** The origins of `A & B`. */
   both(left: Origin[], right: Origin[], at: SourceLocation): Origin[] {
-    if (left.length * right.length > MAX_COMBINATIONS) return [...left, ...right].map((each) => ({ ...each, unsure: true }));
+    if (left.length * right.length > MAX_COMBINATIONS)
+      return [...left, ...right].map((each) => ({ ...each, unsure: true }));
     return [...new Set(left.flatMap((a) => right.flatMap((b) => this.pair(a, b, at))))];
   }
 
@@ -232,9 +252,13 @@ export class Pairing {
     const addsNothing = ({ written, field, item }: Origin): boolean => {
       const core = written && coreOf(written);
       if (!core) return !field && !item;
-      return core === types.UNKNOWN || core === types.OBJECT || (core.kind === 'object' && core.fields.size + core.indexes.length === 0);
+      return (
+        core === types.UNKNOWN ||
+        core === types.OBJECT ||
+        (core.kind === 'object' && core.fields.size + core.indexes.length === 0)
+      );
     };
-    if (addsNothing(b) || a.written === b.written && a.written) return [a];
+    if (addsNothing(b) || (a.written === b.written && a.written)) return [a];
     if (addsNothing(a)) return [b];
     const unsure = a.unsure || b.unsure;
     if (a.written && b.written && !a.field && !b.field) {
@@ -257,7 +281,9 @@ export class Pairing {
       {
         unsure,
         sources: [...new Set([a, b].flatMap(sourcesOf))],
-        layers: [...(a.layers ?? []), ...(b.layers ?? [])].filter(({ doc }) => doc).map(({ doc }) => ({ doc, origin: 'derived' })),
+        layers: [...(a.layers ?? []), ...(b.layers ?? [])]
+          .filter(({ doc }) => doc)
+          .map(({ doc }) => ({ doc, origin: 'derived' })),
         names: () => [...new Set([...a.names!(), ...b.names!()])],
         field,
         indexes: () => [...a.indexes!(), ...b.indexes!()],

@@ -18,7 +18,10 @@ function isInLibrary(fileName: string): boolean {
 
 /** Makes global the types that only one script declares. Each script is a module, so that names may repeat. */
 function lentNames(scripts: TypeScript.SourceFile[]): string {
-  const names = scripts.map(({ statements }) => new Set(statements.flatMap((node) => (node as TypeScript.DeclarationStatement).name?.text ?? [])));
+  const names = scripts.map(
+    ({ statements }) =>
+      new Set(statements.flatMap((node) => (node as TypeScript.DeclarationStatement).name?.text ?? [])),
+  );
   return scripts
     .flatMap(({ text }, index) => [
       `declare namespace $script${index} {\n${text}\n}`,
@@ -34,7 +37,8 @@ export class FullProgram {
 
   constructor(private readonly project: Project) {
     const getSourceFile: TypeScript.CompilerHost['getSourceFile'] = (fileName, options) => {
-      const parse = (text?: string): TypeScript.SourceFile | undefined => (text === undefined ? undefined : ts.createSourceFile(fileName, text, options));
+      const parse = (text?: string): TypeScript.SourceFile | undefined =>
+        text === undefined ? undefined : ts.createSourceFile(fileName, text, options);
       if (fileName === LENT_NAMES) return parse(lentNames(project.roots.length > 1 ? project.scripts() : []));
       if (!constantFiles.has(fileName)) {
         const text = isInLibrary(fileName) ? ts.sys.readFile(fileName) : declarationsOfOwnModule(fileName);

@@ -12,7 +12,17 @@ import { alternativesOf, builtIn, coreOf, inheriting, mapMembers, peel } from '.
 import { template } from '../types/template.js';
 import * as types from '../types/type.js';
 import type { Field, Type } from '../types/type.js';
-import { isList, isScalar, literalIn, literalValueOf, membersOf, sourcesOf, type FieldOrigin, type Origin, type Origins } from './origin.js';
+import {
+  isList,
+  isScalar,
+  literalIn,
+  literalValueOf,
+  membersOf,
+  sourcesOf,
+  type FieldOrigin,
+  type Origin,
+  type Origins,
+} from './origin.js';
 import type { FullProgram } from './program.js';
 import { Tracer } from './trace.js';
 
@@ -47,22 +57,32 @@ function sortsOf(members: Origin[]): string {
     if (core?.kind === 'literal') return typeof core.value;
     return core?.kind === 'template' ? 'string' : core?.kind === 'primitive' ? core.name : [];
   });
-  return [...new Set(sorts)].filter((sort) => sort !== 'null' && sort !== 'undefined').sort().join();
+  return [...new Set(sorts)]
+    .filter((sort) => sort !== 'null' && sort !== 'undefined')
+    .sort()
+    .join();
 }
 
 /** What an instance has and its JSON has not. Functions elsewhere are errors. */
 function isBehaviour({ valueDeclaration: declaration, declarations }: TypeScript.Symbol): boolean {
   const member = declaration ?? declarations?.[0];
-  if (!member || !(ts.isClassElement(member) || ts.isParameter(member)) || !ts.findAncestor(member, ts.isClassLike)) return false;
+  if (!member || !(ts.isClassElement(member) || ts.isParameter(member)) || !ts.findAncestor(member, ts.isClassLike))
+    return false;
   const isHidden = ts.getCombinedModifierFlags(member) & ts.ModifierFlags.NonPublicAccessibilityModifier;
   if (isHidden || (member.name && ts.isPrivateIdentifier(member.name))) return true;
   const { initializer } = member as TypeScript.PropertyDeclaration;
-  return ts.isMethodDeclaration(member) || ts.isAccessor(member) || (initializer !== undefined && ts.isFunctionLike(initializer));
+  return (
+    ts.isMethodDeclaration(member) ||
+    ts.isAccessor(member) ||
+    (initializer !== undefined && ts.isFunctionLike(initializer))
+  );
 }
 
 function withWarning(type: Type, at: SourceLocation): Type {
   const message = 'crdgen cannot tell which alias this computed type comes from, so some limits may be missing';
-  const diagnostics = [warning('ignored-tag', at, message, 'Write out the type that results, or tag the field itself.')];
+  const diagnostics = [
+    warning('ignored-tag', at, message, 'Write out the type that results, or tag the field itself.'),
+  ];
   return types.annotated({ doc: { ...emptyDoc(), diagnostics } }, type);
 }
 
@@ -88,7 +108,11 @@ export class Reader {
     const type = this.checker.getTypeAtLocation(expression);
     if (type.isStringLiteral() || type.isNumberLiteral()) return String(type.value);
     if (type.flags & TypeFlags.ESSymbolLike) return undefined;
-    throw types.invalidType(locate(expression), `the key ${expression.getText()} is not a constant`, 'Name the field with a string.');
+    throw types.invalidType(
+      locate(expression),
+      `the key ${expression.getText()} is not a constant`,
+      'Name the field with a string.',
+    );
   }
 
   instanceOf(declaration: TypeScript.ClassDeclaration | TypeScript.InterfaceDeclaration): Type {
@@ -109,7 +133,10 @@ export class Reader {
           ? !this.checker.isTypeAssignableTo(member, this.checker.getNeverType())
           : !(isOptional && member.flags & TypeFlags.Undefined),
       );
-      const result = this.assemble(members.flatMap((member) => this.matches(member, origins, place)), origins);
+      const result = this.assemble(
+        members.flatMap((member) => this.matches(member, origins, place)),
+        origins,
+      );
       return this.tracer.steps > MAX_TRACE_STEPS ? withWarning(result, place.at) : result;
     } finally {
       this.tracer.steps = outerSteps;
@@ -121,7 +148,8 @@ export class Reader {
     const isError = type !== this.checker.getAnyType();
     const fault = origins.find(({ fault, unsure }) => fault && (isError || !unsure))?.fault;
     if (fault) throw fault;
-    if (isError) throw types.invalidType(at, 'TypeScript cannot work out this type', 'Run tsc to see why, or write out the type.');
+    if (isError)
+      throw types.invalidType(at, 'TypeScript cannot work out this type', 'Run tsc to see why, or write out the type.');
   }
 
   /** Puts members back into the written unions that they come from, in the order written. */
@@ -129,7 +157,9 @@ export class Reader {
     const rankOf = ({ origin }: Match): number => (origin ? origins.indexOf(origin) : origins.length);
     // The checker's own order depends on what it was asked before.
     const textOf = ({ type }: Match): string => (type.kind === 'literal' ? String(type.value) : '');
-    const ordered = matches.toSorted((a, b) => rankOf(a) - rankOf(b) || textOf(a).localeCompare(textOf(b), 'en', { numeric: true }));
+    const ordered = matches.toSorted(
+      (a, b) => rankOf(a) - rankOf(b) || textOf(a).localeCompare(textOf(b), 'en', { numeric: true }),
+    );
     const groups = groupBy(ordered, (match) => match.origin?.home?.whole ?? match);
     return types.union(
       [...groups.values()].map((group) => {
@@ -146,7 +176,9 @@ export class Reader {
     const value = literalValueOf(type, this.checker);
     const isSame = ({ checked, written }: Origin): boolean => {
       const core = written && coreOf(written);
-      return core?.kind === 'literal' ? core.value === value || checked === type : checked === member || checked === type;
+      return core?.kind === 'literal'
+        ? core.value === value || checked === type
+        : checked === member || checked === type;
     };
     const same = origins.filter((origin) => origin.written && isSame(origin));
     if (same.length > 0) return this.unchanged(value === undefined ? same : same.slice(0, 1), place);
@@ -156,24 +188,33 @@ export class Reader {
     if (declared) return [{ type: declared }];
     const isEmpty = type.getProperties().length + this.checker.getIndexInfosOfType(type).length === 0;
     // A mapped type makes `{}` of free-form data.
-    const free = origins.find(({ written }) => written && [types.UNKNOWN, types.OBJECT].includes(coreOf(written) as types.Primitive));
+    const free = origins.find(
+      ({ written }) => written && [types.UNKNOWN, types.OBJECT].includes(coreOf(written) as types.Primitive),
+    );
     if (isEmpty && free && type.getCallSignatures().length === 0) return [{ type: free.written!, origin: free }];
     const origin = this.closest(type, origins);
     // It makes an object of a Date or a function too, which is still no data.
     const refused = origins.find(({ written }) => written && coreOf(written).kind === 'opaque');
-    const isMapped = type.flags & TypeFlags.Object && (type as TypeScript.ObjectType).objectFlags & ts.ObjectFlags.Mapped;
+    const isMapped =
+      type.flags & TypeFlags.Object && (type as TypeScript.ObjectType).objectFlags & ts.ObjectFlags.Mapped;
     if (!origin && refused && isMapped) return [{ type: refused.written!, origin: refused }];
     return [{ type: place.around.get(type)?.() ?? this.made(type, origin, place), origin }];
   }
 
   private unchanged(origins: Origin[], { at }: Place): Match[] {
     const matches = origins
-      .filter(({ written, home }, index) => origins.findIndex((other) => other.written === written && other.home?.whole === home?.whole) === index)
+      .filter(
+        ({ written, home }, index) =>
+          origins.findIndex((other) => other.written === written && other.home?.whole === home?.whole) === index,
+      )
       .map((origin) => {
         const tagged = origin.layers?.filter(({ doc }) => doc).map(({ name: _name, ...layer }) => layer) ?? [];
         return { origin, type: this.layered(origin.written!, tagged) };
       });
-    const isAmbiguous = matches.length > 1 && matches.some(({ origin }) => origin.unsure) && matches.some(({ type }) => type.kind !== 'primitive');
+    const isAmbiguous =
+      matches.length > 1 &&
+      matches.some(({ origin }) => origin.unsure) &&
+      matches.some(({ type }) => type.kind !== 'primitive');
     return isAmbiguous ? matches.map(({ origin, type }) => ({ origin, type: withWarning(type, at) })) : matches;
   }
 
@@ -184,7 +225,11 @@ export class Reader {
   /** Fields beside a string, a number or a list are a brand, which no value carries. */
   private unbranded(type: TypeScript.Type): TypeScript.Type {
     if (!type.isIntersection()) return type;
-    return type.types.find((part) => !(part.flags & (TypeFlags.Object | TypeFlags.NonPrimitive)) || this.checker.isTupleType(part)) ?? type;
+    return (
+      type.types.find(
+        (part) => !(part.flags & (TypeFlags.Object | TypeFlags.NonPrimitive)) || this.checker.isTupleType(part),
+      ) ?? type
+    );
   }
 
   private scalar(type: TypeScript.Type, place: Place): Type {
@@ -195,13 +240,17 @@ export class Reader {
     if (primitive) return primitive;
     if (type.flags & TypeFlags.TemplateLiteral) {
       const { texts, types: holes } = type as TypeScript.TemplateLiteralType;
-      return template([texts[0]!, ...holes.flatMap((hole, index) => [this.scalar(this.unbranded(hole), place), texts[index + 1]!])], at);
+      return template(
+        [texts[0]!, ...holes.flatMap((hole, index) => [this.scalar(this.unbranded(hole), place), texts[index + 1]!])],
+        at,
+      );
     }
     if (type.flags & TypeFlags.StringMapping) {
       const inner = this.scalar((type as TypeScript.StringMappingType).type, place);
       return UTILITIES[type.symbol.name]!.apply(inner, inner, at);
     }
-    if (type.flags & (TypeFlags.BigIntLike | TypeFlags.ESSymbolLike)) return opaque(type.flags & TypeFlags.BigIntLike ? 'bigint' : 'symbol', at)!;
+    if (type.flags & (TypeFlags.BigIntLike | TypeFlags.ESSymbolLike))
+      return opaque(type.flags & TypeFlags.BigIntLike ? 'bigint' : 'symbol', at)!;
     return notData(this.checker.typeToString(type), at);
   }
 
@@ -214,9 +263,12 @@ export class Reader {
       const schema = ownSchemaOf(declaration);
       return schema && builtIn(schema);
     }
-    const isNamed = type.isClassOrInterface() || (ts.isTypeLiteralNode(first) && ts.isTypeAliasDeclaration(declaration));
+    const isNamed =
+      type.isClassOrInterface() || (ts.isTypeLiteralNode(first) && ts.isTypeAliasDeclaration(declaration));
     const { name, typeParameters } = declaration as TypeScript.InterfaceDeclaration;
-    return isNamed && name && !typeParameters && !ts.isClassExpression(declaration) ? this.context.declared(name) : undefined;
+    return isNamed && name && !typeParameters && !ts.isClassExpression(declaration)
+      ? this.context.declared(name)
+      : undefined;
   }
 
   /** The origin that explains most of an object or a list. */
@@ -231,11 +283,16 @@ export class Reader {
       if (wantsList) {
         const items = membersOf(type.getNumberIndexType() ?? type);
         const isAlike = (origin.length !== undefined) === checker.isTupleType(type);
-        return prior + Number(isAlike) + Number(origin.item!().some(({ checked }) => (checked && items.includes(checked))));
+        return (
+          prior + Number(isAlike) + Number(origin.item!().some(({ checked }) => checked && items.includes(checked)))
+        );
       }
       const properties = type.getProperties();
       const extra = origin.names!().filter((name) => !type.getProperty(name)).length;
-      return properties.reduce((sum, property) => sum + this.agreement(property, origin.field!(property.name)), prior - extra / 4);
+      return properties.reduce(
+        (sum, property) => sum + this.agreement(property, origin.field!(property.name)),
+        prior - extra / 4,
+      );
     };
     const scores = candidates.map(scoreOf);
     return candidates[scores.indexOf(Math.max(...scores))];
@@ -243,14 +300,24 @@ export class Reader {
 
   private agreement(property: TypeScript.Symbol, field: FieldOrigin | undefined): number {
     if (!field) return 0;
-    const isDeclaredThere = property.declarations?.map(locate).some(({ file, line, column }) => file === field.at?.file && line === field.at.line && column === field.at.column);
-    const values = membersOf(this.checker.getTypeOfSymbol(property)).filter(({ flags }) => !(flags & TypeFlags.Undefined));
+    const isDeclaredThere = property.declarations
+      ?.map(locate)
+      .some(
+        ({ file, line, column }) => file === field.at?.file && line === field.at.line && column === field.at.column,
+      );
+    const values = membersOf(this.checker.getTypeOfSymbol(property)).filter(
+      ({ flags }) => !(flags & TypeFlags.Undefined),
+    );
     const origins = field.origins();
     const literals = origins.map(literalIn);
     const isExplained =
       values.length === 0
         ? origins.every(({ written }) => !written)
-        : values.every((value) => (value.isLiteral() ? literals.includes(String(value.value as string)) : origins.some((origin) => (isScalar(origin) ? origin.checked === value : origin.field ?? origin.item))));
+        : values.every((value) =>
+            value.isLiteral()
+              ? literals.includes(String(value.value as string))
+              : origins.some((origin) => (isScalar(origin) ? origin.checked === value : (origin.field ?? origin.item))),
+          );
     return 1 + Number(isDeclaredThere === true) + Number(isExplained);
   }
 
@@ -259,7 +326,13 @@ export class Reader {
     const place: Place = { at: outside.at, around: new Map(outside.around).set(type, () => result) };
     const core = this.structure(type, origin, place);
     const sources = origin ? sourcesOf(origin) : [];
-    const derived = core.kind === 'object' ? derivedFrom(sources, core) : inheriting(sources.flatMap((source) => peel(source).layers), core);
+    const derived =
+      core.kind === 'object'
+        ? derivedFrom(sources, core)
+        : inheriting(
+            sources.flatMap((source) => peel(source).layers),
+            core,
+          );
     const result: Type = this.layered(derived, origin?.layers);
     return result;
   }
@@ -278,16 +351,23 @@ export class Reader {
         const optional = (flags & ElementFlags.Optional) !== 0;
         return { optional, type: item(items[index]!, index, optional) };
       });
-      const rest: Type | undefined = elementFlags.length > fixedLength ? { kind: 'array', element: item(items[fixedLength]!, fixedLength) } : undefined;
+      const rest: Type | undefined =
+        elementFlags.length > fixedLength
+          ? { kind: 'array', element: item(items[fixedLength]!, fixedLength) }
+          : undefined;
       return { kind: 'tuple', elements, rest };
     }
     if (isList(type, checker)) return { kind: 'array', element: item(type.getNumberIndexType()!) };
     if (type.getCallSignatures().length > 0) return opaque('function', at)!;
     const symbol = type.getSymbol();
-    const isGlobal = symbol && symbol.flags & SymbolFlags.Interface && symbol.declarations?.some((each) => this.program.isLibrary(each));
+    const isGlobal =
+      symbol &&
+      symbol.flags & SymbolFlags.Interface &&
+      symbol.declarations?.some((each) => this.program.isLibrary(each));
     if (isGlobal) return opaque(symbol.name, at) ?? notData(symbol.name, at);
     // Of a class, the static fields are data.
-    if (type.getConstructSignatures().length > 0 && !(symbol && symbol.flags & SymbolFlags.Class)) return opaque('function', at)!;
+    if (type.getConstructSignatures().length > 0 && !(symbol && symbol.flags & SymbolFlags.Class))
+      return opaque('function', at)!;
     return this.object(type, origin, place);
   }
 
@@ -295,31 +375,47 @@ export class Reader {
     const { checker } = this;
     const order = origin?.names?.() ?? [];
     const rankOf = ({ name }: TypeScript.Symbol): number => (order.includes(name) ? order.indexOf(name) : order.length);
-    const isData = (property: TypeScript.Symbol): boolean => !property.name.startsWith('__@') && !(property.flags & SymbolFlags.Prototype) && !isBehaviour(property);
+    const isData = (property: TypeScript.Symbol): boolean =>
+      !property.name.startsWith('__@') && !(property.flags & SymbolFlags.Prototype) && !isBehaviour(property);
     const properties = type
       .getProperties()
       .filter(isData)
-      .sort((a, b) => rankOf(a) - rankOf(b) || (a.declarations ?? b.declarations ? 0 : a.name.localeCompare(b.name, 'en')));
+      .sort(
+        (a, b) =>
+          rankOf(a) - rankOf(b) || ((a.declarations ?? b.declarations) ? 0 : a.name.localeCompare(b.name, 'en')),
+      );
     const fields = properties.map((property): [string, Field] => {
-      const declaration = property.declarations?.find((each) => !isOwnFile(each.getSourceFile().fileName) && !this.program.isLibrary(each));
+      const declaration = property.declarations?.find(
+        (each) => !isOwnFile(each.getSourceFile().fileName) && !this.program.isLibrary(each),
+      );
       const found = origin?.field?.(property.name) ?? (declaration && this.tracer.member(declaration));
       const optional = (property.flags & SymbolFlags.Optional) !== 0;
       return [property.name, this.field(() => checker.getTypeOfSymbol(property), optional, found, place)];
     });
     const written = origin?.indexes?.() ?? [];
     const isEnum = ((type.getSymbol()?.flags ?? 0) & SymbolFlags.Enum) !== 0;
-    const infos = isEnum ? [] : checker.getIndexInfosOfType(type).filter(({ keyType }) => !(keyType.flags & TypeFlags.ESSymbolLike));
+    const infos = isEnum
+      ? []
+      : checker.getIndexInfosOfType(type).filter(({ keyType }) => !(keyType.flags & TypeFlags.ESSymbolLike));
     const indexes = infos.map(({ keyType, type: value, declaration }) => {
       const found = written.find(({ key }) => key.checked === keyType) ?? written[0];
       const key = this.read(keyType, () => (found ? [found.key] : []), place);
-      return { key, value: this.field(() => value, true, found?.value ?? (declaration && this.tracer.member(declaration)), place) };
+      return {
+        key,
+        value: this.field(() => value, true, found?.value ?? (declaration && this.tracer.member(declaration)), place),
+      };
     });
     const objectFlags = type.flags & TypeFlags.Object ? (type as TypeScript.ObjectType).objectFlags : 0;
     const closed = (objectFlags & ts.ObjectFlags.Mapped) !== 0 || type.getProperties().length > 0;
     return { kind: 'object', fields: new Map(fields), indexes, closed };
   }
 
-  private field(checked: () => TypeScript.Type, optional: boolean, origin: FieldOrigin | undefined, outside: Place): Field {
+  private field(
+    checked: () => TypeScript.Type,
+    optional: boolean,
+    origin: FieldOrigin | undefined,
+    outside: Place,
+  ): Field {
     const at = origin?.at ?? outside.at;
     const type = types.lazy(at, () => {
       const value = this.read(checked(), () => origin?.origins() ?? [], { ...outside, at }, optional);
@@ -334,7 +430,9 @@ export class Reader {
     if (docs.length === 0 || alternativesOf(type).length === 0) return type;
     const isSameSort = sortsOf(original.origins()) === sortsOf(this.tracer.pairing.originsOf(type));
     return docs.reduce((inner, doc) => {
-      const kept = isSameSort ? doc : { ...doc, keywords: {}, keywordAt: {}, values: [], fits: [], nullable: undefined };
+      const kept = isSameSort
+        ? doc
+        : { ...doc, keywords: {}, keywordAt: {}, values: [], fits: [], nullable: undefined };
       return types.annotated({ doc: kept, narrowed: true }, inner);
     }, type);
   }

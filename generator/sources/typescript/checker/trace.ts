@@ -10,12 +10,22 @@ import type { Context } from '../types/scope.js';
 import { deferred, literal, union, type Annotation } from '../types/type.js';
 import { traceConditional } from './conditional.js';
 import { traceMapped } from './mapped.js';
-import { isKeyof, isOpen, referenceNameOf, typeParametersOf } from './needs.js';
-import { attempt, inheritedDocsOf, literalIn, NOTHING_KNOWN, once, Pairing, sourcesOf, type FieldOrigin, type Origin, type Origins } from './origin.js';
+import { isKeyof, isOpen, referenceNameOf, typeParametersOf } from '../types/needs.js';
+import {
+  attempt,
+  inheritedDocsOf,
+  literalIn,
+  NOTHING_KNOWN,
+  once,
+  Pairing,
+  sourcesOf,
+  type Bindings,
+  type Tracing,
+  type FieldOrigin,
+  type Origin,
+  type Origins,
+} from './origin.js';
 import type { FullProgram } from './program.js';
-
-/** The origins of each type parameter in sight. */
-export type Bindings = ReadonlyMap<string, Origins>;
 
 type Node = TypeScript.Node;
 type Shape = TypeScript.InterfaceDeclaration | TypeScript.ClassLikeDeclaration | TypeScript.TypeLiteralNode;
@@ -28,7 +38,7 @@ function isShape(node: Node): node is Shape {
   return ts.isInterfaceDeclaration(node) || ts.isClassLike(node);
 }
 
-export class Tracer {
+export class Tracer implements Tracing {
   readonly checker: TypeScript.TypeChecker;
   readonly pairing: Pairing;
   /** Taken since the reader last asked. */
@@ -52,10 +62,16 @@ export class Tracer {
       this.steps += origins.length;
       return this.steps > MAX_TRACE_STEPS ? NOTHING_KNOWN : origins;
     }
-    const written = (): Origin[] => this.pairing.originsOf(this.context.evaluate(node, new Map()), this.checker.getTypeFromTypeNode(node));
+    const written = (): Origin[] =>
+      this.pairing.originsOf(this.context.evaluate(node, new Map()), this.checker.getTypeFromTypeNode(node));
     if (!this.closed.has(node)) {
-      const calls = ts.isTypeQueryNode(node) ? this.callsOf(node) : ts.isFunctionTypeNode(node) && this.signature(node, NONE);
-      this.closed.set(node, attempt(written).map((origin) => ({ ...origin, ...calls })));
+      const calls = ts.isTypeQueryNode(node)
+        ? this.callsOf(node)
+        : ts.isFunctionTypeNode(node) && this.signature(node, NONE);
+      this.closed.set(
+        node,
+        attempt(written).map((origin) => ({ ...origin, ...calls })),
+      );
     }
     return this.closed.get(node)!;
   }
@@ -97,7 +113,10 @@ export class Tracer {
   keysOf(operand: Origin[]): Origin[] {
     return operand.flatMap(({ names, indexes, unsure }) => {
       if (!names) return NOTHING_KNOWN;
-      const keys = [...names().flatMap((name) => this.pairing.originsOf(literal(name))), ...indexes!().map(({ key }) => key)];
+      const keys = [
+        ...names().flatMap((name) => this.pairing.originsOf(literal(name))),
+        ...indexes!().map(({ key }) => key),
+      ];
       return keys.map((key) => ({ ...key, unsure: unsure || operand.length > 1 }));
     });
   }
@@ -111,7 +130,8 @@ export class Tracer {
         const declaration = each as TypeScript.NamedDeclaration;
         const isField = !ts.isParameter(each) || ts.isParameterPropertyDeclaration(each, member);
         const isStatic = ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.Static;
-        if (isField && !isStatic && declaration.name && 'text' in declaration.name) members.set(declaration.name.text, each);
+        if (isField && !isStatic && declaration.name && 'text' in declaration.name)
+          members.set(declaration.name.text, each);
       }
     }
     const bases = declarations
@@ -127,7 +147,9 @@ export class Tracer {
     const indexes = (): ReturnType<NonNullable<Origin['indexes']>> =>
       declarations
         .flatMap((each) => ([...each.members] as Node[]).filter(ts.isIndexSignatureDeclaration))
-        .flatMap((index) => this.trace(index.parameters[0]?.type, bindings).map((key) => ({ key, value: this.member(index, bindings) })))
+        .flatMap((index) =>
+          this.trace(index.parameters[0]?.type, bindings).map((key) => ({ key, value: this.member(index, bindings) })),
+        )
         .concat(bases.flatMap((base) => base.indexes?.() ?? []));
     const names = (): string[] => [...new Set([...bases.flatMap((base) => base.names?.() ?? []), ...members.keys()])];
     const self: Origin[] = [{ sources: bases.flatMap(sourcesOf), names, field, indexes }];
@@ -141,7 +163,8 @@ export class Tracer {
     if (ts.isMappedTypeNode(node)) return traceMapped(node, bindings, this);
     if (ts.isIndexedAccessTypeNode(node)) return this.access(node, bindings);
     if (ts.isUnionTypeNode(node)) return node.types.flatMap(trace);
-    if (ts.isIntersectionTypeNode(node)) return node.types.map(trace).reduce((a, b) => this.pairing.both(a, b, locate(node)));
+    if (ts.isIntersectionTypeNode(node))
+      return node.types.map(trace).reduce((a, b) => this.pairing.both(a, b, locate(node)));
     if (ts.isTypeLiteralNode(node)) return this.shape([node], bindings);
     if (ts.isArrayTypeNode(node)) return [{ item: once(() => trace(node.elementType)) }];
     if (ts.isTupleTypeNode(node)) return [this.tuple(node.elements, bindings)];
@@ -175,13 +198,18 @@ export class Tracer {
   private tuple(elements: readonly Node[], bindings: Bindings): Origin {
     const slots = once(() =>
       elements.flatMap((element): { origins: Origins; lists?: Origins }[] => {
-        const isWrapped = [ts.isRestTypeNode, ts.isOptionalTypeNode, ts.isNamedTupleMember, ts.isParameter].some((is) => is(element));
+        const isWrapped = [ts.isRestTypeNode, ts.isOptionalTypeNode, ts.isNamedTupleMember, ts.isParameter].some((is) =>
+          is(element),
+        );
         const { type, dotDotDotToken } = element as TypeScript.NamedTupleMember;
         const origins = once(() => this.trace(isWrapped ? type : (element as TypeScript.TypeNode), bindings));
         if (!ts.isRestTypeNode(element) && !dotDotDotToken) return [{ origins }];
         const [{ item, length, isOpenEnded } = {}, other] = origins();
-        if (item && length !== undefined && !isOpenEnded && !other) return Array.from({ length }, (_, index) => ({ origins: () => item(index) }));
-        return [{ lists: origins, origins: () => origins().flatMap((list) => (list.capture ? [] : (list.item?.() ?? {}))) }];
+        if (item && length !== undefined && !isOpenEnded && !other)
+          return Array.from({ length }, (_, index) => ({ origins: () => item(index) }));
+        return [
+          { lists: origins, origins: () => origins().flatMap((list) => (list.capture ? [] : (list.item?.() ?? {}))) },
+        ];
       }),
     );
     const item = (position?: number): Origin[] => {
@@ -194,7 +222,12 @@ export class Tracer {
       const position = slots().findIndex(({ lists }) => lists);
       return position < 0 ? undefined : { position, origins: slots()[position]!.lists!() };
     };
-    return { length: slots().filter(({ lists }) => !lists).length, isOpenEnded: slots().some(({ lists }) => lists), item, tail };
+    return {
+      length: slots().filter(({ lists }) => !lists).length,
+      isOpenEnded: slots().some(({ lists }) => lists),
+      item,
+      tail,
+    };
   }
 
   private access(node: TypeScript.IndexedAccessTypeNode, bindings: Bindings): Origin[] {
@@ -203,7 +236,8 @@ export class Tracer {
       keys.flatMap((key) => {
         const name = literalIn(key);
         const found = this.valuesAt(object, name, key);
-        if (!found && name !== undefined && object.names) return [{ fault: missingField(name, object.names(), locate(node)) }];
+        if (!found && name !== undefined && object.names)
+          return [{ fault: missingField(name, object.names(), locate(node)) }];
         const unsure = object.unsure || key.unsure || !key.written;
         return (found ?? [{ fault: object.fault }]).map((origin) => (unsure ? { ...origin, unsure } : origin));
       }),
@@ -211,7 +245,8 @@ export class Tracer {
   }
 
   private valuesAt(object: Origin, name: string | undefined, key: Origin): Origin[] | undefined {
-    if (object.item) return name === undefined ? object.item() : /^\d+$/.test(name) ? object.item(Number(name)) : undefined;
+    if (object.item)
+      return name === undefined ? object.item() : /^\d+$/.test(name) ? object.item(Number(name)) : undefined;
     if (!object.field) return undefined;
     const names = name !== undefined ? [name] : key.written ? [] : object.names!();
     const named = names.flatMap((each) => object.field!(each) ?? []);
@@ -236,9 +271,11 @@ export class Tracer {
     if (this.program.isLibrary(first) && symbol.name === 'Awaited' && given[0]) {
       return given[0]().flatMap((origin) => origin.awaited?.() ?? origin);
     }
-    if (ts.isTypeAliasDeclaration(first) && first.type.kind === ts.SyntaxKind.IntrinsicKeyword) return this.evaluated(node, outer);
+    if (ts.isTypeAliasDeclaration(first) && first.type.kind === ts.SyntaxKind.IntrinsicKeyword)
+      return this.evaluated(node, outer);
     const depth = this.entered.filter((each) => each === symbol).length;
-    const isBlind = (): boolean => given.every((origins) => origins().every((origin) => !origin.written && !origin.field && !origin.item));
+    const isBlind = (): boolean =>
+      given.every((origins) => origins().every((origin) => !origin.written && !origin.field && !origin.item));
     if (depth > MAX_UNROLLING || (depth > 0 && isBlind())) return NOTHING_KNOWN;
 
     const bindings = new Map<string, Origins>();
@@ -248,7 +285,9 @@ export class Tracer {
     }
     this.entered.push(symbol);
     try {
-      const origins = ts.isTypeAliasDeclaration(first) ? this.trace(first.type, bindings) : this.shape(declarations.filter(isShape), bindings);
+      const origins = ts.isTypeAliasDeclaration(first)
+        ? this.trace(first.type, bindings)
+        : this.shape(declarations.filter(isShape), bindings);
       const layer = isLayer ? this.layerOf(first, symbol.name, given) : undefined;
       return layer ? origins.map((origin) => ({ ...origin, layers: [layer, ...(origin.layers ?? [])] })) : origins;
     } finally {
@@ -260,7 +299,9 @@ export class Tracer {
     if (this.program.isLibrary(declaration)) return undefined;
     const doc = docOfType(declaration);
     if (isDependency(declaration.getSourceFile().fileName)) return doc && { doc };
-    const wholes = given.map((origins) => union(origins().flatMap(({ home, written }) => (written && home?.whole) ?? [])));
+    const wholes = given.map((origins) =>
+      union(origins().flatMap(({ home, written }) => (written && home?.whole) ?? [])),
+    );
     return { doc, name: wholes.some(({ kind }) => kind === 'union') ? undefined : nameOfInstance(name, wholes) };
   }
 }

@@ -114,7 +114,9 @@ export class Converter {
       case 'object':
         return this.visiting(type, type, place, () => this.object(type, place));
       case 'union': {
-        const members = type.members.filter((member) => !isAbsent(member) && !isSymbol(member)).map((each) => this.convert(each, place));
+        const members = type.members
+          .filter((member) => !isAbsent(member) && !isSymbol(member))
+          .map((each) => this.convert(each, place));
         return members.length > 1 ? unionOf(members) : (members[0] ?? this.convert(NEVER, place));
       }
       case 'opaque':
@@ -136,7 +138,8 @@ export class Converter {
 
   private annotate(schema: SourceSchema, annotation: Annotation, { allowed, own }: Place): SourceSchema {
     const result = annotate(schema, annotation, (diagnostic) => {
-      if (diagnostic.severity === 'error' || !allowed.includes(diagnostic.code)) this.diagnostics.add(seenFrom(own, diagnostic));
+      if (diagnostic.severity === 'error' || !allowed.includes(diagnostic.code))
+        this.diagnostics.add(seenFrom(own, diagnostic));
     });
     return placedAt(own, result);
   }

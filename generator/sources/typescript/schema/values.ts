@@ -32,14 +32,19 @@ function plainValueOf(argument: string, schema: SourceSchema): JsonValue | undef
 }
 
 /** JSON where the type takes such a value; otherwise text, letter for letter. */
-export function valueOf(tag: Tag, schema: SourceSchema, report: (diagnostic: Diagnostic) => void): JsonValue | undefined {
+export function valueOf(
+  tag: Tag,
+  schema: SourceSchema,
+  report: (diagnostic: Diagnostic) => void,
+): JsonValue | undefined {
   const argument = tag.argument.replace(/^```\w*\n([^]*)\n\s*```$/, '$1').trim();
   if (isDependency(tag.at.file)) return plainValueOf(argument, schema);
   if (tag.name === 'default' && !schema.enum?.includes(argument)) {
     if (/^`?undefined`?$/.test(argument)) return undefined;
     if (parseJson(argument) === undefined && CODE_OR_PROSE.some((pattern) => pattern.test(argument))) {
       const message = `@default ${argument} is code or prose, and the server would store it as text`;
-      const hint = 'Say it in the description or with @defaultValue. If this very text is meant, write it as a JSON string.';
+      const hint =
+        'Say it in the description or with @defaultValue. If this very text is meant, write it as a JSON string.';
       report(error('invalid-tag', tag.at, message, hint));
       return undefined;
     }
@@ -50,7 +55,8 @@ export function valueOf(tag: Tag, schema: SourceSchema, report: (diagnostic: Dia
   const value = parseJson(argument);
   const isFractionalQuantity =
     typeof value === 'number' && !Number.isInteger(value) && schema.type?.includes('integer');
-  if (value !== undefined && ((takes(schema, sortOf(value)) && !isFractionalQuantity) || !takes(schema, 'string'))) return value;
+  if (value !== undefined && ((takes(schema, sortOf(value)) && !isFractionalQuantity) || !takes(schema, 'string')))
+    return value;
   if (takes(schema, 'string') && (sorts || !/^[[{]/.test(argument))) {
     if (/^(['"]).*\1$/.test(argument)) {
       const message = `the quotes in @${tag.name} ${argument} are part of the value`;
@@ -63,4 +69,3 @@ export function valueOf(tag: Tag, schema: SourceSchema, report: (diagnostic: Dia
   else report(error('invalid-tag', tag.at, `@${tag.name} ${argument} is not a value of this type`, hint));
   return undefined;
 }
-

@@ -3,7 +3,7 @@ import type TypeScript from 'typescript';
 import { getOwn } from '../../../../lib/core/json.js';
 import type { SourceLocation } from '../../../model/diagnostic.js';
 import { NOTES } from '../../../model/schema.js';
-import { COMPUTED_GLOBALS, someNode, typeParametersOf } from '../checker/needs.js';
+import { COMPUTED_GLOBALS, someNode, typeParametersOf } from './needs.js';
 import { docOfType } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { ownSchemaOf } from '../own-modules.js';
@@ -187,6 +187,10 @@ export class Declarations {
     if (typeof value === 'string' || Number.isFinite(value)) return literal(value!);
     // To tsc, a member that is computed when the program runs is any number.
     if (value === undefined) return NUMBER;
-    throw invalidType(locate(member), `the value of ${member.name.getText()} is not a finite number`, 'Give it a literal.');
+    throw invalidType(
+      locate(member),
+      `the value of ${member.name.getText()} is not a finite number`,
+      'Give it a literal.',
+    );
   }
 }

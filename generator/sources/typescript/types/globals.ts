@@ -47,7 +47,9 @@ export function derivedFrom(sources: Type[], result: ObjectType): Type {
   const layers = peeled.flatMap(({ core, layers }) => {
     const fields = core.kind === 'object' ? [...core.fields] : [];
     const lost = fields.filter(([name]) => !result.fields.has(name)).map(([name]) => name);
-    const loosened = fields.filter(([name, { optional }]) => !optional && result.fields.get(name)?.optional).map(([name]) => name);
+    const loosened = fields
+      .filter(([name, { optional }]) => !optional && result.fields.get(name)?.optional)
+      .map(([name]) => name);
     return layers.map((layer) => ({
       ...layer,
       loosened: [...(layer.loosened ?? []), ...loosened],
@@ -82,7 +84,10 @@ const indexedTypes = new WeakMap<Field, Type>();
 /** The type `T['field']`, which has the field's limits and description. */
 export function indexedTypeOf(field: Field): Type {
   if (!indexedTypes.has(field)) {
-    indexedTypes.set(field, field.docs.reduce((inner, doc) => annotated({ doc, origin: 'indexed' }, inner), field.type()));
+    indexedTypes.set(
+      field,
+      field.docs.reduce((inner, doc) => annotated({ doc, origin: 'indexed' }, inner), field.type()),
+    );
   }
   return indexedTypes.get(field)!;
 }
@@ -94,7 +99,8 @@ function sharedField(source: Type, key: Type, at: SourceLocation): Field {
     const object = operandOf(member);
     if (object.kind !== 'object') throw invalidType(at, 'only an object has fields to pick', 'Name an object type.');
     const field = fieldFor(object, key);
-    if (!field) throw missingField(core.kind === 'literal' ? String(core.value) : 'for every key', [...object.fields.keys()], at);
+    if (!field)
+      throw missingField(core.kind === 'literal' ? String(core.value) : 'for every key', [...object.fields.keys()], at);
     return field;
   });
   if (fields.length === 1) return fields[0]!;
@@ -111,14 +117,19 @@ function pick(source: Type, keys: Type, at: SourceLocation): Type {
 /** Keeps the keys that all arms have. As in tsc, an index signature swallows the names that it covers. */
 function omit(source: Type, omitted: Type, at: SourceLocation): Type {
   const arms = alternativesOf(source).map(operandOf);
-  const keys = arms.flatMap((arm) => (arm.kind === 'object' ? [...[...arm.fields.keys()].map(literal), ...arm.indexes.map(({ key }) => key)] : []));
+  const keys = arms.flatMap((arm) =>
+    arm.kind === 'object' ? [...[...arm.fields.keys()].map(literal), ...arm.indexes.map(({ key }) => key)] : [],
+  );
   if (keys.length === 0 && !arms.every((arm) => arm.kind === 'object' || arm === UNKNOWN || arm === OBJECT)) {
     throw invalidType(at, 'only an object has fields to omit', 'Name an object type.');
   }
   const shared = keys.filter((key) => arms.every((arm) => arm.kind === 'object' && fieldFor(arm, key)));
-  const gone = alternativesOf(omitted).map(coreOf).map((key) => (key.kind === 'literal' ? literal(String(key.value)) : key));
+  const gone = alternativesOf(omitted)
+    .map(coreOf)
+    .map((key) => (key.kind === 'literal' ? literal(String(key.value)) : key));
   const wider = [...gone, ...shared.map(coreOf).filter(({ kind }) => kind !== 'literal')];
-  const isKept = (key: Type): boolean => !(key.kind === 'literal' ? wider : gone).some((other) => covers(other, coreOf(key)));
+  const isKept = (key: Type): boolean =>
+    !(key.kind === 'literal' ? wider : gone).some((other) => covers(other, coreOf(key)));
   return pick(source, union(shared.filter(isKept)), at);
 }
 
@@ -136,7 +147,11 @@ function changingCase(change: (text: string) => string, pattern: string): Utilit
       const core = coreOf(member);
       if (core.kind === 'literal' && typeof core.value === 'string') return literal(change(core.value));
       if (core === STRING) return inheriting(peel(member).layers, { ...STRING, schema: { type: 'string', pattern } });
-      throw invalidType(at, 'only the case of literals and of `string` can be changed', 'Write `string` with a @pattern.');
+      throw invalidType(
+        at,
+        'only the case of literals and of `string` can be changed',
+        'Write `string` with a @pattern.',
+      );
     });
   return { arity: 1, apply };
 }

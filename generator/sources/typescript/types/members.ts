@@ -7,15 +7,7 @@ import { addMember, opaque } from './globals.js';
 import { mergeObjects, operandOf } from './operators.js';
 import type { Context, Scope } from './scope.js';
 import { alternativesOf, inheriting, peel } from './structure.js';
-import {
-  invalidType,
-  lazy,
-  OBJECT,
-  type Annotation,
-  type Field,
-  type ObjectType,
-  type Type,
-} from './type.js';
+import { invalidType, lazy, OBJECT, type Annotation, type Field, type ObjectType, type Type } from './type.js';
 
 function typeOfMember(member: TypeScript.TypeElement, name: string, scope: Scope, context: Context): Type {
   const at = locate(member);

@@ -5,7 +5,7 @@ import { error } from '../../../model/diagnostic.js';
 import { WELL_KNOWN } from '../../../model/well-known.js';
 import { locate, ts } from '../compiler.js';
 import { hintForMissingModule } from '../own-modules.js';
-import { COMPUTED_GLOBALS } from '../checker/needs.js';
+import { COMPUTED_GLOBALS } from './needs.js';
 import { UTILITIES } from './globals.js';
 import { TypeFault } from './type.js';
 

@@ -29,13 +29,16 @@ export function covers(wide: CoreType, narrow: CoreType): boolean {
     return wide.name === (narrow.kind === 'template' ? 'string' : narrow.kind === 'primitive' && narrow.name);
   }
   if (narrow.kind !== 'literal') return false;
-  if (wide.kind === 'template') return typeof narrow.value === 'string' && new RegExp(patternOf(wide)).test(narrow.value);
+  if (wide.kind === 'template')
+    return typeof narrow.value === 'string' && new RegExp(patternOf(wide)).test(narrow.value);
   return wide.kind === 'literal' && wide.value === narrow.value;
 }
 
 function intersectLists(a: CoreType, b: CoreType, at: SourceLocation): Type {
   if (a.kind === 'array' && b.kind === 'array') return { kind: 'array', element: intersect(a.element, b.element, at) };
-  const [left, right] = [a, b].map((list): TupleType => (list.kind === 'tuple' ? list : { kind: 'tuple', elements: [], rest: list })) as [TupleType, TupleType];
+  const [left, right] = [a, b].map((list): TupleType =>
+    list.kind === 'tuple' ? list : { kind: 'tuple', elements: [], rest: list },
+  ) as [TupleType, TupleType];
   const elements: TupleType['elements'] = [];
   for (let index = 0; index < Math.max(left.elements.length, right.elements.length); index++) {
     const pair = [left, right].map(({ elements, rest }) => {
@@ -133,7 +136,11 @@ export function operandOf(type: Type): CoreType {
 }
 
 export function missingField(name: string, names: string[], at: SourceLocation): TypeFault {
-  return invalidType(at, `the type has no field ${name}`, didYouMean(name, names) ?? `Its fields are: ${names.join(', ')}.`);
+  return invalidType(
+    at,
+    `the type has no field ${name}`,
+    didYouMean(name, names) ?? `Its fields are: ${names.join(', ')}.`,
+  );
 }
 
 /** The field, or else the index signature, that `key` names. */

@@ -1,24 +1,24 @@
 // Evaluates a type expression: by its syntax where it is plain, and with the checker where it is computed.
 import type TypeScript from 'typescript';
-import { decodedInteger } from '../../../../lib/core/json.js';
-import { LimitExceeded } from '../../../../lib/core/limit.js';
-import { isOpen, Needs, referenceNameOf, someNode } from '../checker/needs.js';
-import { FullProgram } from '../checker/program.js';
-import { Reader } from '../checker/read.js';
-import { inlineDocOf } from '../comments.js';
-import { locate, ts } from '../compiler.js';
-import { MAX_TYPE_STEPS } from '../limits.js';
-import type { Project } from '../project.js';
-import { Declarations } from './declarations.js';
-import { opaque } from './globals.js';
-import { objectOf } from './members.js';
-import { resolveName, unresolvedName, type Name } from './names.js';
-import { intersect } from './operators.js';
-import type { Context, Scope } from './scope.js';
-import { coreOf } from './structure.js';
-import { template } from './template.js';
-import * as types from './type.js';
-import type { TupleType, Type } from './type.js';
+import { decodedInteger } from '../../../lib/core/json.js';
+import { LimitExceeded } from '../../../lib/core/limit.js';
+import { isOpen, Needs, referenceNameOf, someNode } from './types/needs.js';
+import { FullProgram } from './checker/program.js';
+import { Reader } from './checker/read.js';
+import { inlineDocOf } from './comments.js';
+import { locate, ts } from './compiler.js';
+import { MAX_TYPE_STEPS } from './limits.js';
+import type { Project } from './project.js';
+import { Declarations } from './types/declarations.js';
+import { opaque } from './types/globals.js';
+import { objectOf } from './types/members.js';
+import { resolveName, unresolvedName, type Name } from './types/names.js';
+import { intersect } from './types/operators.js';
+import type { Context, Scope } from './types/scope.js';
+import { coreOf } from './types/structure.js';
+import { template } from './types/template.js';
+import * as types from './types/type.js';
+import type { TupleType, Type } from './types/type.js';
 
 const { SyntaxKind } = ts;
 
@@ -105,7 +105,9 @@ export class Evaluator implements Context {
     if (!symbol) return reader.expression(node);
     const { typeArguments = [] } = node as TypeScript.NodeWithTypeArguments;
     // The arguments only give the instance its name.
-    const named = typeArguments.map((each) => (referenceNameOf(each) || KEYWORDS.has(each.kind) ? this.nameable(each) : types.literal('')));
+    const named = typeArguments.map((each) =>
+      referenceNameOf(each) || KEYWORDS.has(each.kind) ? this.nameable(each) : types.literal(''),
+    );
     return this.declarations.computed(symbol, named, name, () => reader.expression(node));
   }
 
@@ -122,7 +124,8 @@ export class Evaluator implements Context {
   private checkNames(node: TypeScript.TypeNode, program: FullProgram): void {
     someNode(node, (each) => {
       const name = ts.isTypeQueryNode(each) ? each.exprName : referenceNameOf(each);
-      if (!name || program.symbolOf(name) || resolveName(name, this.checker) || opaque(name.getText(), locate(name))) return false;
+      if (!name || program.symbolOf(name) || resolveName(name, this.checker) || opaque(name.getText(), locate(name)))
+        return false;
       throw unresolvedName(name, this.checker);
     });
   }
