@@ -13,6 +13,19 @@ export interface KeyPair {
   key: string;
 }
 
+/** Where a server gets its certificates. */
+export interface CertificateSource {
+  /** Without one, no client can connect until `follow` gives one. */
+  first?: KeyPair;
+  /** Calls `use` with each new pair. Gives a way to stop. */
+  follow(use: (pair: KeyPair) => void): () => void;
+}
+
+export async function folderSource(folder: string, log: Logger): Promise<CertificateSource> {
+  const first = await loadCertificate(folder);
+  return { first, follow: (use) => followCertificate(folder, first, use, log) };
+}
+
 const readPair = async (folder: string): Promise<KeyPair> => ({
   cert: await readFile(path.join(folder, 'tls.crt'), 'utf8'),
   key: await readFile(path.join(folder, 'tls.key'), 'utf8'),

@@ -2,9 +2,10 @@
 import { once } from 'node:events';
 import https from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createLogger, type Logger } from '../log.js';
 import { admissionRoute } from './admission.js';
-import { followCertificate, loadCertificate } from './certificate-files.js';
+import { folderSource, type CertificateSource } from './certificate-files.js';
 import { admissionPath, conversionPath, DEFAULT_WEBHOOK_PORT } from './configuration.js';
 import { conversionRoute } from './conversion.js';
 import type { Conversion, Webhook } from './define.js';
@@ -24,6 +25,8 @@ export interface WebhookServerOptions {
   port?: number | undefined;
   /** Default: every address. */
   host?: string | undefined;
+  /** How long `close()` goes on serving first, so that a Service can stop sending requests here. Default: 0. */
+  drainMs?: number | undefined;
   log?: Logger | undefined;
   /** Called after each request to a webhook's path, for metrics. */
   onRequest?: ((path: string, status: number, seconds: number) => void) | undefined;
@@ -32,27 +35,45 @@ export interface WebhookServerOptions {
 /** A listening HTTPS server. It keeps the process running until `close()`. */
 export interface WebhookServer {
   readonly port: number;
-  /** Stops listening, and resolves once the requests under way are answered. */
+  /** After `drainMs`, stops listening, and resolves once the requests under way are answered. */
   close(): Promise<void>;
 }
 
+/** A server as its manager sees it. */
+export interface ManagedWebhookServer extends WebhookServer {
+  hasCertificate(): boolean;
+  /** Starts the time of `drainMs` early, so that it passes while other work ends. */
+  drain(): Promise<void>;
+}
+
 export async function startWebhookServer(options: WebhookServerOptions): Promise<WebhookServer> {
-  const { webhooks, certDir, port = DEFAULT_WEBHOOK_PORT, host, onRequest } = options;
   const log = options.log ?? (await createLogger());
+  return serveWebhooks(await folderSource(options.certDir, log), options, log);
+}
+
+export async function serveWebhooks(
+  certificates: CertificateSource,
+  options: Omit<WebhookServerOptions, 'certDir' | 'log'>,
+  log: Logger,
+): Promise<ManagedWebhookServer> {
+  const { webhooks, port = DEFAULT_WEBHOOK_PORT, host, drainMs = 0, onRequest } = options;
   const routes = routesOf(webhooks);
-  const certificate = await loadCertificate(certDir);
+  let hasCertificate = certificates.first !== undefined;
+  let drained: Promise<void> | undefined;
+  const drain = (): Promise<void> => (drained ??= sleep(drainMs));
 
   const sockets = new Set<Socket>();
   let underWay = 0;
   const dropConnectionsIfDrained = (): void => {
     if (!server.listening && underWay === 0) for (const socket of sockets) socket.destroy();
   };
-  const settings = { ...certificate, keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: RECEIVE_DEADLINE_MS };
+  const settings = { ...certificates.first, keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: RECEIVE_DEADLINE_MS };
   const server = https.createServer(settings, (request, response) => {
     const [path = ''] = (request.url ?? '').split('?');
     const started = performance.now();
     underWay++;
-    if (!server.listening) response.setHeader('connection', 'close');
+    // The API server keeps a connection to this Pod even after the Service has dropped it.
+    if (drained) response.setHeader('connection', 'close');
     response.once('close', () => {
       underWay--;
       if (routes.has(path)) onRequest?.(path, response.statusCode, (performance.now() - started) / 1000);
@@ -68,13 +89,20 @@ export async function startWebhookServer(options: WebhookServerOptions): Promise
     throw new Error(`The webhook server cannot listen on port ${port}: ${causeOf(cause)}`, { cause });
   }
   server.on('error', (error) => log.error('The webhook server could not accept a connection', { error }));
-  const stopFollowing = followCertificate(certDir, certificate, (pair) => server.setSecureContext(pair), log);
+  const stopFollowing = certificates.follow((pair) => {
+    server.setSecureContext(pair);
+    hasCertificate = true;
+  });
   const address = server.address() as AddressInfo;
   log.info('Serving webhooks', { port: address.port, paths: [...routes.keys()] });
 
   return {
     port: address.port,
+    hasCertificate: () => hasCertificate,
+    drain,
     async close(): Promise<void> {
+      if (drainMs > 0) await drain();
+      else void drain();
       stopFollowing();
       const closed = new Promise((resolve) => server.close(resolve));
       dropConnectionsIfDrained();
