@@ -15,13 +15,16 @@ export const OUTPUT_KINDS = [
 ] as const;
 export type OutputKind = (typeof OUTPUT_KINDS)[number];
 
+/** Off unless the config turns them on. Both need an operator. */
+export const PACKAGED_OUTPUTS = ['chart', 'installer'] as const;
+
 /** `crdgen.config.yaml` with its defaults filled in. Paths are absolute. */
 export interface Config {
   /** The folder that holds the config file, or else the working folder. */
   root: string;
   sources: string[];
   out: string;
-  outputs: Record<OutputKind, boolean>;
+  outputs: Record<OutputKind, boolean> & Partial<Record<(typeof PACKAGED_OUTPUTS)[number], boolean>>;
   /** The oldest server that the CRDs must install on, such as `1.30`. */
   kubernetesVersion: string;
   /** Cuts every description in our CRDs to this many characters; 0 drops them. */

@@ -3,6 +3,9 @@ import type { AdmissionSettings } from '../../lib/runtime/webhook/define.js';
 export const WEBHOOK_TYPES = ['validating', 'mutating', 'conversion'] as const;
 export type WebhookType = (typeof WEBHOOK_TYPES)[number];
 
+export const CERTIFICATE_KINDS = ['cert-manager', 'self-managed'] as const;
+export const PULL_POLICIES = ['Always', 'IfNotPresent', 'Never'] as const;
+
 export type WebhookConfig = Partial<Record<WebhookType, boolean>> & AdmissionSettings;
 
 /** A rule of a Role, as Kubernetes spells it. */
@@ -20,6 +23,9 @@ export interface OperatorConfig {
   /** What `add` appends to a group that has no dot. */
   domain?: string;
   image?: string;
+  imagePullPolicy?: (typeof PULL_POLICIES)[number];
+  /** Who issues the certificate for webhooks. By default, cert-manager. */
+  certificates?: (typeof CERTIFICATE_KINDS)[number];
   namespace?: string;
   replicas?: number;
   /** Without them, the whole cluster. */
@@ -49,6 +55,8 @@ export const operatorConfigSchema = {
     name: { type: 'string', maxLength: MAX_OPERATOR_NAME_LENGTH, pattern: OPERATOR_NAME },
     domain: { type: 'string', pattern: DOMAIN },
     image: { type: 'string', pattern: '^[A-Za-z0-9][-A-Za-z0-9._/:@]*$' },
+    imagePullPolicy: { enum: PULL_POLICIES },
+    certificates: { enum: CERTIFICATE_KINDS },
     namespace,
     replicas: { type: 'integer', minimum: 0, maximum: 1000 },
     watchNamespaces: listOf(namespace),

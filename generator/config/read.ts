@@ -4,7 +4,7 @@ import { didYouMean } from '../../lib/core/suggest.js';
 import { readDocuments, type Document } from '../files/documents.js';
 import { shapeCheck, type Misfit } from '../files/shape.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
-import { OUTPUT_KINDS, type ConfigFile } from './config.js';
+import { OUTPUT_KINDS, PACKAGED_OUTPUTS, type ConfigFile } from './config.js';
 import { diffConfigSchema } from './diff.js';
 import { operatorConfigSchema } from './operator.js';
 
@@ -19,7 +19,7 @@ export const configSchema = {
     outputs: {
       type: 'object',
       additionalProperties: false,
-      properties: Object.fromEntries(OUTPUT_KINDS.map((kind) => [kind, { type: 'boolean' }])),
+      properties: Object.fromEntries([...OUTPUT_KINDS, ...PACKAGED_OUTPUTS].map((kind) => [kind, { type: 'boolean' }])),
     },
     kubernetesVersion: { enum: KUBERNETES_VERSIONS },
     maxDescriptionLength: { type: 'integer', minimum: 0 },
@@ -41,6 +41,12 @@ export function readConfigFile(file: string): ConfigFile {
   const settings = normalized(document.value);
   const faults = check(settings).map((misfit) => describe(misfit, document));
   if (faults.length > 0) throw new UsageError(...faults);
+  const { outputs, operator } = settings as ConfigFile;
+  const packaged = PACKAGED_OUTPUTS.find((kind) => outputs?.[kind]);
+  if (packaged && !operator?.name) {
+    const at = document.locate(['outputs', packaged], 'key');
+    throw new UsageError(error('invalid-config', at, `outputs.${packaged} needs an operator`, 'Set operator.name.'));
+  }
   return settings as ConfigFile;
 }
 

@@ -23,12 +23,16 @@ function fileNameOf({ crd }: Api): string {
 }
 
 export function emitCrd(api: Api): OutputFile {
+  return { path: `crds/${fileNameOf(api)}`, text: generatedYaml(crdManifest(api)) };
+}
+
+export function crdManifest(api: Api): object {
   const { spec } = api.crd;
   const versions = spec.versions.map((version) => ({
     ...version,
     schema: { openAPIV3Schema: tidied(version.schema.openAPIV3Schema) },
   }));
-  return { path: `crds/${fileNameOf(api)}`, text: generatedYaml({ ...api.crd, spec: { ...spec, versions } }) };
+  return { ...api.crd, spec: { ...spec, versions } };
 }
 
 export function emitCrdKustomization(apis: readonly Api[]): OutputFile {

@@ -30,7 +30,7 @@ export function emitRbac(apis: readonly Api[], controllers: readonly DeclaredCon
 }
 
 /** Bound to nobody, and not aggregated: installing a CRD gives no one new rights. */
-function userRoles({ spec: { group, names, versions } }: CustomResourceDefinition): object[] {
+export function userRoles({ spec: { group, names, versions } }: CustomResourceDefinition): object[] {
   const subresources = (['status', 'scale'] as const).filter((name) =>
     versions.some((version) => version.subresources?.[name]),
   );

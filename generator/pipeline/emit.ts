@@ -40,6 +40,10 @@ export async function emitAll(
   if (outputs.webhooks && outputs.clients) parts.push(emitWebhooks(apis, config, links));
   if (outputs.rbac) parts.push(emitRbac(apis, controllers, config));
   if (outputs.deploy) parts.push(emitDeploy(apis, controllers, config));
+  if (config.operator.name && (outputs.chart || outputs.installer)) {
+    const { emitPackages } = await import('../emit/packages.js');
+    parts.push(...emitPackages(apis, controllers, config));
+  }
   return merged(parts);
 }
 

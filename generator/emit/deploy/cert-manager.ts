@@ -1,33 +1,59 @@
-// A kustomize component in which cert-manager issues the webhook certificate and tells the API server to trust it.
+// The objects by which cert-manager issues the webhook certificate, and a kustomize component that adds them.
 import type { Config } from '../../config/config.js';
 import { operatorNames } from '../../config/operator.js';
 import type { OutputFile } from '../../model/output.js';
-import { operatorMetadata } from '../operator-objects.js';
-import { configurationsOf } from '../webhooks/manifests.js';
-import type { PlannedWebhook } from '../webhooks/plan.js';
+import { operatorMetadata, type Manifest } from '../operator-objects.js';
 import { generatedYaml, toYaml } from '../yaml.js';
+import { certManagerReferences, REFERENCES_FILE } from './references.js';
+
+export const INJECT_CA_FROM = 'cert-manager.io/inject-ca-from';
 
 const FOLDER = 'deploy/cert-manager';
 const TEN_YEARS = '87600h';
 
-/** Without webhooks it adds nothing, so an overlay that names it then needs no cert-manager. */
-export function certManagerFiles(deployed: readonly PlannedWebhook[], config: Config): OutputFile[] {
+/** With no `callers` it adds nothing, so an overlay that names it then needs no cert-manager. */
+export function certManagerFiles(callers: readonly Manifest[], config: Config): OutputFile[] {
   const component = (content: object): OutputFile => ({
     path: `${FOLDER}/kustomization.yaml`,
     text: generatedYaml({ apiVersion: 'kustomize.config.k8s.io/v1alpha1', kind: 'Component', ...content }),
   });
-  if (deployed.length === 0) return [component({ resources: [] })];
+  if (callers.length === 0) return [component({ resources: [] })];
+
+  // `vars` are deprecated, but only they are filled in last: `replacements` would miss an overlay above this one.
+  const { name, webhookService, webhookCertificate } = operatorNames(config.operator);
+  const vars: object[] = [];
+  const variable = (role: string, objref: object, field: string): string => {
+    vars.push({ name: `${name}-${role}`, objref, fieldref: { fieldPath: `metadata.${field}` } });
+    return `$(${name}-${role})`;
+  };
+  const service = { apiVersion: 'v1', kind: 'Service', name: webhookService };
+  const certificate = { apiVersion: 'cert-manager.io/v1', kind: 'Certificate', name: webhookCertificate };
+  const host = `${variable('service', service, 'name')}.${variable('service-namespace', service, 'namespace')}.svc`;
+  const source = `${variable('certificate-namespace', certificate, 'namespace')}/${variable('certificate', certificate, 'name')}`;
+
+  const patches = callers
+    .filter(({ kind }) => config.outputs.crds || kind !== 'CustomResourceDefinition')
+    .map(({ apiVersion, kind, metadata }) => ({
+      patch: toYaml({ apiVersion, kind, metadata: { name: metadata.name, annotations: { [INJECT_CA_FROM]: source } } }),
+    }));
   return [
-    component({ resources: ['certificate.yaml'], patches: injections(deployed, config) }),
-    { path: `${FOLDER}/certificate.yaml`, text: generatedYaml(...certificates(config)) },
+    component({ resources: ['certificate.yaml'], configurations: [REFERENCES_FILE], vars, patches }),
+    { path: `${FOLDER}/certificate.yaml`, text: generatedYaml(...certManagerObjects(config, host)) },
+    { path: `${FOLDER}/${REFERENCES_FILE}`, text: generatedYaml(certManagerReferences()) },
   ];
 }
 
+/** The value of `INJECT_CA_FROM`. */
+export function caSource(config: Config): string {
+  const { namespace, webhookCertificate } = operatorNames(config.operator);
+  return `${namespace}/${webhookCertificate}`;
+}
+
 /** The serving certificate has a long-lived CA, so that the old one stays trusted until a renewal reaches the Pod. */
-function certificates(config: Config): object[] {
+export function certManagerObjects(config: Config, host?: string): Manifest[] {
   const { name, namespace, webhookService, webhookCertificate } = operatorNames(config.operator);
   const [selfSigned, authority] = [`${name}-self-signed`, `${name}-webhook-ca`];
-  const object = (kind: string, objectName: string, spec: object): object => ({
+  const object = (kind: string, objectName: string, spec: object): Manifest => ({
     apiVersion: 'cert-manager.io/v1',
     kind,
     metadata: operatorMetadata(objectName, config),
@@ -44,24 +70,9 @@ function certificates(config: Config): object[] {
     }),
     object('Issuer', authority, { ca: { secretName: authority } }),
     object('Certificate', webhookCertificate, {
-      dnsNames: [`${webhookService}.${namespace}.svc`],
+      dnsNames: [host ?? `${webhookService}.${namespace}.svc`],
       secretName: webhookCertificate,
       issuerRef: { kind: 'Issuer', name: authority },
     }),
-  ];
-}
-
-function injections(deployed: readonly PlannedWebhook[], config: Config): object[] {
-  const { namespace, webhookCertificate } = operatorNames(config.operator);
-  const annotations = { 'cert-manager.io/inject-ca-from': `${namespace}/${webhookCertificate}` };
-  const inject = (apiVersion: string, kind: string, name: string): object => ({
-    patch: toYaml({ apiVersion, kind, metadata: { name, annotations } }),
-  });
-  const converted = new Set(deployed.filter(({ type }) => type === 'conversion').map(({ crd }) => crd));
-  return [
-    ...configurationsOf(deployed, config).map(({ kind, name }) =>
-      inject('admissionregistration.k8s.io/v1', kind, name),
-    ),
-    ...(config.outputs.crds ? [...converted] : []).map((crd) => inject(crd.apiVersion, crd.kind, crd.metadata.name)),
   ];
 }

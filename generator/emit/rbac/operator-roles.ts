@@ -39,7 +39,7 @@ function controllerRoles(grants: Grant[], config: Config): object[] {
 }
 
 /** A role and its binding: cluster-wide without a namespace. */
-function boundRole(name: string, namespace: string | undefined, rules: PolicyRule[], config: Config): object[] {
+export function boundRole(name: string, namespace: string | undefined, rules: PolicyRule[], config: Config): object[] {
   if (rules.length === 0) return [];
   const operator = operatorNames(config.operator);
   const kind = namespace === undefined ? 'ClusterRole' : 'Role';

@@ -15,9 +15,22 @@ import type { Config } from '../../config/config.js';
 import { operatorNames } from '../../config/operator.js';
 import { groupBy } from '../../model/order.js';
 import type { OutputFile } from '../../model/output.js';
-import { kustomization, operatorLabels, operatorMetadata } from '../operator-objects.js';
+import { kustomization, operatorLabels, operatorMetadata, type Manifest } from '../operator-objects.js';
 import { generatedYaml } from '../yaml.js';
 import { ADMISSION_TYPES, type PlannedWebhook } from './plan.js';
+
+export const NAMESPACE_LABEL = 'kubernetes.io/metadata.name';
+
+export interface Requirement {
+  key: string;
+  operator: string;
+  values?: string[];
+}
+
+export interface NamespaceSelector {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: Requirement[];
+}
 
 export interface Configuration {
   file: string;
@@ -55,7 +68,8 @@ function configurationOf(
 ): Configuration {
   const entries = webhooks.map(({ version, settings }) => {
     const target = { group, version, plural: names.plural, scope };
-    return admissionEntry(type, target, throughService(admissionPath(type, target), config), settings);
+    const entry = admissionEntry(type, target, throughService(admissionPath(type, target), config), settings);
+    return inWatchedNamespaces(entry, config);
   });
   const name = `${operatorNames(config.operator).name}-${names.plural}.${group}`;
   return {
@@ -65,6 +79,15 @@ function configurationOf(
     optedIn: webhooks.some(({ optedIn }) => optedIn),
     manifest: webhookConfiguration(type, { name, labels: operatorLabels(config) }, entries),
   };
+}
+
+/** A selector has no say over a cluster-scoped kind, except Namespace. */
+function inWatchedNamespaces(entry: { namespaceSelector?: NamespaceSelector }, config: Config): object {
+  const values = config.operator.watchNamespaces;
+  if (!values) return entry;
+  const { matchExpressions = [], ...rest } = entry.namespaceSelector ?? {};
+  const watched = { key: NAMESPACE_LABEL, operator: 'In', values };
+  return { ...entry, namespaceSelector: { ...rest, matchExpressions: [...matchExpressions, watched] } };
 }
 
 export function manifestFiles(plan: readonly PlannedWebhook[], config: Config): OutputFile[] {
@@ -78,12 +101,12 @@ export function manifestFiles(plan: readonly PlannedWebhook[], config: Config): 
   const deployed = configurations.filter(({ optedIn }) => optedIn).map(({ file }) => file);
   return [
     ...files,
-    { path: 'webhooks/service.yaml', text: generatedYaml(service(config)) },
+    { path: 'webhooks/service.yaml', text: generatedYaml(webhookService(config)) },
     { path: 'webhooks/kustomization.yaml', text: generatedYaml(kustomization(['service.yaml', ...deployed])) },
   ];
 }
 
-function service(config: Config): object {
+export function webhookService(config: Config): Manifest {
   return {
     apiVersion: 'v1',
     kind: 'Service',

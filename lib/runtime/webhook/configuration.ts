@@ -5,6 +5,8 @@ import type { AdmissionSettings } from './define.js';
 import { NOT_A_FINALIZER_REMOVAL } from './finalizer-removal.js';
 
 export const DEFAULT_WEBHOOK_PORT = 9443;
+/** How long a Pod goes on serving after SIGTERM, while its Service stops sending it requests. */
+export const DEFAULT_DRAIN_SECONDS = 5;
 export const DEFAULT_TIMEOUT_SECONDS = 10;
 
 export type AdmissionType = 'validating' | 'mutating';
