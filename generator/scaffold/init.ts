@@ -29,6 +29,7 @@ const TEMPLATES = {
   'README.md': 'README.md',
   'tsconfig.json': 'tsconfig.json',
   'src/main.ts': 'src/main.ts',
+  'scripts/run.mjs': 'scripts/run.mjs',
   'test/deploy.test.ts': 'test/deploy.test.ts',
   'deploy/default/kustomization.yaml': 'deploy/default/kustomization.yaml',
   'deploy/cert-manager/kustomization.yaml': 'deploy/cert-manager/kustomization.yaml',
@@ -49,7 +50,7 @@ export async function init(options: InitOptions = {}): Promise<ScaffoldResult> {
   // All that can be refused comes before the first write.
   const packageJson = new PackageJson(root);
   const crdgen = dependencyOn(packageJson.dependency('crdgen'), root);
-  const { text: packageText, keptScripts } = packageJson.completed({ name, out, crdgen: crdgen.specifier });
+  const { text: packageText, keptScripts } = packageJson.completed({ name, crdgen: crdgen.specifier });
   const configFile = path.join(root, CONFIG_FILE);
   const configText = existsSync(configFile) ? withSettings(configFile, ['operator'], { name, domain }) : undefined;
 

@@ -12,19 +12,17 @@ const NPM_PLACEHOLDER = /no test specified/;
 const BANNER = `import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);`;
 const TOOLS = { '@types/node': '^20.19.0', esbuild: '^0.28.0', tsx: '^4.20.0', typescript: '~6.0' };
 
-function scriptsFor(out: string): Record<string, string> {
-  const withImage = `crdgen build && . ./${out}/deploy/image.env &&`;
-  return {
-    build: 'crdgen build && tsc && npm run bundle',
+/** They run in cmd.exe too: no variables, no globs, and only double quotes. */
+const SCRIPTS: Record<string, string> = {
+  build: 'crdgen build && tsc && npm run bundle',
     bundle: `esbuild src/main.ts --bundle --platform=node --format=esm --target=node20 --outfile=dist/main.mjs --banner:js="${BANNER}"`,
-    test: 'crdgen build && tsc && node --import tsx --test test/*.test.ts',
-    dev: 'crdgen dev',
-    'docker-build': `${withImage} docker build --tag "$IMAGE" .`,
-    'docker-push': `${withImage} docker push "$IMAGE"`,
-    deploy: 'crdgen build && kubectl apply --server-side --kustomize deploy/cert-manager',
-    undeploy: 'kubectl delete --ignore-not-found --kustomize deploy/cert-manager',
-  };
-}
+  test: 'crdgen build && tsc && node scripts/run.mjs test',
+  dev: 'crdgen dev',
+  'docker-build': 'crdgen build && node scripts/run.mjs docker-build',
+  'docker-push': 'crdgen build && node scripts/run.mjs docker-push',
+  deploy: 'crdgen build && node scripts/run.mjs deploy deploy/cert-manager',
+  undeploy: 'kubectl delete --ignore-not-found --kustomize deploy/cert-manager',
+};
 
 export class PackageJson {
   readonly file: string;
@@ -44,9 +42,8 @@ export class PackageJson {
   }
 
   /** The new text, which is undefined if nothing is lacking, and the user's scripts that stand in place of ours. */
-  completed(project: { name: string; out: string; crdgen: string }): { text?: string; keptScripts: string[] } {
+  completed(project: { name: string; crdgen: string }): { text?: string; keptScripts: string[] } {
     this.checkModuleType();
-    const ours = scriptsFor(project.out);
     const theirs = Object.entries(this.section('scripts')).filter(([, line]) => !NPM_PLACEHOLDER.test(String(line)));
     const lacking = (packages: Record<string, string>): object =>
       Object.fromEntries(Object.entries(packages).filter(([name]) => this.dependency(name) === undefined));
@@ -54,12 +51,12 @@ export class PackageJson {
     const after = {
       ...(this.exists ? this.before : { name: project.name, version: '0.1.0', private: true }),
       type: 'module',
-      scripts: { ...this.section('scripts'), ...ours, ...Object.fromEntries(theirs) },
+      scripts: { ...this.section('scripts'), ...SCRIPTS, ...Object.fromEntries(theirs) },
       dependencies: { ...this.section('dependencies'), ...lacking({ crdgen: project.crdgen }) },
       devDependencies: { ...this.section('devDependencies'), ...lacking(TOOLS) },
     };
     const keptScripts = theirs
-      .filter(([name, line]) => Object.hasOwn(ours, name) && ours[name] !== line)
+      .filter(([name, line]) => Object.hasOwn(SCRIPTS, name) && SCRIPTS[name] !== line)
       .map(([name]) => name);
     if (JSON.stringify(after) === JSON.stringify(this.before)) return { keptScripts };
     const indent = (this.exists && /^[ \t]+(?=")/m.exec(readText(this.file))?.[0]) || 2;

@@ -51,3 +51,4 @@ export { startWebhookServer } from './manager/webhook-server.js';
 export { defineConversion, defineMutatingWebhook, defineValidatingWebhook } from './webhook/define.js';
 export { jsonSchemaValidator } from './webhook/json-schema.js';
 export type * from './webhook/index.js';
+export type { SelfManagedCertificates } from './webhook/self-managed-options.js';

@@ -68,7 +68,7 @@ test('init adds to a package.json and a config, and keeps all that they hold', a
     [merged.name, merged.type, merged.scripts.build, merged.scripts.lint],
     ['mine', 'module', 'make', 'eslint'],
   );
-  assert.match(merged.scripts.test, '--test');
+  assert.match(merged.scripts.test, 'run.mjs test');
   assert.equal([merged.dependencies?.crdgen, merged.devDependencies.typescript], [undefined, '^7']);
   assert.match(read('package.json'), '\n\t"name"');
   assert.is(

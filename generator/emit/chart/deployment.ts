@@ -72,12 +72,13 @@ function variables(mounting: Container, issuing: Container, { hasControllers }: 
   // Server-side apply refuses a name that is there twice.
   const replaceable = (variable: Variable): unknown[] => within(`if not (has "${variable.name}" $replaced)`, variable);
   const shard = { name: 'CRDGEN_SHARD', value: text('$shard') };
+  const shards = { name: 'CRDGEN_SHARDS', value: text('join "," .') };
   return [
     ...mounting.env.filter((variable) => isIn(issuing, variable)).flatMap(replaceable),
     ...within(IF_CERT_MANAGER, ...mounting.env.filter((variable) => !isIn(issuing, variable))),
     ...within(IF_SELF_MANAGED, ...issuing.env.filter((variable) => !isIn(mounting, variable))),
     ...within('with $.Values.watchNamespaces', { name: 'CRDGEN_NAMESPACES', value: text('join "," .') }),
-    ...(hasControllers ? within('if $shard', shard) : []),
+    ...(hasControllers ? [...within('if $shard', shard), ...within('with $.Values.shards', shards)] : []),
     ...within('range $.Values.extraEnv', value('.')),
   ];
 }

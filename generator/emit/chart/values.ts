@@ -1,4 +1,5 @@
 // The chart's values. One table gives `values.yaml`, its schema and the README's list.
+import { SHARD_LABEL } from '../../../lib/runtime/cache/shard.js';
 import type { Config } from '../../config/config.js';
 import { CERTIFICATE_KINDS, operatorNames, PULL_POLICIES } from '../../config/operator.js';
 import { GENERATED_NOTICE } from '../../model/output.js';
@@ -54,7 +55,7 @@ export function chartValues(config: Config, hasControllers: boolean): Value[] {
     ['podAnnotations', {}, strings, 'Annotations for the Pods.'],
     ['extraEnv', [], named, "More variables, as in a container's `env`."],
     ['watchNamespaces', watchNamespaces, labels(63), 'Limits the cache, the Roles and the webhooks to these namespaces, which must exist. If empty, all are watched.'],
-    ['shards', [], { ...labels(MAX_SHARD_LENGTH), ...(!hasControllers && { maxItems: 0 }) }, 'Each name adds a Deployment with its own lease, for the objects whose label `SHARD_LABEL` has that value.'],
+    ['shards', [], { ...labels(MAX_SHARD_LENGTH), ...(!hasControllers && { maxItems: 0 }) }, `Each name adds a Deployment with its own lease, for the objects whose label \`${SHARD_LABEL}\` has that value.`],
     ['crds.enabled', true, flag, 'Installs and upgrades the CRDs, and the roles for their users. Only one release in a cluster can. An uninstall keeps the CRDs.'],
     ['certificates', certificates, { enum: CERTIFICATE_KINDS }, 'Who issues the certificate for webhooks, if there are any: `cert-manager`, or with `self-managed` the operator.'],
     ['serviceMonitor.enabled', false, flag, 'Adds a Service for metrics, and a ServiceMonitor. It needs the Prometheus Operator.'],

@@ -36,8 +36,16 @@ export function certManagerFiles(callers: readonly Manifest[], config: Config): 
     .map(({ apiVersion, kind, metadata }) => ({
       patch: toYaml({ apiVersion, kind, metadata: { name: metadata.name, annotations: { [INJECT_CA_FROM]: source } } }),
     }));
+  // An overlay below this one has moved the operator before these objects were there.
+  const ours = { group: 'cert-manager.io', labelSelector: `app.kubernetes.io/name=${name}` };
+  const replacements = [
+    {
+      source: { kind: 'Service', name: webhookService, fieldPath: 'metadata.namespace' },
+      targets: [{ select: ours, fieldPaths: ['metadata.namespace'] }],
+    },
+  ];
   return [
-    component({ resources: ['certificate.yaml'], configurations: [REFERENCES_FILE], vars, patches }),
+    component({ resources: ['certificate.yaml'], configurations: [REFERENCES_FILE], replacements, vars, patches }),
     { path: `${FOLDER}/certificate.yaml`, text: generatedYaml(...certManagerObjects(config, host)) },
     { path: `${FOLDER}/${REFERENCES_FILE}`, text: generatedYaml(certManagerReferences()) },
   ];

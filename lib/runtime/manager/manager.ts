@@ -6,12 +6,12 @@ import { definitionOf } from '../controller/define.js';
 import { ControllerRunner } from '../controller/runner.js';
 import { createLogger, type Logger } from '../log.js';
 import { endsWithin, sharedAbortController } from '../timing.js';
+import type { ManagedWebhookServer } from '../webhook/server.js';
 import { serveEndpoints, type Listening, type Reply } from './endpoints.js';
 import { LeaderElection } from './leader-election.js';
 import type { Metrics } from './metrics.js';
 import { checkOptions, electionOf, type ManagerOptions } from './options.js';
 import { failedChecks, runTasks } from './tasks.js';
-import { startWebhookServer } from './webhook-server.js';
 
 /** With the steps after it, this fits in the 30 seconds that a Pod has by default. */
 const DEFAULT_SHUTDOWN_TIMEOUT_MS = 20_000;
@@ -74,6 +74,7 @@ class RunningManager implements Manager {
   readonly #servers: Listening[] = [];
   readonly #endOfTasks = sharedAbortController();
   #tasks: Promise<unknown> | undefined;
+  #webhookServer: ManagedWebhookServer | undefined;
   #runners: ControllerRunner[] = [];
   #stopping: Promise<void> | undefined;
   #finish: (error?: Error) => void = () => {};
@@ -140,6 +141,7 @@ class RunningManager implements Manager {
   async #shutDown(): Promise<void> {
     const { shutdownTimeoutMs = DEFAULT_SHUTDOWN_TIMEOUT_MS } = this.#options;
     this.#endOfTasks.abort(new Error('The manager is shutting down.'));
+    void this.#webhookServer?.drain();
     const drained = Promise.all([this.#tasks, ...this.#runners.map((runner) => runner.drain())]);
     let isIdle = await endsWithin(drained, shutdownTimeoutMs);
     if (!isIdle) {
@@ -158,14 +160,12 @@ class RunningManager implements Manager {
   }
 
   async #serveWebhooks(metrics: Metrics | undefined): Promise<void> {
-    const { webhooks = [], webhookCertDir: certDir, webhookPort: port, bindAddress: host } = this.#options;
+    const { webhooks = [], webhookCertDir, webhookCertificates } = this.#options;
     if (webhooks.length === 0) return;
-    if (!certDir) return this.#log.info('Webhooks are off, since no folder of certificates is set');
-    const onRequest = metrics?.webhookObserver();
-    this.#addServer(
-      ['webhooks'],
-      await startWebhookServer({ webhooks, certDir, port, host, log: this.#log, onRequest }),
-    );
+    if (!webhookCertDir && !webhookCertificates) return this.#log.info('Webhooks are off, since no folder of certificates is set');
+    const { serveForManager } = await import('./webhooks.js');
+    this.#webhookServer = await serveForManager(this.#options, this.#session, this.#log, metrics?.webhookObserver());
+    this.#addServer(['webhooks'], this.#webhookServer);
   }
 
   async #serveEndpoints(metrics: Metrics | undefined): Promise<void> {
@@ -198,6 +198,7 @@ class RunningManager implements Manager {
     if (this.#stopping) return { code: 503, body: 'shutting down\n' };
     const waitingFor = this.ports.webhooks === undefined ? this.#informers.unsynced : [];
     const problems = await failedChecks(this.#options.readinessChecks ?? {});
+    if (this.#webhookServer?.hasCertificate() === false) problems.unshift('waiting for the webhook certificate');
     if (waitingFor.length > 0) problems.unshift(`waiting to list ${waitingFor.join(', ')}`);
     return problems.length > 0 ? { code: 503, body: `${problems.join('\n')}\n` } : { code: 200, body: 'ok\n' };
   }

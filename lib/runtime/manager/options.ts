@@ -6,13 +6,14 @@ import type { Connection } from '../client/types.js';
 import type { Controller } from '../controller/define.js';
 import { LOG_LEVELS, type Logger, type LogLevel } from '../log.js';
 import type { Webhook } from '../webhook/define.js';
+import { selfManagedIn, type SelfManagedCertificates } from '../webhook/self-managed-options.js';
 import type { LeaderElectionOptions } from './leader-election.js';
 import type { ReadinessCheck, Task } from './tasks.js';
 
 /** What a manager runs, and how. Its servers and leader election are off unless their options are given. */
 export interface ManagerOptions extends CacheOptions {
   controllers?: readonly Controller[] | undefined;
-  /** Served by every replica, leader or not, if `webhookCertDir` is given. */
+  /** Served by every replica, leader or not, if `webhookCertDir` or `webhookCertificates` is given. */
   webhooks?: readonly Webhook[] | undefined;
   /** Run while this replica leads. A manager with a `shard` runs none, so that each runs once in the whole operator. */
   tasks?: readonly Task[] | undefined;
@@ -28,6 +29,10 @@ export interface ManagerOptions extends CacheOptions {
   metricsPort?: number | undefined;
   /** Holds `tls.crt` and `tls.key`. */
   webhookCertDir?: string | undefined;
+  /** Has the manager issue and rotate the certificate itself. `webhookCertDir` wins over it. */
+  webhookCertificates?: SelfManagedCertificates | undefined;
+  /** How long webhooks are still served after `stop()`, while their Service moves on. Defaults to 0. */
+  webhookDrainMs?: number | undefined;
   /** Defaults to 9443. */
   webhookPort?: number | undefined;
   /** For all three servers. Defaults to every address. */
@@ -45,7 +50,7 @@ export function checkOptions(options: ManagerOptions): void {
   const refuse = (problem: string): never => {
     throw new ConfigError(problem);
   };
-  if (controllers.length + tasks.length === 0 && (webhooks.length === 0 || !options.webhookCertDir)) {
+  if (controllers.length + tasks.length === 0 && (webhooks.length === 0 || !(options.webhookCertDir || options.webhookCertificates))) {
     refuse('There is nothing to run: no controllers, and no webhooks with a folder of certificates.');
   }
   const names = controllers.map(({ name }) => name);
@@ -103,6 +108,8 @@ export function withEnvironment(options: ManagerOptions, env: Environment): Mana
     probePort: port('CRDGEN_PROBE_PORT') ?? options.probePort,
     metricsPort: port('CRDGEN_METRICS_PORT') ?? options.metricsPort,
     webhookCertDir: text('CRDGEN_WEBHOOK_CERT_DIR') ?? options.webhookCertDir,
+    webhookCertificates: selfManagedIn(env) ?? options.webhookCertificates,
+    webhookDrainMs: milliseconds('CRDGEN_WEBHOOK_DRAIN_SECONDS') ?? options.webhookDrainMs,
     webhookPort: port('CRDGEN_WEBHOOK_PORT') ?? options.webhookPort,
     bindAddress: text('CRDGEN_BIND_ADDRESS') ?? options.bindAddress,
     stallTimeoutMs: milliseconds('CRDGEN_STALL_TIMEOUT_SECONDS') ?? options.stallTimeoutMs,

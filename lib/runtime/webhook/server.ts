@@ -60,7 +60,7 @@ export async function serveWebhooks(
   const routes = routesOf(webhooks);
   let hasCertificate = certificates.first !== undefined;
   let drained: Promise<void> | undefined;
-  const drain = (): Promise<void> => (drained ??= sleep(drainMs));
+  const drain = (): Promise<void> => (drained ??= drainMs > 0 ? sleep(drainMs) : Promise.resolve());
 
   const sockets = new Set<Socket>();
   let underWay = 0;
@@ -101,8 +101,7 @@ export async function serveWebhooks(
     hasCertificate: () => hasCertificate,
     drain,
     async close(): Promise<void> {
-      if (drainMs > 0) await drain();
-      else void drain();
+      await drain();
       stopFollowing();
       const closed = new Promise((resolve) => server.close(resolve));
       dropConnectionsIfDrained();

@@ -1,0 +1,19 @@
+// A manager's webhook server, with certificates from a folder or of its own.
+import type { Session } from '../client/resource-reader.js';
+import type { Logger } from '../log.js';
+import { folderSource } from '../webhook/certificate-files.js';
+import { serveWebhooks, type ManagedWebhookServer, type WebhookServerOptions } from '../webhook/server.js';
+import type { ManagerOptions } from './options.js';
+
+export async function serveForManager(
+  options: ManagerOptions,
+  session: Session,
+  log: Logger,
+  onRequest: WebhookServerOptions['onRequest'],
+): Promise<ManagedWebhookServer> {
+  const { webhooks = [], webhookCertDir, webhookCertificates, webhookPort: port, bindAddress: host } = options;
+  const certificates = webhookCertDir
+    ? await folderSource(webhookCertDir, log)
+    : (await import('../webhook/self-managed.js')).selfManagedSource(session, webhookCertificates!, log);
+  return serveWebhooks(certificates, { webhooks, port, host, drainMs: options.webhookDrainMs, onRequest }, log);
+}
