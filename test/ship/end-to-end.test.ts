@@ -63,7 +63,7 @@ async function runPod(plane, cwd) {
 async function stopPod(job) {
   job.signal('SIGTERM');
   assert.is(await job.status, 0);
-  assert.not.match(job.output, /forbidden|"level":"error"/i);
+  assert.not.match(job.output, /forbidden|"level":"error"/i, job.output);
 }
 
 test('is installed under another name, upgraded, rotated, and uninstalled with its data kept', async ({ plane }) => {

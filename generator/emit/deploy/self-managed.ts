@@ -7,7 +7,7 @@ import { operatorNames, type PolicyRule } from '../../config/operator.js';
 import { operatorMetadata, type Manifest } from '../operator-objects.js';
 import { boundRole } from '../rbac/operator-roles.js';
 
-const KEEP = ['get', 'watch', 'patch'];
+const KEEP = ['get', 'list', 'watch', 'patch'];
 
 /** `callers` are the webhook configurations and CRDs that call the operator. */
 export function selfManagedSettings(callers: readonly Manifest[], config: Config): SelfManagedCertificates {

@@ -153,6 +153,7 @@ class RunningManager implements Manager {
     await endsWithin(Promise.all(this.#runners.map(({ events }) => events.flush())), LAST_CHANCE_MS);
     for (const { events } of this.#runners) events.discardWaiting();
     await this.#election?.stop({ free: isIdle });
+    await this.#webhookServer?.drain();
     this.#informers.stop();
     await Promise.all(this.#servers.map((server) => server.close()));
     if (!this.#options.connection) this.#session.transport.close();
