@@ -11,7 +11,10 @@ export interface Manifest {
 }
 
 export function withAnnotations(object: Manifest, annotations: object): Manifest {
-  return { ...object, metadata: { ...object.metadata, annotations: { ...object.metadata.annotations, ...annotations } } };
+  return {
+    ...object,
+    metadata: { ...object.metadata, annotations: { ...object.metadata.annotations, ...annotations } },
+  };
 }
 
 export function operatorLabels(config: Config): Record<string, string> {

@@ -7,7 +7,11 @@ import { emitChart } from './chart/index.js';
 import { installationOf } from './deploy/installation.js';
 import { emitInstaller } from './installer.js';
 
-export function emitPackages(apis: readonly Api[], controllers: readonly DeclaredController[], config: Config): Emitted[] {
+export function emitPackages(
+  apis: readonly Api[],
+  controllers: readonly DeclaredController[],
+  config: Config,
+): Emitted[] {
   const installation = installationOf(apis, controllers, config);
   return [
     ...(config.outputs.chart ? [emitChart(installation, config)] : []),

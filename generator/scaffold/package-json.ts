@@ -15,7 +15,7 @@ const TOOLS = { '@types/node': '^20.19.0', esbuild: '^0.28.0', tsx: '^4.20.0', t
 /** They run in cmd.exe too: no variables, no globs, and only double quotes. */
 const SCRIPTS: Record<string, string> = {
   build: 'crdgen build && tsc && npm run bundle',
-    bundle: `esbuild src/main.ts --bundle --platform=node --format=esm --target=node20 --outfile=dist/main.mjs --banner:js="${BANNER}"`,
+  bundle: `esbuild src/main.ts --bundle --platform=node --format=esm --target=node20 --outfile=dist/main.mjs --banner:js="${BANNER}"`,
   test: 'crdgen build && tsc && node scripts/run.mjs test',
   dev: 'crdgen dev',
   'docker-build': 'crdgen build && node scripts/run.mjs docker-build',

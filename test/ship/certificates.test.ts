@@ -6,6 +6,7 @@ import https from 'node:https';
 import path from 'node:path';
 import tls from 'node:tls';
 import { loadAll } from 'js-yaml';
+import { generate } from 'selfsigned';
 import * as assert from 'uvu/assert';
 import { ConfigMap } from '../../lib/k8s/core/v1.js';
 import { connect, defineValidatingWebhook, startManager } from '../../lib/runtime/index.js';
@@ -41,20 +42,24 @@ async function replica(plane, env = {}, asToken = token) {
   const unused = { CRDGEN_METRICS_PORT: '', CRDGEN_LEASE_NAME: '', CRDGEN_WEBHOOK_DRAIN_SECONDS: '' };
   const webhooks = [defineValidatingWebhook({ for: ConfigMap, create() {} })];
   const log = await createLogger({ level: 'silent' });
-  const manager = await startManager(withEnvironment({ webhooks, connection, log }, { ...variables, ...local, ...unused, ...env }));
+  const manager = await startManager(
+    withEnvironment({ webhooks, connection, log }, { ...variables, ...local, ...unused, ...env }),
+  );
   running.push(() => manager.stop().then(() => connection.close()));
   return manager;
 }
 
 const readiness = async (manager) => (await fetch(`http://127.0.0.1:${manager.ports.probes}/readyz`)).text();
-const ready = (manager) => eventually(async () => assert.is(await readiness(manager), 'ok\n'), SLOW).then(() => manager);
+const ready = (manager) =>
+  eventually(async () => assert.is(await readiness(manager), 'ok\n'), SLOW).then(() => manager);
 
 async function bundleAt(plane, url): Promise<string> {
   const { body } = await plane.request('GET', url);
   return atob((body.webhooks?.[0] ?? body.spec.conversion.webhook).clientConfig.caBundle ?? '');
 }
 const bundles = (plane) => Promise.all([VALIDATING, MUTATING, CRD].map((url) => bundleAt(plane, url)));
-const authoritiesIn = (pem: string) => (pem.match(/-----BEGIN[^]+?END CERTIFICATE-----/g) ?? []).map((one) => new X509Certificate(one));
+const authoritiesIn = (pem: string) =>
+  (pem.match(/-----BEGIN[^]+?END CERTIFICATE-----/g) ?? []).map((one) => new X509Certificate(one));
 
 /** The fingerprint that a new connection is shown. It rejects unless `ca` vouches for that certificate. */
 async function served(manager, ca: string): Promise<string> {
@@ -124,17 +129,38 @@ test('a deleted or spoilt Secret is made anew while the old certificate stays tr
   }
 });
 
-test('a certificate is replaced before it expires, and the old CA then leaves', async ({ plane }) => {
-  const env = { CRDGEN_WEBHOOK_CERT_LIFETIME_SECONDS: '24' };
-  await plane.request('DELETE', SECRET);
-  const managers = await Promise.all([1, 2].map(() => replica(plane, env).then(ready)));
-  const [old] = await servedByAll(plane, managers);
-  assert.ok(authoritiesIn(await bundleAt(plane, CRD)).length > 1, "the earlier tests' CAs are still trusted");
-  await eventually(async () => authoritiesIn(await bundleAt(plane, CRD)).every(({ validTo }) => Date.parse(validTo) < Date.now() + 60_000), SLOW);
-  await untilAllHaveLeft(plane, managers, old);
+test('as time passes, an old CA leaves and a certificate is replaced before it expires', async ({ plane }) => {
+  const [HOUR, DAY] = [3_600_000, 86_400_000];
+  /** A Secret with two CAs, whose certificate has the given age and time left. */
+  const seed = async (ageMs, leftMs) => {
+    const pems = await generate([{ name: 'commonName', value: HOST }], {
+      keyType: 'ec',
+      algorithm: 'sha256',
+      notBeforeDate: new Date(Date.now() - ageMs - HOUR / 4),
+      notAfterDate: new Date(Date.now() + leftMs),
+    });
+    const ca = `${pems.cert}\n${(await createCertificate()).cert}`;
+    await plane.request('PATCH', SECRET, {
+      data: { 'ca.crt': btoa(ca), 'tls.crt': btoa(pems.cert), 'tls.key': btoa(pems.private) },
+    });
+    return new X509Certificate(pems.cert).fingerprint256;
+  };
+  const trusted = async () => (await bundles(plane)).flatMap(authoritiesIn).map(({ fingerprint256 }) => fingerprint256);
+
+  const kept = await seed(HOUR - 3000, 300 * DAY);
+  await replica(plane);
+  await eventually(async () => assert.equal(await trusted(), [kept, kept, kept]), SLOW);
+  await running.pop()();
+
+  const aging = await seed(0, DAY + 3000);
+  const manager = await ready(await replica(plane, { CRDGEN_WEBHOOK_CERT_LIFETIME_SECONDS: `${(3 * DAY) / 1000}` }));
+  await untilAllHaveLeft(plane, [manager], aging);
+  assert.ok((await trusted()).includes(aging));
 });
 
-test("a CRD that another installation converts is left alone, and so is all that is not the operator's", async ({ plane }) => {
+test("a CRD that another installation converts is left alone, and so is all that is not the operator's", async ({
+  plane,
+}) => {
   const other = btoa((await createCertificate()).cert);
   const clientConfig = { caBundle: other, service: { namespace: 'other' } };
   await plane.request('PATCH', CRD, { spec: { conversion: { webhook: { clientConfig } } } });
@@ -158,12 +184,22 @@ test('without a certificate it is not ready, and wrong settings are refused', as
   const manager = await replica(plane, { CRDGEN_WEBHOOK_SECRET: 'forbidden' });
   assert.is(await readiness(manager), 'waiting for the webhook certificate\n');
   assert.throws(() => withEnvironment({}, { CRDGEN_WEBHOOK_SECRET: 'a' }), /needs CRDGEN_WEBHOOK_SERVICE/);
-  assert.throws(() => withEnvironment({}, { ...variables, CRDGEN_WEBHOOK_CERT_LIFETIME_SECONDS: '1h' }), /seconds from 10/);
+  assert.throws(
+    () => withEnvironment({}, { ...variables, CRDGEN_WEBHOOK_CERT_LIFETIME_SECONDS: '1h' }),
+    /seconds from 10/,
+  );
 });
 
 test('after a stop it is not ready, and serves on while asking clients to connect anew', async ({ plane }) => {
-  const manager = await ready(await replica(plane, { CRDGEN_WEBHOOK_DRAIN_SECONDS: variables.CRDGEN_WEBHOOK_DRAIN_SECONDS }));
-  const options = { host: '127.0.0.1', port: manager.ports.webhooks, servername: HOST, ca: await bundleAt(plane, VALIDATING) };
+  const manager = await ready(
+    await replica(plane, { CRDGEN_WEBHOOK_DRAIN_SECONDS: variables.CRDGEN_WEBHOOK_DRAIN_SECONDS }),
+  );
+  const options = {
+    host: '127.0.0.1',
+    port: manager.ports.webhooks,
+    servername: HOST,
+    ca: await bundleAt(plane, VALIDATING),
+  };
   const connectionHeader = async () => (await once(https.get(options), 'response'))[0].resume().headers.connection;
   assert.is(await connectionHeader(), 'keep-alive');
 

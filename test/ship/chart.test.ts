@@ -51,7 +51,9 @@ test('passes a strict lint, with and without webhooks, controllers and values', 
 
 for (const operator of [{ certificates: 'self-managed' }, { watchNamespaces: ['red', 'blue'], replicas: 2 }]) {
   test(`has the installer's objects, given ${JSON.stringify(operator)}`, async () => {
-    const project = await built(shopProject({ image: 'example.com/shop:1.2.3', imagePullPolicy: 'Always', ...operator }));
+    const project = await built(
+      shopProject({ image: 'example.com/shop:1.2.3', imagePullPolicy: 'Always', ...operator }),
+    );
     const withoutHelm = (key, value) =>
       /^(app.kubernetes.io\/(instance|managed-by|component)|helm.sh\/.*)$/.test(key) ||
       (key === 'annotations' && Object.keys(value).length === 0)
@@ -73,11 +75,21 @@ test('each value reaches its place, as the type that it was given', async ({ pla
   const objects = await rendered(EVERY_VALUE);
   const [main, shard] = ofKind(objects, 'Deployment');
   const { metadata, spec } = main.spec.template;
-  for (const name of ['imagePullSecrets', 'nodeSelector', 'tolerations', 'affinity', 'topologySpreadConstraints', 'priorityClassName'])
+  for (const name of [
+    'imagePullSecrets',
+    'nodeSelector',
+    'tolerations',
+    'affinity',
+    'topologySpreadConstraints',
+    'priorityClassName',
+  ])
     assert.equal(spec[name], EVERY_VALUE[name]);
   const { image, imagePullPolicy, resources } = spec.containers[0];
   assert.equal([image, imagePullPolicy, resources.limits.memory], ['localhost:5000/shop:20261226', 'Never', '1Gi']);
-  assert.equal([main.spec.replicas, metadata.labels.team, metadata.annotations], [0, '012', EVERY_VALUE.podAnnotations]);
+  assert.equal(
+    [main.spec.replicas, metadata.labels.team, metadata.annotations],
+    [0, '012', EVERY_VALUE.podAnnotations],
+  );
 
   const { CRDGEN_PROBE_PORT, CRDGEN_NAMESPACES, CRDGEN_SHARD, CRDGEN_SHARDS } = variablesOf(main);
   assert.equal([CRDGEN_PROBE_PORT, CRDGEN_NAMESPACES, CRDGEN_SHARD, CRDGEN_SHARDS], ['1', '123,no', undefined, 'a']);
@@ -98,7 +110,12 @@ test('each value reaches its place, as the type that it was given', async ({ pla
 });
 
 test('refuses values that are misspelled or of the wrong sort', async () => {
-  for (const values of [{ replica: 2 }, { certificates: 'mine' }, { watchNamespaces: ['Red'] }, { image: { tag: 1.1 } }])
+  for (const values of [
+    { replica: 2 },
+    { certificates: 'mine' },
+    { watchNamespaces: ['Red'] },
+    { image: { tag: 1.1 } },
+  ])
     assert.match(await refusal(rendered(values)), "don't meet the specifications of the schema");
 });
 
@@ -109,11 +126,22 @@ test('a local image is not pulled, and only `latest` is rolled by every upgrade'
   };
   assert.equal(await podOf({}), ['shop:latest', 'IfNotPresent', '1']);
   assert.equal(await podOf({ repository: 'me/shop', tag: '' }), ['me/shop', 'Always', '1']);
-  assert.equal(await podOf({ repository: 'me/shop', digest: 'sha256:0a' }), ['me/shop:latest@sha256:0a', 'IfNotPresent', undefined]);
+  assert.equal(await podOf({ repository: 'me/shop', digest: 'sha256:0a' }), [
+    'me/shop:latest@sha256:0a',
+    'IfNotPresent',
+    undefined,
+  ]);
 });
 
 test("users' text stays text", async () => {
-  const texts = ['{{ .Values.x }}', '{{{a}}}', '{{- end }}\n---\nb: {', 'a <no value> b', '"{{\\ \u2028 $& $1', 'last\n'];
+  const texts = [
+    '{{ .Values.x }}',
+    '{{{a}}}',
+    '{{- end }}\n---\nb: {',
+    'a <no value> b',
+    '"{{\\ \u2028 $& $1',
+    'last\n',
+  ];
   const properties = Object.fromEntries(
     texts.map((text, at) => [`f${at}`, { type: 'string', description: text, enum: [text], default: text }]),
   );
@@ -129,29 +157,52 @@ test("users' text stays text", async () => {
 
 test("a webhook's own selector is kept beside the watched namespaces", async () => {
   const name = (operator, ...values) => ({ key: 'kubernetes.io/metadata.name', operator, values });
-  const project = await built(shopProject({ webhooks: { 'shop.example.com/v1/Order': { validating: true, namespaces: ['red'] } } }));
+  const project = await built(
+    shopProject({ webhooks: { 'shop.example.com/v1/Order': { validating: true, namespaces: ['red'] } } }),
+  );
   const selectorWith = async (values) =>
     ofKind(await rendered(values, 'shop', project), 'ValidatingWebhookConfiguration')[0].webhooks[0].namespaceSelector;
   assert.equal(await selectorWith({}), { matchExpressions: [name('In', 'red')] });
-  assert.equal(await selectorWith({ watchNamespaces: ['red', 'blue'] }), { matchExpressions: [name('In', 'red'), name('In', 'red', 'blue')] });
+  assert.equal(await selectorWith({ watchNamespaces: ['red', 'blue'] }), {
+    matchExpressions: [name('In', 'red'), name('In', 'red', 'blue')],
+  });
 });
 
 test('releases of any name stand side by side, each with its own namespaces', async ({ plane }) => {
   const long = `9.${'x'.repeat(51)}`;
-  const releases = [['same', 'ops-1', 'red'], ['same', '2', 'blue'], [long, '2', 'green']];
+  const releases = [
+    ['same', 'ops-1', 'red'],
+    ['same', '2', 'blue'],
+    [long, '2', 'green'],
+  ];
   for (const [at, [release, namespace, watched]] of releases.entries()) {
     await plane.kubectl(['create', 'namespace', watched]);
-    const values = valuesFile({ certificates: 'self-managed', watchNamespaces: [watched], crds: { enabled: at === 0 } });
-    await (at === 1 ? helm : helm3)(['install', release, chartOf(shop), `-n${namespace}`, '--create-namespace', values], plane);
+    const values = valuesFile({
+      certificates: 'self-managed',
+      watchNamespaces: [watched],
+      crds: { enabled: at === 0 },
+    });
+    await (at === 1 ? helm : helm3)(
+      ['install', release, chartOf(shop), `-n${namespace}`, '--create-namespace', values],
+      plane,
+    );
   }
   const mayList = (namespace) =>
-    plane.kubectl(['auth', 'can-i', 'list', 'orders.shop.example.com', `-n${namespace}`, '--as=system:serviceaccount:ops-1:shop-same']);
+    plane.kubectl([
+      'auth',
+      'can-i',
+      'list',
+      'orders.shop.example.com',
+      `-n${namespace}`,
+      '--as=system:serviceaccount:ops-1:shop-same',
+    ]);
   assert.match(await mayList('red'), 'yes');
   assert.not.match(await refusal(mayList('blue')), 'accepted');
 
   // No operator runs, so a write fails at the one Service that guards its namespace.
   const order = { apiVersion: 'shop.example.com/v1', kind: 'Order', metadata: { name: 'a' }, spec: { item: 'tea' } };
-  const create = (namespace) => plane.request('POST', `/apis/shop.example.com/v1/namespaces/${namespace}/orders?dryRun=All`, order);
+  const create = (namespace) =>
+    plane.request('POST', `/apis/shop.example.com/v1/namespaces/${namespace}/orders?dryRun=All`, order);
   await eventually(async () => assert.match((await create('blue')).body.message, 'shop-same-webhook.2.svc'));
   assert.match((await create('red')).body.message, 'shop-same-webhook.ops-1.svc');
   assert.is((await create('default')).status, 201);
@@ -162,7 +213,9 @@ test('releases of any name stand side by side, each with its own namespaces', as
 
 test('a CRD with a pod template fits the release, whose size is foreseen', async ({ plane }) => {
   const source = `import type { PodTemplateSpec } from 'crdgen/k8s/core/v1';${orderSource('v1', 'template: PodTemplateSpec')}`;
-  const project = await built(shopProject({ webhooks: {} }, { 'schemas/order.v1.ts': source, 'schemas/order.v2.ts': '' }));
+  const project = await built(
+    shopProject({ webhooks: {} }, { 'schemas/order.v1.ts': source, 'schemas/order.v2.ts': '' }),
+  );
   await helm(['install', 'large', chartOf(project)], plane);
   const { body } = await plane.request('GET', '/api/v1/namespaces/default/secrets/sh.helm.release.v1.large.v1');
   const files = Object.entries(readFiles(chartOf(project))).map(([file, text]) => ({ path: `chart/${file}`, text }));
@@ -173,7 +226,10 @@ test('a CRD with a pod template fits the release, whose size is foreseen', async
 test('a chart that cannot fit is an error at the setting, and nothing is written', async () => {
   const noise = (seed) => createHash('shake256', { outputLength: 300 }).update(`${seed}`).digest('base64');
   const fields = Array.from({ length: 1500 }, (_, at) => [`f${at}`, { type: 'string', description: noise(at) }]);
-  const cwd = shopProject({}, { 'schemas/note.json': jsonSchemaKind('Note', { type: 'object', properties: Object.fromEntries(fields) }) });
+  const cwd = shopProject(
+    {},
+    { 'schemas/note.json': jsonSchemaKind('Note', { type: 'object', properties: Object.fromEntries(fields) }) },
+  );
   const { diagnostics } = await build({ cwd });
   const [fault] = diagnostics.filter(({ severity }) => severity === 'error');
   assert.equal([fault.code, fault.line], ['chart-too-large', 3]);
@@ -185,7 +241,8 @@ test('--check covers the chart and the installer, and they need an operator', ()
   assert.is(crdgen(['build', '--check'], { cwd: shop }).status, 0);
   writeFiles(shop, { 'schemas/order.v1.ts': orderSource('v1', 'size?: number', '@storage') });
   const { stdout, stderr } = crdgen(['build', '--check'], { cwd: shop });
-  for (const file of ['chart/templates/crds/shop.example.com_orders.yaml', 'install.yaml']) assert.match(stdout + stderr, file);
+  for (const file of ['chart/templates/crds/shop.example.com_orders.yaml', 'install.yaml'])
+    assert.match(stdout + stderr, file);
 
   const nameless = crdgen(['build'], { cwd: temporaryFolder({ 'crdgen.config.yaml': 'outputs:\n  chart: true\n' }) });
   assert.match(nameless.stderr, /:2:3.*outputs.chart needs an operator/);

@@ -30,7 +30,10 @@ async function scaffold() {
   await addWebhook({ ...kind, version: 'v1', validating: true, conversion: true });
   edit(cwd, 'crdgen.config.yaml', (text) => `${text}outputs: { chart: true }\n`);
   edit(cwd, 'webhooks/hello.example.com/v1/greeting.ts', (text) =>
-    text.replace(/create\(.*/, "create({ spec }, request) { if (spec.message === 'HELLO') request.reject('spec.message', 'must not shout'); },"),
+    text.replace(
+      /create\(.*/,
+      "create({ spec }, request) { if (spec.message === 'HELLO') request.reject('spec.message', 'must not shout'); },",
+    ),
   );
   edit(cwd, 'webhooks/hello.example.com/v2/greeting.conversion.ts', (text) =>
     text.replace('=> stored', "=> ({ ...stored, metadata: { labels: { converted: 'yes' } } })"),
@@ -53,7 +56,12 @@ async function runPod(plane, cwd) {
 
   const token = (await plane.kubectl(['create', 'token', spec.serviceAccountName, IN_NAMESPACE])).trim();
   const KUBECONFIG = plane.writeKubeconfig({ token, namespace: 'elsewhere' });
-  const env: any = { ...variablesOf(deployment), KUBECONFIG, CRDGEN_BIND_ADDRESS: service.clusterIP, PATH: process.env.PATH };
+  const env: any = {
+    ...variablesOf(deployment),
+    KUBECONFIG,
+    CRDGEN_BIND_ADDRESS: service.clusterIP,
+    PATH: process.env.PATH,
+  };
   const job = start('exec node dist/main.mjs', { cwd, env });
   const readyz = `http://${service.clusterIP}:${env.CRDGEN_PROBE_PORT}/readyz`;
   await eventually(async () => assert.is((await fetch(readyz)).status, 200, job.output), SLOW);
@@ -69,7 +77,12 @@ async function stopPod(job) {
 test('is installed under another name, upgraded, rotated, and uninstalled with its data kept', async ({ plane }) => {
   const project = await scaffold();
   const greet = (name, spec, query = '') =>
-    plane.request('POST', GREETINGS('v2') + query, { apiVersion: 'hello.example.com/v2', kind: 'Greeting', metadata: { name }, spec });
+    plane.request('POST', GREETINGS('v2') + query, {
+      apiVersion: 'hello.example.com/v2',
+      kind: 'Greeting',
+      metadata: { name },
+      spec,
+    });
   /** Through the conversion webhook to v1, and then to the validating one. */
   const assertWebhooksAnswer = async () => {
     assert.match((await greet('loud', { message: 'HELLO' })).body.message, 'must not shout');
@@ -87,14 +100,19 @@ test('is installed under another name, upgraded, rotated, and uninstalled with i
   // The old Pod serves on through an upgrade that adds a field, by either Helm.
   const issued = await secret();
   for (const version of ['v1', 'v2'])
-    edit(project, `schemas/hello.example.com/greeting.${version}.ts`, (text) => text.replace('message: string;', '$& to?: string;'));
+    edit(project, `schemas/hello.example.com/greeting.${version}.ts`, (text) =>
+      text.replace('message: string;', '$& to?: string;'),
+    );
   await built(project);
   const values = valuesFile({ extraEnv: [{ name: 'CRDGEN_WEBHOOK_DRAIN_SECONDS', value: '0' }] });
   for (const upgrade of [helm, helm3]) {
     await upgrade(['upgrade', ...release, values], plane);
     await assertWebhooksAnswer();
   }
-  await eventually(async () => assert.is((await greet('new', { message: 'a', to: 'you' }, '?dryRun=All')).body.spec?.to, 'you'), SLOW);
+  await eventually(
+    async () => assert.is((await greet('new', { message: 'a', to: 'you' }, '?dryRun=All')).body.spec?.to, 'you'),
+    SLOW,
+  );
   await stopPod(pod);
   pod = await runPod(plane, project);
   assert.equal(await secret(), issued);
@@ -115,7 +133,8 @@ test('is installed under another name, upgraded, rotated, and uninstalled with i
 
   await stopPod(pod);
   await helm(['uninstall', 'blue', IN_NAMESPACE], plane);
-  const kinds = 'deployments,services,secrets,roles,clusterroles,validatingwebhookconfigurations,mutatingwebhookconfigurations';
+  const kinds =
+    'deployments,services,secrets,roles,clusterroles,validatingwebhookconfigurations,mutatingwebhookconfigurations';
   assert.not.match(await plane.kubectl(['get', kinds, IN_NAMESPACE, '--output=name']), /greet/);
   assert.is((await plane.request('GET', `${GREETINGS('v1')}/kept`)).body.spec.message, 'hello');
 });

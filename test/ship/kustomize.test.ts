@@ -26,7 +26,9 @@ async function overlaid(plane, project, settings, overlay = 'above') {
   const before = fs.readFileSync(file, 'utf8');
   fs.writeFileSync(file, before + settings);
   const top = path.join(project, 'deploy/above');
-  const [objects, byKubectl] = (await Promise.all([kustomize(['build', top]), plane.kubectl(['kustomize', top])])).map(objectsIn);
+  const [objects, byKubectl] = (await Promise.all([kustomize(['build', top]), plane.kubectl(['kustomize', top])])).map(
+    objectsIn,
+  );
   fs.writeFileSync(file, before);
   assert.equal(objects, byKubectl);
   return objects;
@@ -35,8 +37,13 @@ async function overlaid(plane, project, settings, overlay = 'above') {
 const callersIn = (objects) => objects.filter(({ kind }) => /WebhookConfiguration|CustomResourceDefinition/.test(kind));
 function assertAllCallTheMovedService(objects) {
   assert.ok(byIdentity(objects)[`Service ${SERVICE.namespace} ${SERVICE.name}`]);
-  const services = callersIn(objects).map((one) => (one.webhooks?.[0] ?? one.spec.conversion.webhook).clientConfig.service);
-  assert.equal(services.map(({ name, namespace }) => ({ name, namespace })), [SERVICE, SERVICE, SERVICE]);
+  const services = callersIn(objects).map(
+    (one) => (one.webhooks?.[0] ?? one.spec.conversion.webhook).clientConfig.service,
+  );
+  assert.equal(
+    services.map(({ name, namespace }) => ({ name, namespace })),
+    [SERVICE, SERVICE, SERVICE],
+  );
 }
 
 test("cert-manager's objects follow a namespace and a prefix, in whichever overlay they are set", async ({ plane }) => {
@@ -45,7 +52,9 @@ test("cert-manager's objects follow a namespace and a prefix, in whichever overl
     const objects = await overlaid(plane, project, MOVED, overlay);
     assertAllCallTheMovedService(objects);
     const named = (kind, name) => byIdentity(objects)[`${kind} elsewhere ${name}`];
-    const [source, ...others] = new Set(callersIn(objects).map(({ metadata }) => metadata.annotations['cert-manager.io/inject-ca-from']));
+    const [source, ...others] = new Set(
+      callersIn(objects).map(({ metadata }) => metadata.annotations['cert-manager.io/inject-ca-from']),
+    );
     assert.equal([source.split('/')[0], others], ['elsewhere', []], overlay);
 
     const serving = named('Certificate', source.split('/')[1]).spec;
@@ -73,18 +82,26 @@ test('self-managed certificates follow them too, in their variables and their pe
     const { name } = ofKind(objects, kind)[0].metadata;
     assert.is(variables[`CRDGEN_WEBHOOK_${variable}`], name);
     const granted = rules.filter(({ resources }) => resources.includes(`${kind.toLowerCase()}s`));
-    assert.equal(granted.map(({ resourceNames }) => resourceNames), [[name]]);
+    assert.equal(
+      granted.map(({ resourceNames }) => resourceNames),
+      [[name]],
+    );
   }
 });
 
 for (const namespace of ['shop-system', 'default']) {
   test(`a selector that leaves out the operator's namespace ${namespace} follows it`, async ({ plane }) => {
     const project = await scaffolded({ namespace, certificates: 'self-managed' });
-    const leavingOut = (own) => ({ matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [own, 'kube-system'] }] });
+    const leavingOut = (own) => ({
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [own, 'kube-system'] }],
+    });
     const patch = JSON.stringify([{ op: 'add', path: '/webhooks/0/namespaceSelector', value: leavingOut(namespace) }]);
     const patches = `patches: ${JSON.stringify([{ target: { kind: 'MutatingWebhookConfiguration' }, patch }])}\n`;
     const objects = await overlaid(plane, project, MOVED + patches, 'default');
-    assert.equal(ofKind(objects, 'MutatingWebhookConfiguration')[0].webhooks[0].namespaceSelector, leavingOut('elsewhere'));
+    assert.equal(
+      ofKind(objects, 'MutatingWebhookConfiguration')[0].webhooks[0].namespaceSelector,
+      leavingOut('elsewhere'),
+    );
     assert.is(ofKind(objects, 'Namespace').length, namespace === 'default' ? 0 : 1);
   });
 }
@@ -98,7 +115,8 @@ test("the installer has kustomize's objects, and one apply installs it", async (
     assert.equal(ofKind(objects, 'ValidatingWebhookConfiguration')[0].webhooks[0].namespaceSelector.matchExpressions, [
       { key: 'kubernetes.io/metadata.name', operator: 'In', values: ['default'] },
     ]);
-    if (certificates === 'self-managed') await plane.kubectl(['apply', '--server-side', '--warnings-as-errors', '-f', installer]);
+    if (certificates === 'self-managed')
+      await plane.kubectl(['apply', '--server-side', '--warnings-as-errors', '-f', installer]);
   }
 });
 

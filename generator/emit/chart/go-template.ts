@@ -66,7 +66,8 @@ function documentOf(object: object): string {
 
 /** In double quotes, where YAML's escapes hide from Helm what it would change. */
 function scalarOf(scalar: string): string {
-  const filled = (written: string): string => written.replace(MARKED, (_all, _sort, hex: string) => `{{ ${codeIn(hex)} }}`);
+  const filled = (written: string): string =>
+    written.replace(MARKED, (_all, _sort, hex: string) => `{{ ${codeIn(hex)} }}`);
   if (scalar.startsWith(`${MARK}value`)) return filled(scalar);
   const escaped = JSON.stringify(scalar.replace(/\p{Surrogate}/gu, '\ufffd')).replace(
     new RegExp(`\\{(?=\\{|${MARK})|<(?=no value>)|[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]`, 'g'),

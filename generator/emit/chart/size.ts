@@ -31,5 +31,7 @@ export function checkChartSize(files: readonly OutputFile[], config: Config): Di
   const size = releaseSize(files);
   const limit = Math.floor(MAX_SECRET_BYTES * ROOM);
   if (size <= limit) return [];
-  return tooLarge(`the chart would take about ${size} bytes of Helm's release Secret, which has room for ${limit}; its largest file is ${largest}`);
+  return tooLarge(
+    `the chart would take about ${size} bytes of Helm's release Secret, which has room for ${limit}; its largest file is ${largest}`,
+  );
 }

@@ -37,7 +37,10 @@ export function chartTemplates(installation: Installation, release: Release): Ma
   const selfManaged = duties.hasWebhooks ? selfManagedSettings(callers, config) : undefined;
   if (selfManaged) {
     const service = release.own(webhookService(config));
-    files.set('webhooks.yaml', [{ ...service, spec: { ...service.spec, selector: release.selector } }, ...configurations]);
+    files.set('webhooks.yaml', [
+      { ...service, spec: { ...service.spec, selector: release.selector } },
+      ...configurations,
+    ]);
     files.set('certificates.yaml', [
       ...within(IF_SELF_MANAGED, ...own(selfManagedObjects(selfManaged, config))),
       ...within(IF_CERT_MANAGER, ...own(certManagerObjects(config))),
@@ -72,7 +75,10 @@ function chartRoles({ rolesFor }: Installation, release: Release): Parts {
   return [
     ...only(everywhere, (object) => isIn(limited, object)),
     ...within('if not $.Values.watchNamespaces', ...only(everywhere, (object) => !isIn(limited, object))),
-    ...within('if $.Values.watchNamespaces', ...only(limited, (object) => !isIn(everywhere, object) && !isPerNamespace(object))),
+    ...within(
+      'if $.Values.watchNamespaces',
+      ...only(limited, (object) => !isIn(everywhere, object) && !isPerNamespace(object)),
+    ),
     ...within('range $watched := $.Values.watchNamespaces', ...only(limited, isPerNamespace)),
   ];
 }
@@ -86,7 +92,11 @@ function withShardLeases(role: Manifest): object {
 }
 
 function monitoring(release: Release): object[] {
-  const { metadata } = release.own({ apiVersion: 'v1', kind: 'Service', metadata: operatorMetadata(`${NAME}-metrics`, release.config) });
+  const { metadata } = release.own({
+    apiVersion: 'v1',
+    kind: 'Service',
+    metadata: operatorMetadata(`${NAME}-metrics`, release.config),
+  });
   const component = { 'app.kubernetes.io/component': 'metrics' };
   const theirLabels = `range $key, $value := omit $.Values.serviceMonitor.labels "${Object.keys(metadata.labels!).join('" "')}"`;
   return [
@@ -99,11 +109,16 @@ function monitoring(release: Release): object[] {
     {
       apiVersion: 'monitoring.coreos.com/v1',
       kind: 'ServiceMonitor',
-      metadata: { ...metadata, labels: { ...metadata.labels, ...fieldsWithin(theirLabels, { [value('$key')]: value('$value') }) } },
+      metadata: {
+        ...metadata,
+        labels: { ...metadata.labels, ...fieldsWithin(theirLabels, { [value('$key')]: value('$value') }) },
+      },
       spec: {
         namespaceSelector: { matchNames: [NAMESPACE] },
         selector: { matchLabels: { ...release.selector, ...component } },
-        endpoints: [{ port: 'metrics', ...fieldsWithin('with $.Values.serviceMonitor.interval', { interval: value('.') }) }],
+        endpoints: [
+          { port: 'metrics', ...fieldsWithin('with $.Values.serviceMonitor.interval', { interval: value('.') }) },
+        ],
       },
     },
   ];

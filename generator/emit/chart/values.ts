@@ -41,8 +41,18 @@ export function chartValues(config: Config, hasControllers: boolean): Value[] {
   const rows: [string, unknown, object, string][] = [
     ['image.repository', repository, { ...string, minLength: 1 }, 'The image, without its tag.'],
     ['image.tag', tag, { type: ['string', 'integer'] }, 'With `latest` or none, every upgrade replaces the Pods.'],
-    ['image.digest', digest, { ...string, pattern: '^([a-z0-9]+:[0-9a-f]+)?$' }, 'Such as `sha256:...`. It wins over the tag, and stays if you change only that.'],
-    ['image.pullPolicy', imagePullPolicy, { enum: ['', ...PULL_POLICIES] }, 'If empty, `Always` for the `latest` of a repository with a slash, and else `IfNotPresent`.'],
+    [
+      'image.digest',
+      digest,
+      { ...string, pattern: '^([a-z0-9]+:[0-9a-f]+)?$' },
+      'Such as `sha256:...`. It wins over the tag, and stays if you change only that.',
+    ],
+    [
+      'image.pullPolicy',
+      imagePullPolicy,
+      { enum: ['', ...PULL_POLICIES] },
+      'If empty, `Always` for the `latest` of a repository with a slash, and else `IfNotPresent`.',
+    ],
     ['imagePullSecrets', [], named, 'Secrets for a private registry, each as `name: ...`.'],
     ['replicas', replicas, { type: 'integer', minimum: 0 }, 'How many Pods run. One leads, and all serve webhooks.'],
     ['resources', RESOURCES, object, "The container's requests and limits."],
@@ -54,11 +64,36 @@ export function chartValues(config: Config, hasControllers: boolean): Value[] {
     ['podLabels', {}, strings, 'More labels for the Pods.'],
     ['podAnnotations', {}, strings, 'Annotations for the Pods.'],
     ['extraEnv', [], named, "More variables, as in a container's `env`."],
-    ['watchNamespaces', watchNamespaces, labels(63), 'Limits the cache, the Roles and the webhooks to these namespaces, which must exist. If empty, all are watched.'],
-    ['shards', [], { ...labels(MAX_SHARD_LENGTH), ...(!hasControllers && { maxItems: 0 }) }, `Each name adds a Deployment with its own lease, for the objects whose label \`${SHARD_LABEL}\` has that value.`],
-    ['crds.enabled', true, flag, 'Installs and upgrades the CRDs, and the roles for their users. Only one release in a cluster can. An uninstall keeps the CRDs.'],
-    ['certificates', certificates, { enum: CERTIFICATE_KINDS }, 'Who issues the certificate for webhooks, if there are any: `cert-manager`, or with `self-managed` the operator.'],
-    ['serviceMonitor.enabled', false, flag, 'Adds a Service for metrics, and a ServiceMonitor. It needs the Prometheus Operator.'],
+    [
+      'watchNamespaces',
+      watchNamespaces,
+      labels(63),
+      'Limits the cache, the Roles and the webhooks to these namespaces, which must exist. If empty, all are watched.',
+    ],
+    [
+      'shards',
+      [],
+      { ...labels(MAX_SHARD_LENGTH), ...(!hasControllers && { maxItems: 0 }) },
+      `Each name adds a Deployment with its own lease, for the objects whose label \`${SHARD_LABEL}\` has that value.`,
+    ],
+    [
+      'crds.enabled',
+      true,
+      flag,
+      'Installs and upgrades the CRDs, and the roles for their users. Only one release in a cluster can. An uninstall keeps the CRDs.',
+    ],
+    [
+      'certificates',
+      certificates,
+      { enum: CERTIFICATE_KINDS },
+      'Who issues the certificate for webhooks, if there are any: `cert-manager`, or with `self-managed` the operator.',
+    ],
+    [
+      'serviceMonitor.enabled',
+      false,
+      flag,
+      'Adds a Service for metrics, and a ServiceMonitor. It needs the Prometheus Operator.',
+    ],
     ['serviceMonitor.interval', '', string, "Such as `30s`. If empty, Prometheus' own."],
     ['serviceMonitor.labels', {}, strings, 'The labels by which your Prometheus picks its ServiceMonitors.'],
   ];
@@ -66,7 +101,11 @@ export function chartValues(config: Config, hasControllers: boolean): Value[] {
 }
 
 /** The values as a tree, with `leaf` of each and `branch` of each group. */
-function tree(values: readonly Value[], leaf: (value: Value) => unknown, branch: (children: object) => object): Record<string, unknown> {
+function tree(
+  values: readonly Value[],
+  leaf: (value: Value) => unknown,
+  branch: (children: object) => object,
+): Record<string, unknown> {
   const groups = new Map<string, Value[]>();
   for (const value of values) {
     const [head = '', ...rest] = value.path.split('.');
@@ -78,8 +117,13 @@ function tree(values: readonly Value[], leaf: (value: Value) => unknown, branch:
 }
 
 export function valuesYaml(values: readonly Value[]): string {
-  const commentFor = (at: readonly unknown[]): string | undefined => values.find(({ path }) => path === at.join('.'))?.description;
-  const initials = tree(values, ({ initial }) => initial, (children) => children);
+  const commentFor = (at: readonly unknown[]): string | undefined =>
+    values.find(({ path }) => path === at.join('.'))?.description;
+  const initials = tree(
+    values,
+    ({ initial }) => initial,
+    (children) => children,
+  );
   return `# ${GENERATED_NOTICE}\n${toYaml(initials, { commentFor })}`;
 }
 

@@ -23,7 +23,9 @@ export function chartConfigurations(webhooks: readonly PlannedWebhook[], release
 function selectorField(selector: NamespaceSelector | undefined, own: string): object {
   const matchExpressions = (selector?.matchExpressions ?? []).map((requirement) => following(requirement, own));
   if (matchExpressions.length > 0) {
-    return { namespaceSelector: { ...selector, matchExpressions: [...matchExpressions, ...within(IF_LIMITED, WATCHED)] } };
+    return {
+      namespaceSelector: { ...selector, matchExpressions: [...matchExpressions, ...within(IF_LIMITED, WATCHED)] },
+    };
   }
   const watched = { matchExpressions: [WATCHED] };
   if (!selector?.matchLabels) return fieldsWithin(IF_LIMITED, { namespaceSelector: watched });

@@ -91,7 +91,10 @@ function container(duties: Duties, config: Config): Container {
     ...(watchNamespaces && { CRDGEN_NAMESPACES: watchNamespaces.join(',') }),
     ...(mountsCertificate(duties) && { CRDGEN_WEBHOOK_CERT_DIR: CERTIFICATE_FOLDER }),
     ...(selfManaged && selfManagedVariables(selfManaged)),
-    ...(hasWebhooks && { CRDGEN_WEBHOOK_PORT: DEFAULT_WEBHOOK_PORT, CRDGEN_WEBHOOK_DRAIN_SECONDS: DEFAULT_DRAIN_SECONDS }),
+    ...(hasWebhooks && {
+      CRDGEN_WEBHOOK_PORT: DEFAULT_WEBHOOK_PORT,
+      CRDGEN_WEBHOOK_DRAIN_SECONDS: DEFAULT_DRAIN_SECONDS,
+    }),
   };
   const mount = { name: 'webhook-cert', mountPath: CERTIFICATE_FOLDER, readOnly: true };
   return {

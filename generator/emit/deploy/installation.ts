@@ -40,6 +40,7 @@ export function installationOf(
       selfManaged: isSelfManaged ? selfManagedSettings(callers, config) : undefined,
     },
     hasFinalizers: controllers.some((controller) => controller.hasFinalizer && controller.for.scope === 'Namespaced'),
-    rolesFor: (named) => (config.outputs.rbac ? ([...operatorRoles(controllers, named).values()].flat() as Manifest[]) : []),
+    rolesFor: (named) =>
+      config.outputs.rbac ? ([...operatorRoles(controllers, named).values()].flat() as Manifest[]) : [],
   };
 }

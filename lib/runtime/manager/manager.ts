@@ -163,7 +163,8 @@ class RunningManager implements Manager {
   async #serveWebhooks(metrics: Metrics | undefined): Promise<void> {
     const { webhooks = [], webhookCertDir, webhookCertificates } = this.#options;
     if (webhooks.length === 0) return;
-    if (!webhookCertDir && !webhookCertificates) return this.#log.info('Webhooks are off, since no folder of certificates is set');
+    if (!webhookCertDir && !webhookCertificates)
+      return this.#log.info('Webhooks are off, since no folder of certificates is set');
     const { serveForManager } = await import('./webhooks.js');
     this.#webhookServer = await serveForManager(this.#options, this.#session, this.#log, metrics?.webhookObserver());
     this.#addServer(['webhooks'], this.#webhookServer);

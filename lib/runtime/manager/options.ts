@@ -50,7 +50,10 @@ export function checkOptions(options: ManagerOptions): void {
   const refuse = (problem: string): never => {
     throw new ConfigError(problem);
   };
-  if (controllers.length + tasks.length === 0 && (webhooks.length === 0 || !(options.webhookCertDir || options.webhookCertificates))) {
+  if (
+    controllers.length + tasks.length === 0 &&
+    (webhooks.length === 0 || !(options.webhookCertDir || options.webhookCertificates))
+  ) {
     refuse('There is nothing to run: no controllers, and no webhooks with a folder of certificates.');
   }
   const names = controllers.map(({ name }) => name);

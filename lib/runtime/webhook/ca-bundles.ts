@@ -29,7 +29,14 @@ export const toBase64 = (text: string): string => Buffer.from(text).toString('ba
 export function holdersOf(session: Session, options: SelfManagedCertificates): Holder[] {
   const holders = (group: string, kind: string, names: readonly string[] = []): Holder[] => {
     const plural = `${kind.toLowerCase()}s`;
-    const client = new ResourceClient(session, { group, version: 'v1', kind, plural, scope: 'Cluster', subresources: [] });
+    const client = new ResourceClient(session, {
+      group,
+      version: 'v1',
+      kind,
+      plural,
+      scope: 'Cluster',
+      subresources: [],
+    });
     return names.map((name) => ({ client, name }));
   };
   return [

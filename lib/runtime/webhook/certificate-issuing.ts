@@ -66,7 +66,8 @@ export function usable(
   try {
     const serving = new X509Certificate(pair.cert);
     const authority = authorities.find(({ publicKey }) => serving.verify(publicKey));
-    if (!authority || !serving.checkHost(host) || !serving.checkPrivateKey(createPrivateKey(pair.key))) return undefined;
+    if (!authority || !serving.checkHost(host) || !serving.checkPrivateKey(createPrivateKey(pair.key)))
+      return undefined;
     return Math.min(expiryOf(serving), expiryOf(authority)) > Date.now() + forMs ? { ...pair, authority } : undefined;
   } catch {
     return undefined;

@@ -13,7 +13,7 @@ import type { Resource } from '../resource.js';
 import { backoffDelay, pause, sharedAbortController } from '../timing.js';
 import { fromBase64, holdersOf, readBundles, toBase64, writeBundles, type Bundles, type Holder } from './ca-bundles.js';
 import type { CertificateSource, KeyPair } from './certificate-files.js';
-import { certificatesIn, issue, issueTimeOf, usable, type Issued } from './certificate-issuing.js';
+import { certificatesIn, expiryOf, issue, issueTimeOf, usable, type Issued } from './certificate-issuing.js';
 import type { SelfManagedCertificates } from './self-managed-options.js';
 
 const SECRETS: Resource = {
@@ -26,7 +26,7 @@ const SECRETS: Resource = {
 };
 
 const DEFAULT_LIFETIME_MS = 365 * 24 * 3_600_000;
-// A short lifetime shortens these three.
+// A short lifetime shortens these two.
 /** For every API server to learn of a new CA. */
 const SETTLE_MS = 5000;
 /** For every replica to leave the old certificate. */
@@ -111,6 +111,7 @@ class Keeper {
 
   /** Gives the time until the next step, if nothing changes. */
   async #step(): Promise<number> {
+    const started = Date.now();
     // Before the Secret, so that a bundle which another replica writes from a newer Secret makes our write conflict.
     const bundles = await Promise.all(this.#holders.map((holder) => readBundles(holder, this.#service, this.#calls)));
     const { issued, trusted } = await this.#keepSecret(bundles);
@@ -128,7 +129,14 @@ class Keeper {
       this.#serving = issued.cert;
       this.#log.info('Serving a self-managed certificate', { expires: issued.authority.validTo });
     }
-    return Math.min(RECHECK_MS, this.#lifetimeMs / 20);
+    const moments = [
+      issueTimeOf(issued.authority) + this.#overlapMs,
+      expiryOf(issued.authority) - this.#lifetimeMs / 3,
+    ];
+    return Math.min(
+      RECHECK_MS,
+      ...moments.filter((moment) => moment >= started).map((moment) => moment - Date.now() + 1),
+    );
   }
 
   /** Gives the certificate that the Secret holds now, and the CAs to trust as PEM. */
