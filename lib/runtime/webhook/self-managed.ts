@@ -95,7 +95,8 @@ class Keeper {
     let failures = 0;
     while (!signal.aborted) {
       try {
-        for await (const _event of client.watch({ fieldSelector: { 'metadata.name': name }, signal })) {
+        const events = client.watch({ fieldSelector: { 'metadata.name': name }, signal });
+        while (!(await events.next()).done) {
           failures = 0;
           this.#changed.abort();
         }
