@@ -25,6 +25,8 @@ const CHECKS = [
 ] as const;
 /** These pick what applies. That the value of a default does so is most often meant. */
 const CHOICES = ['if', 'allOf', 'anyOf', 'oneOf'];
+/** Kinds of object tried for one condition. */
+const MAX_CASES = 2000;
 
 interface Defaulted {
   path: string[];
@@ -51,25 +53,33 @@ export function refuseTrippingDefaults(draft: Draft): void {
     );
   });
   const whole = all([...conditions, groupsCondition(flat, shape)]);
-  for (const [index, condition] of conditions.entries()) {
-    const defaults = defaultsIn(condition, shape, []);
-    // One default may make up for another, so all are filled in together.
-    const fails = (world: World): boolean =>
-      !new Reading(world, () => true).meets(condition, shape, []) &&
-      new Reading(world, () => false).meets(whole, shape, []);
-    let blamed: Defaulted | undefined;
-    const isHarmless = (world: World): boolean => {
-      if (!fails(world)) return true;
-      const failsAlone = ({ path }: Defaulted): boolean =>
-        !new Reading(world, (other) => other === path.join('.')).meets(condition, shape, []);
-      blamed = defaults.find(failsAlone) ?? defaults[0];
-      return false;
-    };
-    if (defaults.length > 0) holdsInEveryWorld(isHarmless);
-    if (!blamed) continue;
-    const isRead = defaults.some(({ field, isRead }) => field === blamed!.field && isRead);
-    report(draft, blamed, keywords[index]!, isRead && CHOICES.includes(keywords[index]!));
+  for (const [index, keyword] of keywords.entries()) {
+    for (const condition of conjunctsOf(conditions[index]!)) {
+      const blamed = trippingDefault(condition, whole, shape);
+      if (blamed) report(draft, blamed, keyword, blamed.isRead && CHOICES.includes(keyword));
+    }
   }
+}
+
+function conjunctsOf(condition: Condition): Condition[] {
+  return typeof condition === 'object' && condition.kind === 'all' ? condition.of : [condition];
+}
+
+/** Looks for an object that meets `whole` as it is written, and fails `condition` once it has its defaults. */
+function trippingDefault(condition: Condition, whole: Condition, shape: Shape): Defaulted | undefined {
+  const defaults = defaultsIn(condition, shape, []);
+  if (defaults.length === 0) return undefined;
+  let blamed: Defaulted | undefined;
+  const isHarmless = (world: World): boolean => {
+    const meets = (checked: Condition, fills: (path: string) => boolean): boolean =>
+      new Reading(world, fills).meets(checked, shape, []);
+    // One default may make up for another, so all are filled in together.
+    if (meets(condition, () => true) || !meets(condition, () => false) || !meets(whole, () => false)) return true;
+    blamed = defaults.find(({ path }) => !meets(condition, (other) => other === path.join('.'))) ?? defaults[0];
+    return false;
+  };
+  holdsInEveryWorld(isHarmless, { cases: MAX_CASES });
+  return blamed && { ...blamed, isRead: defaults.some(({ field, isRead }) => field === blamed!.field && isRead) };
 }
 
 function refuseDefaultsPastLimit(draft: Draft): void {
