@@ -112,7 +112,7 @@ export async function runValidate({ files, readsInput, format, ...options }: Arg
   const stream = format === 'text' ? process.stderr : process.stdout;
   const [print, tally, progress] = [printerFor(format, piped), new Tally(), startProgress()];
   let pending = '';
-  for (const result of results) {
+  for await (const result of results) {
     tally.add(result);
     pending += print(result);
     progress.update(`Validated ${counted(tally.total, 'document')}`);

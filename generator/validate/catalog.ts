@@ -1,11 +1,12 @@
 // The CRDs and the stored objects that manifests are validated against.
 import type { JsonValue } from '../../lib/core/json.js';
-import { closestWord } from '../../lib/core/suggest.js';
+import { closestWord, suggest } from '../../lib/core/suggest.js';
 import type { Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
 import { isCrd, manifestsIn, parseManifests } from '../files/manifests.js';
 import { readText } from '../files/read.js';
 import { hasErrors, UsageError } from '../model/diagnostic.js';
+import { unknownKind, type NearMiss } from './findings.js';
 import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js';
 
 /** The manifests in files and folders that verdicts depend on, so that a broken one stops the command. */
@@ -37,8 +38,13 @@ export class CrdCatalog {
   }
 
   /** The known kind that an unknown one may be a misspelling of. */
-  closestTo(identity: Identity): string | undefined {
-    return closestWord(qualifiedKind(identity), this.crds.keys());
+  nearMiss(document: Document, identity: Identity): NearMiss | undefined {
+    const kind = qualifiedKind(identity);
+    const closest = closestWord(kind, this.crds.keys());
+    if (closest === undefined) return undefined;
+    // No group has two kinds that differ only in case.
+    const isCertain = closest.toLowerCase() === kind.toLowerCase();
+    return { finding: unknownKind(document, identity, suggest(closest)), isCertain };
   }
 }
 

@@ -5,10 +5,23 @@ import type { Document } from '../files/documents.js';
 import { isCrd } from '../files/manifests.js';
 import { error, type Diagnostic } from '../model/diagnostic.js';
 import { booleanWordHint } from './boolean-words.js';
+import { qualifiedKind, type Identity } from './identity.js';
 
 export interface Finding extends Diagnostic {
   /** The field as the server spells it, which is `<nil>` where it names none. */
   path: string;
+}
+
+/** An unknown kind that is spelled nearly as a known one. */
+export interface NearMiss {
+  finding: Finding;
+  /** Whether no cluster can serve the kind as it is written. */
+  isCertain: boolean;
+}
+
+export function unknownKind(document: Document, identity: Identity, hint: string | undefined): Finding {
+  const message = `no CRD is known for ${qualifiedKind(identity)}`;
+  return { ...error('unknown-kind', document.locate(['kind']), message, hint), path: 'kind' };
 }
 
 export function withoutField(diagnostic: Diagnostic): Finding {

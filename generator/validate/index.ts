@@ -98,7 +98,7 @@ function judgeDefinitions(input: Input, judge: Judge, crds: CrdCatalog): Map<num
   return verdicts;
 }
 
-function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog): Generator<DocumentResult> {
+async function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog): AsyncGenerator<DocumentResult> {
   const definitions = inputs.map((input) => judgeDefinitions(input, judge, crds));
   for (const [i, input] of inputs.entries()) {
     const { file } = input;
@@ -110,6 +110,7 @@ function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog): Generator<
     let number = 0;
     for (const document of manifestsOf(input)) {
       const identity = identityOf(document.value);
+      if (judge.builtIns.mustLoadFor(identity)) await judge.builtIns.load();
       const verdict = definitions[i]!.get(++number) ?? judge.verdictOn(document, hasWords);
       yield { file, document: number, kind: qualifiedKind(identity), name: identity.name, ...verdict };
     }
@@ -117,7 +118,7 @@ function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog): Generator<
 }
 
 /** As `validate`, but each document is read and judged only when its result is asked for. */
-export async function validateLazily(options: ValidateFilesOptions): Promise<Iterable<DocumentResult>> {
+export async function validateLazily(options: ValidateFilesOptions): Promise<AsyncIterable<DocumentResult>> {
   const { cwd = process.cwd(), subresource, failOnSkipped = false } = options;
   const resolve = (entry: string): string => path.resolve(cwd, entry);
   const { out, kubernetesVersion } = await loadConfig(cwd);
@@ -131,5 +132,7 @@ export async function validateLazily(options: ValidateFilesOptions): Promise<Ite
 
 /** One result per document, in order. Throws a `UsageError` for a missing path, or broken CRDs or stored objects. */
 export async function validate(options: ValidateFilesOptions): Promise<{ results: DocumentResult[] }> {
-  return { results: [...(await validateLazily(options))] };
+  const results: DocumentResult[] = [];
+  for await (const result of await validateLazily(options)) results.push(result);
+  return { results };
 }

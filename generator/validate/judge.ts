@@ -1,5 +1,4 @@
 // The verdict on one document.
-import { suggest } from '../../lib/core/suggest.js';
 import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { described } from '../../lib/core/words.js';
 import { createValidator, validateDefinition, type ValidateOptions } from '../../lib/validator/index.js';
@@ -8,13 +7,14 @@ import type { Document } from '../files/documents.js';
 import { isCrd } from '../files/manifests.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
 import { unaskedBooleans } from './boolean-words.js';
+import { BuiltIns } from './built-ins.js';
 import type { CrdCatalog, StoredObjects } from './catalog.js';
-import { findingOf, withoutField, type Finding } from './findings.js';
-import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js';
+import { findingOf, unknownKind, withoutField, type Finding } from './findings.js';
+import { identityOf, textAt, type Identity } from './identity.js';
 
 export interface Verdict {
   valid: boolean;
-  /** No CRD is known for its kind. Such a document is never valid. */
+  /** Its kind is not built in, and no CRD is known for it. Such a document is never valid. */
   skipped: boolean;
   errors: Finding[];
   warnings: Diagnostic[];
@@ -54,7 +54,11 @@ function schemaOf(crd: JsonValue, { version }: Identity): JsonValue | undefined 
 export class Judge {
   private readonly usedCrds = new Set<Document>();
 
-  constructor(private readonly settings: JudgeSettings) {}
+  readonly builtIns: BuiltIns;
+
+  constructor(private readonly settings: JudgeSettings) {
+    this.builtIns = new BuiltIns(settings.kubernetesVersion);
+  }
 
   verdictOn(document: Document, mayHaveBooleanWords: boolean): Verdict {
     const { value, diagnostics } = document;
@@ -62,8 +66,14 @@ export class Judge {
     const identity = identityOf(value);
     const verdict =
       notAManifest(document, identity) ??
+      this.absentApi(document, identity) ??
       (isCrd(value) ? this.definition(document, identity) : this.resource(document, identity, mayHaveBooleanWords));
     return diagnostics.length === 0 ? verdict : { ...verdict, warnings: [...diagnostics, ...verdict.warnings] };
+  }
+
+  private absentApi(document: Document, identity: Identity): Verdict | undefined {
+    const finding = this.builtIns.absence(document, identity);
+    return finding && verdictOf([finding]);
   }
 
   private definition(document: Document, identity: Identity): Verdict {
@@ -75,19 +85,21 @@ export class Judge {
 
   private resource(document: Document, identity: Identity, mayHaveBooleanWords: boolean): Verdict {
     const { crds, subresource, fieldValidation } = this.settings;
-    const crd = crds.find(identity);
-    if (!crd) return this.skip(document, identity);
-    const old = this.settings.old.find(identity, textAt(crd.value, 'spec', 'scope') !== 'Cluster');
+    const builtIn = this.builtIns.find(identity);
+    const crd = builtIn ? undefined : crds.find(identity);
+    if (!builtIn && !crd) return this.skip(document, identity);
+    const isNamespaced = builtIn?.isNamespaced ?? textAt(crd?.value, 'spec', 'scope') !== 'Cluster';
+    const old = this.settings.old.find(identity, isNamespaced);
     if (subresource && old === undefined) {
       const message = `a write to ${subresource} needs the stored object, and --old has none of this name`;
       return refusal(error('no-stored-object', document.locate(['metadata', 'name']), message));
     }
-    const validator = createValidator(crd.value as JsonObject);
+    const validator = crd ? createValidator(crd.value as JsonObject) : this.builtIns.validator;
     const { errors, stored } = validator.validate(document.value, { old, subresource, fieldValidation });
     const findings = errors.map((found) => findingOf(found, document));
-    const warnings = this.doubtsAbout(crd);
+    const warnings = crd ? this.doubtsAbout(crd) : this.builtIns.deprecation(document, identity);
     if (!stored) return verdictOf(findings, warnings);
-    const booleans = mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
+    const booleans = crd && mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
     return { ...verdictOf(findings, warnings.concat(booleans)), stored };
   }
 
@@ -103,12 +115,14 @@ export class Judge {
   }
 
   private skip(document: Document, identity: Identity): Verdict {
-    const skipped = { ...verdictOf([]), valid: false, skipped: true };
-    const closest = this.settings.crds.closestTo(identity);
-    if (!closest && !this.settings.failOnSkipped) return skipped;
-    const [at, message] = [document.locate(['kind']), `no CRD is known for ${qualifiedKind(identity)}`];
-    const hint = suggest(closest) ?? 'Name its CRD with --crds.';
-    if (!this.settings.failOnSkipped) return { ...skipped, warnings: [warning('unknown-kind', at, message, hint)] };
-    return { ...skipped, errors: [{ ...error('unknown-kind', at, message, hint), path: 'kind' }] };
+    const { crds, failOnSkipped } = this.settings;
+    const near = this.builtIns.nearMiss(document, identity) ?? crds.nearMiss(document, identity);
+    if (near?.isCertain) return verdictOf([near.finding]);
+    const warnings = this.builtIns.deprecation(document, identity);
+    const skipped = { ...verdictOf([], warnings), valid: false, skipped: true };
+    if (!near && !failOnSkipped) return skipped;
+    const finding = near?.finding ?? unknownKind(document, identity, 'Name its CRD with --crds.');
+    if (failOnSkipped) return { ...skipped, errors: [finding] };
+    return { ...skipped, warnings: [...warnings, warning(finding.code, finding, finding.message, finding.hint)] };
   }
 }

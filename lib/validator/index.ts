@@ -1,4 +1,10 @@
 // The API server's verdict on resources and on CRDs, without a cluster.
+export {
+  loadBuiltInValidator,
+  type BuiltInOptions,
+  type BuiltInResult,
+  type BuiltInValidator,
+} from './built-in/index.js';
 export type { CustomResourceDefinition } from './crd.js';
 export { validateDefinition, type DefinitionOptions } from './definition/index.js';
 export type { FieldError, FieldErrorType } from './field-error.js';

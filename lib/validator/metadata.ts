@@ -99,7 +99,7 @@ function entryError(at: JsonPath, step: string | number, message: string): Field
   return { ...invalid(at, message), segments: [...at, step] };
 }
 
-function* checkLabels(labels: Record<string, string>, at: JsonPath): Generator<FieldError> {
+export function* checkLabels(labels: Record<string, string>, at: JsonPath): Generator<FieldError> {
   for (const [key, value] of Object.entries(labels)) {
     const keyProblem = qualifiedNameProblem(key);
     if (keyProblem) yield entryError(at, key, `the key ${shown(key)} ${keyProblem}`);
@@ -108,7 +108,7 @@ function* checkLabels(labels: Record<string, string>, at: JsonPath): Generator<F
   }
 }
 
-function* checkAnnotations(annotations: Record<string, string>, at: JsonPath): Generator<FieldError> {
+export function* checkAnnotations(annotations: Record<string, string>, at: JsonPath): Generator<FieldError> {
   let bytes = 0;
   for (const [key, value] of Object.entries(annotations)) {
     const problem = qualifiedNameProblem(key.toLowerCase());

@@ -2,7 +2,7 @@
 import type { Descriptor } from '../../generator/emit/clients/descriptor.js';
 import type { StoredSchema } from '../../generator/model/built-in.js';
 import { sortedBy } from '../../generator/model/order.js';
-import type { JsonValue } from '../../lib/core/json.js';
+import { isJsonObject, type JsonValue } from '../../lib/core/json.js';
 import type { OpenApiSchema, ServerApi } from './server.js';
 
 export interface BuiltInType {
@@ -13,6 +13,8 @@ export interface BuiltInType {
   descriptor: Descriptor | undefined;
   /** Whether the server's answers always have a `spec`. */
   alwaysHasSpec: boolean;
+  /** The fields that hold an object even where a request has none. */
+  alwaysPresent: string[];
 }
 
 const VERSIONED_NAME = /\.(?<group>[a-z]+)\.(?<version>v\d+)\.(?<name>\w+)$/;
@@ -29,7 +31,10 @@ export function catalogOf({ schemas, descriptors }: ServerApi): BuiltInType[] {
       kinds.some((other) => other.group === group && other.version === version && other.kind === kind),
     );
     const alwaysHasSpec = schema.properties.spec?.default !== undefined;
-    return [{ ...place, schema: convert(schema, schemas), descriptor, alwaysHasSpec }];
+    const alwaysPresent = Object.keys(schema.properties).filter((name) =>
+      isJsonObject(schema.properties![name]!.default),
+    );
+    return [{ ...place, schema: convert(schema, schemas), descriptor, alwaysHasSpec, alwaysPresent }];
   });
   return sortedBy(types, ({ module, name }) => `${module} ${name}`);
 }

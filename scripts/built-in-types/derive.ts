@@ -27,7 +27,24 @@ export async function deriveBuiltIns(plane: ControlPlane): Promise<OutputFile[]>
   for (const [module, members] of modules) {
     files.push({ path: `${module}.ts`, text: await typesModule(module, members, catalog) });
   }
-  return [...files, { path: 'schemas.ts', text: schemasModule(modules) }];
+  return [
+    ...files,
+    { path: 'schemas.ts', text: schemasModule(modules) },
+    { path: 'served.ts', text: servedModule(types) },
+  ];
+}
+
+/** Small enough to load for any manifest, which the schemas are not. */
+function servedModule(types: BuiltInType[]): string {
+  const rows = types.flatMap(({ module, descriptor }) => {
+    if (!descriptor) return [];
+    const { kind, plural, scope, subresources } = descriptor;
+    const texts = [apiVersionOf({ ...descriptor, subresources: [] }), kind, plural, module].map(stringLiteral);
+    return [`  [${texts.join(', ')}, ${scope === 'Namespaced'}, ${subresources.includes('status')}],\n`];
+  });
+  const row =
+    '[apiVersion: string, kind: string, plural: string, module: string, isNamespaced: boolean, hasStatus: boolean]';
+  return `${HEADER}\nexport const SERVED: ${row}[] = [\n${rows.join('')}];\n`;
 }
 
 /** Each schema is JSON text, which costs nothing to compile or to load until it is used. */
@@ -37,10 +54,16 @@ function schemasModule(modules: [string, BuiltInType[]][]): string {
     return `  ${stringLiteral(module)}: {\n${lines.join('')}  },\n`;
   });
   const kinds = modules.flatMap(([, types]) => types.filter(({ descriptor }) => descriptor));
+  const present = modules
+    .flatMap(([, types]) => types.filter(({ alwaysPresent }) => alwaysPresent.length > 0))
+    .map(
+      ({ module, name, alwaysPresent }) => `  '${module}/${name}': [${alwaysPresent.map(stringLiteral).join(', ')}],\n`,
+    );
   return [
     HEADER,
     `export const SCHEMAS: Record<string, Record<string, string>> = {\n${entries.join('')}};\n`,
     `export const KINDS: string[] = [\n${kinds.map(({ module, name }) => `  '${module}/${name}',\n`).join('')}];\n`,
+    `export const ALWAYS_PRESENT: Record<string, string[]> = {\n${present.join('')}};\n`,
   ].join('\n');
 }
 

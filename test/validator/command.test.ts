@@ -21,7 +21,7 @@ const crd = crdOf(spec, {
 
 const thing = (body: string, metadata = 'name: one') =>
   `apiVersion: example.com/v1\nkind: Thing\nmetadata: {${metadata}}\n${body}\n`;
-const POD = 'apiVersion: v1\nkind: Pod\nmetadata: {name: p}\n';
+const OTHER = 'apiVersion: example.org/v1\nkind: Other\nmetadata: {name: p}\n';
 const stream = (...documents: string[]) => documents.join('---\n');
 const project = (files: Record<string, string | Buffer>) =>
   temporaryFolder({ 'generated/crds/thing.yaml': toYaml(crd), ...files });
@@ -36,7 +36,7 @@ const outcomes = (results) =>
 test('reads folders, streams, JSON and Lists, with one result per document in order', async () => {
   const list = { apiVersion: 'v1', kind: 'List', items: [resourceOf(crd), resourceOf(crd, { spec: { size: 10 } })] };
   const results = await resultsOf({
-    'in/a.yaml': stream('# nothing\n', thing('spec: {}'), POD),
+    'in/a.yaml': stream('# nothing\n', thing('spec: {}'), OTHER),
     'in/deep/b.json': JSON.stringify(list),
     'in/kustomization.yaml': 'resources: [a.yaml]',
     'in/notes.txt': 'not a manifest',
@@ -81,7 +81,7 @@ test('points out words that became booleans, unless a boolean is wanted', async 
 });
 
 test('an unknown kind is skipped, with a suggestion for a near miss, and fails on request', async () => {
-  const files = { 'in/a.yaml': stream(POD, thing('').replace('Thing', 'Thnig'), thing('').replace('/v1', '/v2')) };
+  const files = { 'in/a.yaml': stream(OTHER, thing('').replace('Thing', 'Thnig'), thing('').replace('/v1', '/v2')) };
   const results = await resultsOf(files);
   assert.equal(outcomes(results), ['skipped', 'skipped', 'invalid-resource']);
   assert.is(results[1].warnings[0].hint, 'Did you mean Thing.example.com?');
@@ -138,7 +138,7 @@ test('a missing path, and CRDs that are broken or absent, stop the run', async (
 });
 
 test('prints text for standard input, with the source line and a summary', () => {
-  const input = stream(thing('spec:\n  size: 10'), POD);
+  const input = stream(thing('spec:\n  size: 10'), OTHER);
   const { status, stdout, stderr } = crdgen(['validate', '-'], { cwd: project({}), input });
   const expected = [
     '<stdin>:5:9: error: Thing one: spec.size: must be at most 9, not 10 [invalid-resource]',
@@ -146,11 +146,11 @@ test('prints text for standard input, with the source line and a summary', () =>
     '    |         ^',
   ];
   assert.equal(stderr.trim().split('\n'), expected);
-  assert.equal([status, stdout], [1, '2 documents: 0 valid, 1 invalid, 1 skipped (no CRD for Pod)\n']);
+  assert.equal([status, stdout], [1, '2 documents: 0 valid, 1 invalid, 1 skipped (no CRD for Other.example.org)\n']);
 });
 
 test('prints JSON with exact integers, and exits 0 beside a skipped kind', () => {
-  const cwd = project({ 'a.yaml': stream(thing('spec: {serial: 9007199254740993}'), POD) });
+  const cwd = project({ 'a.yaml': stream(thing('spec: {serial: 9007199254740993}'), OTHER) });
   const { status, stdout } = crdgen(['validate', '--crds', 'generated/crds', 'a.yaml', '--format', 'json'], { cwd });
   const summary = JSON.parse(stdout).results.map(({ file, document, valid, skipped }) => [
     file,

@@ -38,13 +38,13 @@ export interface Validator {
 }
 
 /** Metadata that the server keeps up itself, whatever a request says. */
-const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'selfLink', 'managedFields'];
-const DELETION_FIELDS = ['deletionTimestamp', 'deletionGracePeriodSeconds'];
+export const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'selfLink', 'managedFields'];
+export const DELETION_FIELDS = ['deletionTimestamp', 'deletionGracePeriodSeconds'];
 const ANY_OBJECT: Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
 const refused = (...errors: FieldError[]): ValidationResult => ({ valid: false, errors });
 
-function dropMetadata({ metadata }: Resource, fields: string[]): void {
+export function dropMetadata({ metadata }: Resource, fields: string[]): void {
   for (const field of fields) if (field in metadata) delete (metadata as JsonObject)[field];
 }
 
@@ -136,12 +136,12 @@ class CrdValidator implements Validator {
   }
 }
 
-function checkDocument(value: unknown): FieldError | undefined {
+export function checkDocument(value: unknown): FieldError | undefined {
   if (isJsonObject(value)) return checkLimits(value);
   return fieldError('Malformed', [], `a resource must be an object, not ${described(value)}`);
 }
 
-function checkUid(given: JsonObject, old: JsonObject): FieldError[] {
+export function checkUid(given: JsonObject, old: JsonObject): FieldError[] {
   const [uid, oldUid] = [given, old].map(({ metadata }) => isJsonObject(metadata) && metadata.uid);
   return uid && oldUid && uid !== oldUid ? [invalid(['metadata', 'uid'], "differs from the stored object's")] : [];
 }

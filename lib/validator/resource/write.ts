@@ -24,7 +24,7 @@ export interface Write {
   object: Resource;
 }
 
-function withStatusOf(source: JsonObject, resource: Resource): Resource {
+export function withStatusOf(source: JsonObject, resource: Resource): Resource {
   const { status: _, ...rest } = resource;
   return source.status === undefined ? rest : { ...rest, status: source.status };
 }
@@ -51,7 +51,7 @@ export function create(given: Resource, target: Target): Write {
   return { object, errors: checkWhole(name ? object : { ...object, metadata }, target, errors) };
 }
 
-function* checkIdentity(metadata: Metadata, old: Metadata): Generator<FieldError> {
+export function* checkIdentity(metadata: Metadata, old: Metadata): Generator<FieldError> {
   if (!metadata.name) yield missingName();
   for (const field of ['name', 'namespace'] as const) {
     if (metadata[field] && old[field] && metadata[field] !== old[field]) {
@@ -60,7 +60,7 @@ function* checkIdentity(metadata: Metadata, old: Metadata): Generator<FieldError
   }
 }
 
-function* checkMetadataUpdate(metadata: Metadata, old: Metadata): Generator<FieldError> {
+export function* checkMetadataUpdate(metadata: Metadata, old: Metadata): Generator<FieldError> {
   yield* checkIdentity(metadata, old);
   yield* checkMetadata(metadata, ['metadata'], pathNames);
   if (!old.deletionTimestamp) {
