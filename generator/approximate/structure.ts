@@ -14,6 +14,8 @@ export const RECURSION_LEVELS = 4;
 export const MAX_LEVELS = 40;
 /** With more fields than this among its alternatives, an object is better declared than made a map. */
 const MAX_NAMES_IN_MAP = 8;
+/** From the third level of a recursion on, all places together get this many bytes. */
+const DEEP_RECURSION_BYTES = 24_000;
 const MAX_STEPS = 2_000_000;
 /** Of the budget, this much is kept for unions and conditions. */
 const RESERVED_SHARE = 0.2;
@@ -34,6 +36,7 @@ export function layOut(root: Place): Place[] {
   const places = [root];
   // A repeat waits for what has not been seen yet.
   const waiting: Place[][] = [[root]];
+  let recursionBytes = 0;
   root.work.bytes -= describe(root);
   for (let rank = 0; rank < waiting.length; rank++) {
     for (const place of waiting[rank] ?? []) {
@@ -46,12 +49,16 @@ export function layOut(root: Place): Place[] {
       };
       const isLate = (): boolean => place.work.projections.steps > deadline;
       if (place.schema.enum || !(place.types & (OBJECT | ARRAY)) || takesAll(place.node)) continue;
-      if (place.repeats >= levelsOf(place)) cut(place, 'recursion');
+      const [levels, isDeep] = [levelsOf(place), place.repeats >= 2];
+      const isSpent = levels === undefined && isDeep && recursionBytes > DEEP_RECURSION_BYTES;
+      const before = place.work.bytes;
+      if (isSpent || place.repeats >= (levels ?? RECURSION_LEVELS)) cut(place, 'recursion');
       else if (place.depth >= MAX_LEVELS || isLate()) cut(place, 'size');
       else {
         if (place.types & OBJECT) openObject(place, admit, isLate);
         if (place.types & ARRAY) openList(place, admit);
       }
+      if (isDeep) recursionBytes += before - place.work.bytes;
     }
   }
   return places;
@@ -59,8 +66,8 @@ export function layOut(root: Place): Place[] {
 
 type Admit = (node: Node, step: PathStep) => Place | undefined;
 
-function levelsOf(place: Place | undefined): number {
-  if (!place) return RECURSION_LEVELS;
+function levelsOf(place: Place | undefined): number | undefined {
+  if (!place) return undefined;
   return place.parts.find((part) => part['x-max-depth'])?.['x-max-depth'] ?? levelsOf(place.parent);
 }
 

@@ -1,6 +1,7 @@
 // What an approximation keeps, what it says that it lost, and where it gives up.
 import * as assert from 'uvu/assert';
 import { encodedSize } from '../../generator/check/size.js';
+import { NOTES } from '../../generator/model/schema.js';
 import { jsonSchemaValidator } from '../../lib/runtime/index.js';
 import { suite } from '../support/suite.js';
 import { approximate, holds, MARK } from './support.js';
@@ -154,6 +155,30 @@ test('what is outside the mark stays exact, and a mark in a union counts for the
   assert.is(outside.stored({ other: 1 }), undefined);
   const union = await approximate(theirs, { anyOf: [MARK, text] });
   assert.equal([{ b: 1 }, 'x', { a: 1 }, 1].map(union.stored), [{ b: 1 }, 'x', undefined, undefined]);
+});
+
+test('a marked field keeps its checks and losses where another part of the source adds to it', async () => {
+  const theirs = object({ a: { ...text, format: 'uri' } }, { not: { required: ['b'] } });
+  const addition = { properties: { config: { required: ['a'] } } };
+  for (const spec of [
+    { allOf: [object({ config: MARK }), addition] },
+    object({ config: MARK, on: text }, { anyOf: [addition, { required: ['on'] }] }),
+  ]) {
+    const { errors, schema, stored } = await approximate(theirs, spec);
+    const { losses, webhookChecks } = schema.properties.config[NOTES];
+    assert.equal([errors, losses.length, webhookChecks.length], [[], 1, 1]);
+    const configs = [{ a: 'x', c: 1 }, { a: 'x', b: 1 }, {}];
+    assert.equal(
+      configs.map((config) => stored({ config })?.config),
+      [configs[0], undefined, undefined],
+    );
+  }
+});
+
+test('a small schema that recurs in many ways does not fill the CRD', async () => {
+  const { crd, stored } = await approximate(object({ name: text, ...many(8, () => ({ $ref: '#' })) }));
+  assert.ok(encodedSize(crd) < 50_000, String(encodedSize(crd)));
+  assert.is(stored({ f7: { name: 1 } }), undefined);
 });
 
 test('the reference beside the mark must resolve', async () => {

@@ -58,7 +58,7 @@ export function merge(first: SourceSchema, second: SourceSchema, run: Run): Sour
   for (const group of SINGLES) mergeSingle(merged, a, b, group);
   mergeFields(merged, a, b, run);
   mergeItems(merged, a, b);
-  merged[NOTES] = mergedNotes(merged, a, b);
+  merged[NOTES] = { ...mergedNotes(merged, a, b), ...approximationNotes(a, b) };
   return merged;
 }
 
@@ -158,4 +158,14 @@ function identityOf(a: SourceSchema, b: SourceSchema): Notes {
   const { typeName, typeDescription } = b[NOTES] ?? {};
   const isNamedAnew = typeName !== undefined && !b.properties;
   return { ...inherited(a, b), ...inherited(b, a), ...(isNamedAnew && { typeName, typeDescription }) };
+}
+
+/** What an approximation checks, and what it lost, hold whatever it is merged with. */
+function approximationNotes(a: SourceSchema, b: SourceSchema): Notes {
+  const notes: Record<string, unknown[]> = {};
+  for (const key of ['checks', 'losses', 'webhookChecks'] as const) {
+    const both = new Set([...(a[NOTES]?.[key] ?? []), ...(b[NOTES]?.[key] ?? [])]);
+    if (both.size > 0) notes[key] = [...both];
+  }
+  return notes;
 }
