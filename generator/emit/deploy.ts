@@ -76,13 +76,13 @@ export function emitOperator(
   if (!config.operator.name) return { files: [] };
   const nameFor = uniqueNames();
   const imports = controllers
-    .flatMap(({ exported }) => exported ?? [])
-    .map(({ file, name }) => {
+    .flatMap(({ exported, isMigration }) => (exported ? { ...exported, isMigration } : []))
+    .map(({ file, name, isMigration }) => {
       const local = nameFor(
         `${camelCase(path.parse(file).name)}${name === 'default' ? 'Controller' : pascalCase(name)}`,
       );
       const clause = name === 'default' ? local : `{ ${name} as ${local} }`;
-      return { local, clause, module: stringLiteral(specifierOf(file, config.out)) };
+      return { local, clause, isMigration, module: stringLiteral(specifierOf(file, config.out)) };
     });
   const hasWebhooks = deployedWebhooks(apis, config).length > 0;
   const text = renderTemplate('operator/operator.ts', { notice: GENERATED_NOTICE, imports, hasWebhooks });

@@ -11,6 +11,8 @@ export interface DeclaredController {
   uses: { resource: DeclaredResource; subresource: string | undefined; verbs: string[] }[];
   hasFinalizer: boolean;
   recordsEvents: boolean;
+  /** A `defineMigration` call, which gives a task and declares only `for`. */
+  isMigration?: boolean;
   /** Where the wiring imports it from. Absent if it is made inside a function, which the entry point calls. */
   exported?: { file: string; name: string };
 }

@@ -47,6 +47,9 @@ export type { ReadinessCheck, Task, TaskContext } from './manager/tasks.js';
 export { SHARD_LABEL } from './cache/shard.js';
 export { runManager } from './manager/run.js';
 
+export { defineMigration, migrateStorage } from './migrate/define.js';
+export type { MigrationOptions, MigrationResult } from './migrate/types.js';
+
 export { startWebhookServer } from './manager/webhook-server.js';
 export { defineConversion, defineMutatingWebhook, defineValidatingWebhook } from './webhook/define.js';
 export { jsonSchemaValidator } from './webhook/json-schema.js';

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { createLogger } from '../../lib/runtime/log.js';
-import { decode } from '../../lib/runtime/webhook/conversion-codec.js';
+import { decode, decodeBatch } from '../../lib/runtime/webhook/conversion-codec.js';
 import { convertOnce } from '../../lib/runtime/webhook/conversion-step.js';
 import { assertRoundTrip } from '../../lib/testing/index.js';
 import { clusterSuite } from '../support/cluster.js';
@@ -63,10 +63,11 @@ test('assertRoundTrip tries each field pruned', async () => {
 });
 
 test('cuts a review into its objects, whatever their text holds', () => {
-  const objects = [{ a: '}]"\\', b: [{ é: '\\' }] }, {}];
+  const objects = Array.from({ length: 3000 }, (_, index) => ({ a: '}],"\\', b: [{ é: '\\' }, index] }));
   const review = { other: { x: [[1]] }, request: { objects, uid: '[{' } };
   const { request } = decode(Buffer.from(JSON.stringify(review, null, 1))) as any;
-  assert.equal([request.uid, request.objects.map((bytes) => JSON.parse(bytes))], ['[{', objects]);
+  assert.equal([request.uid, request.objects.flatMap(decodeBatch)], ['[{', objects]);
+  assert.ok(request.objects.length > 1);
 });
 
 test.run();

@@ -1,8 +1,9 @@
 // A project whose kind changes in every way between two versions, with a conversion that trusts its types.
+import { execFile } from 'node:child_process';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as assert from 'uvu/assert';
-import { crdgen, temporaryProject } from '../support/project.js';
+import { crdgen, launcher, temporaryProject } from '../support/project.js';
 
 export const v1 = (tags = '') => `/** @crd example.com/v1 ${tags} */
 export interface Service {
@@ -45,6 +46,7 @@ export interface Service {
   status?: { state?: string; seen?: number };
 }`;
 
+export const CRD = 'services.example.com';
 export const CONVERSION_FILE = 'webhooks/example.com/v2/service.conversion.ts';
 export const conversion = `import { defineConversion } from 'crdgen/runtime';
 import { Service as V1 } from '../../../generated/clients/example.com/v1/index.js';
@@ -125,4 +127,15 @@ export function applier(plane) {
     if (status >= 300) throw new Error(body.message);
     return body;
   };
+}
+
+/** The command line, run without blocking the webhooks that this process serves. */
+export function command(plane, args, cwd?): Promise<{ status: unknown; stdout: string; stderr: string }> {
+  const line = [launcher, ...args, '--kubeconfig', plane.kubeconfig];
+  const env = { ...process.env, NO_COLOR: '1', KUBECONFIG: plane.kubeconfig };
+  return new Promise((resolve) => {
+    execFile(process.execPath, line, { cwd, env }, (error, stdout, stderr) =>
+      resolve({ status: error?.code ?? 0, stdout, stderr }),
+    );
+  });
 }

@@ -8,6 +8,8 @@ export interface Grant {
   /** With its subresource, if any: `deployments/scale`. */
   resource: string;
   verbs: readonly string[];
+  /** The one object that it is limited to. */
+  name?: string;
   /** `default` is the namespace of that name, where the Events of cluster-scoped objects go. */
   neededIn: 'watched-namespaces' | 'cluster' | 'default';
 }
@@ -21,7 +23,19 @@ function grant({ group, plural, scope }: DeclaredResource, verbs: readonly strin
   return { group, resource, verbs, neededIn: scope === 'Cluster' ? 'cluster' : 'watched-namespaces' };
 }
 
+/** A migration covers every namespace, watched or not. Its patches of `status` are dry runs, to learn who owns a field. */
+function migrationGrants(kind: DeclaredResource): Grant[] {
+  const crd = { group: 'apiextensions.k8s.io', name: `${kind.plural}.${kind.group}` };
+  return [
+    grant(kind, ['get', 'list', 'patch']),
+    ...(kind.hasStatus ? [grant(kind, ['patch'], 'status')] : []),
+    { ...crd, resource: 'customresourcedefinitions', verbs: ['get'] },
+    { ...crd, resource: 'customresourcedefinitions/status', verbs: ['patch'] },
+  ].map((each) => ({ ...each, neededIn: 'cluster' }));
+}
+
 export function grantsOf(controller: DeclaredController): Grant[] {
+  if (controller.isMigration) return migrationGrants(controller.for);
   const grants = [
     grant(controller.for, READ),
     ...controller.owns.map((owned) => grant(owned, [...READ, ...WRITE])),
@@ -41,12 +55,13 @@ export function grantsOf(controller: DeclaredController): Grant[] {
 
 /** One rule for each resource, in a fixed order, so that a new permission is a small diff. */
 export function rulesOf(grants: readonly Grant[]): PolicyRule[] {
-  const keyOf = ({ group, resource }: Grant): string => `${group} ${resource}`;
+  const keyOf = ({ group, resource, name = '' }: Grant): string => `${group} ${resource} ${name}`;
   return [...groupBy(sortedBy(grants, keyOf), keyOf).values()].flatMap((same) => {
     const verbs = [...new Set(same.flatMap(({ verbs }) => verbs))];
     if (verbs.length === 0) return [];
     const inOrder = sortedBy(verbs, (verb) => `${VERBS.indexOf(verb)}${verb}`);
-    return { apiGroups: [same[0]!.group], resources: [same[0]!.resource], verbs: inOrder };
+    const { group, resource, name } = same[0]!;
+    return { apiGroups: [group], resources: [resource], ...(name && { resourceNames: [name] }), verbs: inOrder };
   });
 }
 

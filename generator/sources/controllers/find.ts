@@ -12,6 +12,7 @@ import { TYPED_CALLS } from './typed-calls.js';
 import { unservedVersions } from './unserved.js';
 
 const MAX_QUOTED_LENGTH = 40;
+const DECLARERS = new Set<string | undefined>(['defineController', 'defineMigration']);
 
 type Exported = NonNullable<DeclaredController['exported']>;
 
@@ -39,6 +40,9 @@ export function findControllers(
         warning('controller-not-exported', locate(call), 'the operator will not run this controller', hint),
       );
     }
+    if (declaration && runtimeName(call.expression, constants) === 'defineMigration') {
+      return [{ ...declaration, isMigration: true, recordsEvents: false, exported }];
+    }
     return declaration ? [{ ...declaration, uses: [...declaration.uses, ...uses], recordsEvents, exported }] : [];
   });
   return { controllers, diagnostics, files };
@@ -64,7 +68,7 @@ function scan(
   const visit = (node: TypeScript.Node): void => {
     if (ts.isImportDeclaration(node) || ts.isExportDeclaration(node) || ts.isTypeQueryNode(node)) return;
     if ((ts.isIdentifier(node) || ts.isStringLiteral(node)) && node.text === 'recordEvent') recordsEvents = true;
-    if (ts.isCallExpression(node) && runtimeName(node.expression, constants) === 'defineController') calls.push(node);
+    if (ts.isCallExpression(node) && DECLARERS.has(runtimeName(node.expression, constants))) calls.push(node);
     const isReference = ts.isIdentifier(node) || ts.isShorthandPropertyAssignment(node);
     const use = isReference && TYPED_CALLS.get(runtimeName(node, constants) ?? '');
     if (use) uses.add(use);

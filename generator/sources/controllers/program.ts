@@ -25,7 +25,7 @@ export function createProgram(
   config: Config,
 ): ControllerProgram {
   const inMemory = new Map(clients);
-  const functions = ['defineController', ...TYPED_CALLS.keys()];
+  const functions = ['defineController', 'defineMigration', ...TYPED_CALLS.keys()];
   inMemory.set(RUNTIME_MODULE, functions.map((name) => `export declare function ${name}(): unknown;`).join('\n'));
   const builtIn = new Set<string>();
   const options: TypeScript.CompilerOptions = {

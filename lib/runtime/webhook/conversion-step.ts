@@ -35,7 +35,8 @@ export async function convertOnce(
   };
   const identity = { ...object.metadata, labels: undefined, annotations: undefined };
   try {
-    const [from, to] = [await outlineOf(source), await outlineOf(target)];
+    const from = outlines.get(source) ?? (await outlineOf(source));
+    const to = outlines.get(target) ?? (await outlineOf(target));
     const result = await convertPruned(object as unknown as JsonObject, from, to, handler);
     const metadata = { ...identity, ...(result.metadata as object) };
     return { ...result, apiVersion: apiVersionOf(target), kind: target.kind, metadata } as unknown as KubeObject;

@@ -1,9 +1,9 @@
 // Answers ConversionReviews.
 import { setImmediate } from 'node:timers/promises';
-import { isJsonObject, parseJson, type JsonObject } from '../../core/json.js';
+import { isJsonObject, type JsonObject } from '../../core/json.js';
 import type { KubeObject } from '../meta.js';
 import { apiVersionOf } from '../resource.js';
-import { decode, encode, encodeItem } from './conversion-codec.js';
+import { decode, decodeBatch, encode, encodeBatch } from './conversion-codec.js';
 import { convertOnce, type Direction } from './conversion-step.js';
 import type { Conversion } from './define.js';
 import { BadRequestError, causeOf, type Call, type Route } from './review.js';
@@ -11,8 +11,6 @@ import { BadRequestError, causeOf, type Call, type Route } from './review.js';
 /** The API server sends a whole list in one review. */
 const MAX_CONVERSION_BYTES = 128 * 1024 * 1024;
 const CONVERSION_TIMEOUT_SECONDS = 30;
-/** A long review makes way for probes, leases and other reviews this often. */
-const OBJECTS_PER_TURN = 100;
 const MALFORMED = 'The request must have a desiredAPIVersion, and objects with metadata.';
 
 interface Step {
@@ -60,13 +58,27 @@ function wayBetween(conversions: Conversion[], from: string, to: string): Step[]
 async function answer(conversions: Conversion[], review: JsonObject, call: Call): Promise<object> {
   const { objects, desiredAPIVersion: desired } = review;
   if (typeof desired !== 'string' || !Array.isArray(objects)) throw new BadRequestError(400, MALFORMED);
+  const ways = new Map<string, Step[]>();
+  const wayFrom = (version: string): Step[] => {
+    const way = ways.get(version) ?? wayBetween(conversions, version, desired);
+    if (!way) throw new Error(`No conversion leads from ${version} to ${desired}.`);
+    ways.set(version, way);
+    return way;
+  };
   try {
     const convertedObjects: Buffer[] = [];
     await call.withinDeadline(async () => {
-      for (const [index, bytes] of objects.entries()) {
-        if ((index + 1) % OBJECTS_PER_TURN === 0) await setImmediate();
-        call.signal.throwIfAborted();
-        convertedObjects.push(encodeItem(await convert(conversions, objectIn(bytes), desired), index));
+      for (const [index, batch] of (objects as unknown as Buffer[]).entries()) {
+        // A long review makes way for probes, leases and other reviews.
+        if (index > 0) await setImmediate();
+        const converted = objectsIn(batch);
+        for (const [position, object] of converted.entries()) {
+          call.signal.throwIfAborted();
+          for (const { conversion, direction } of wayFrom(object.apiVersion)) {
+            converted[position] = await convertOnce(conversion, direction, converted[position]!);
+          }
+        }
+        convertedObjects.push(encodeBatch(converted, index));
       }
     });
     return { result: { status: 'Success' }, convertedObjects };
@@ -77,24 +89,18 @@ async function answer(conversions: Conversion[], review: JsonObject, call: Call)
   }
 }
 
-function objectIn(bytes: unknown): KubeObject {
-  let value: unknown;
+function objectsIn(batch: Buffer): KubeObject[] {
+  let values: unknown[];
   try {
-    value = Buffer.isBuffer(bytes) && parseJson(bytes.toString());
+    values = decodeBatch(batch);
   } catch {
     // The parser's message would quote the body, which may hold a secret.
     throw new BadRequestError(400, 'The body is not JSON.');
   }
-  if (isJsonObject(value) && typeof value.apiVersion === 'string' && isJsonObject(value.metadata)) {
-    return value as unknown as KubeObject;
-  }
+  if (values.every(isKubeObject)) return values;
   throw new BadRequestError(400, MALFORMED);
 }
 
-async function convert(conversions: Conversion[], object: KubeObject, desired: string): Promise<KubeObject> {
-  const way = wayBetween(conversions, object.apiVersion, desired);
-  if (!way) throw new Error(`No conversion leads from ${object.apiVersion} to ${desired}.`);
-  let converted = object;
-  for (const { conversion, direction } of way) converted = await convertOnce(conversion, direction, converted);
-  return converted;
+function isKubeObject(value: unknown): value is KubeObject {
+  return isJsonObject(value) && typeof value.apiVersion === 'string' && isJsonObject(value.metadata);
 }
