@@ -38,6 +38,16 @@ const box = (index: number): { metadata: { name: string } } & Record<string, unk
   spec: { location: `a${index}` },
 });
 
+/** As the server sends it. */
+function storedBox(index: number): object {
+  const time = '2026-01-01T00:00:00Z';
+  const managedFields = [{ 'f:spec': { 'f:location': {} } }, { 'f:status': { 'f:location': {}, 'f:phase': {} } }].map(
+    (fieldsV1) => ({ apiVersion: OLD, fieldsType: 'FieldsV1', fieldsV1, manager: 'packer', operation: 'Apply', time }),
+  );
+  const identity = { name: `box-${index}`, namespace: 'default', uid: crypto.randomUUID(), creationTimestamp: time };
+  return { ...box(index), metadata: { ...identity, managedFields }, status: { phase: 'Settled', location: 'a1' } };
+}
+
 async function review(): Promise<void> {
   const { cert, key } = await createCertificate();
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crdgen-review-'));
@@ -46,7 +56,9 @@ async function review(): Promise<void> {
   const port = await freePort();
   const webhook = await startWebhook({ CRDGEN_WEBHOOK_CERT_DIR: folder, CRDGEN_WEBHOOK_PORT: String(port) });
   try {
-    const objects = Array.from({ length: REVIEW_BYTES / (JSON.stringify(box(1e5)).length + 1) }, (_, i) => box(1e5 + i));
+    const objects = Array.from({ length: REVIEW_BYTES / (JSON.stringify(storedBox(1e5)).length + 1) }, (_, i) =>
+      storedBox(1e5 + i),
+    );
     const request = { uid: 'u', desiredAPIVersion: NEW, objects };
     const body = JSON.stringify({ apiVersion: 'apiextensions.k8s.io/v1', kind: 'ConversionReview', request });
     const started = performance.now();
@@ -69,9 +81,15 @@ async function review(): Promise<void> {
 async function migration(): Promise<void> {
   const plane = await startControlPlane({ crds: ['generated/crds/boxes.example.com_boxes.yaml'] });
   const kind = { group: 'boxes.example.com', version: 'v1', kind: 'Box', plural: 'boxes', subresources: [] };
-  const webhook = await startWebhook(await plane.routeWebhooks([{ type: 'conversion', for: { ...kind, scope: 'Namespaced' } }]));
+  const webhook = await startWebhook(
+    await plane.routeWebhooks([{ type: 'conversion', for: { ...kind, scope: 'Namespaced' } }]),
+  );
   const store = (version: string): Promise<string> => {
-    const patch = ['v1', 'v1alpha1'].map((name, i) => ({ op: 'add', path: `/spec/versions/${i}/storage`, value: name === version }));
+    const patch = ['v1', 'v1alpha1'].map((name, i) => ({
+      op: 'add',
+      path: `/spec/versions/${i}/storage`,
+      value: name === version,
+    }));
     return plane.kubectl(['patch', 'crd', CRD, '--type=json', '--patch', JSON.stringify(patch)]);
   };
   const state = async (): Promise<object> => {

@@ -24,7 +24,8 @@ const fromStorage = (stored) => {
   if (refuses && stored.metadata.name === 'broken') throw new Error('it is cursed');
   return conversion.fromStorage(stored);
 };
-const storedVersions = async (plane, name = CRD) => (await plane.request('GET', `${CRDS}/${name}`)).body.status.storedVersions;
+const storedVersions = async (plane, name = CRD) =>
+  (await plane.request('GET', `${CRDS}/${name}`)).body.status.storedVersions;
 const storeSecond = (plane, name) =>
   plane.request(
     'PATCH',
@@ -37,7 +38,10 @@ const storeSecond = (plane, name) =>
 async function owners(plane, name) {
   const { managedFields } = (await plane.request('GET', url('v2', name))).body.metadata;
   return Object.fromEntries(
-    managedFields.map(({ manager, apiVersion, fieldsV1 }) => [manager, [apiVersion, ...pathsIn(fieldsV1).map(idOf).sort()]]),
+    managedFields.map(({ manager, apiVersion, fieldsV1 }) => [
+      manager,
+      [apiVersion, ...pathsIn(fieldsV1).map(idOf).sort()],
+    ]),
   );
 }
 
@@ -57,8 +61,20 @@ test.before(async (context) => {
     ],
     [
       'two',
-      { colour: same, seconds: 3, env: [{ name: 'B', value: same }], tags: ['y'], source: { type: 'git', git: { url: 'u' } } },
-      { look: { colour: same }, milliseconds: 3000, variables: [{ key: 'B', text: same }], labels: ['y'], from: 'git u' },
+      {
+        colour: same,
+        seconds: 3,
+        env: [{ name: 'B', value: same }],
+        tags: ['y'],
+        source: { type: 'git', git: { url: 'u' } },
+      },
+      {
+        look: { colour: same },
+        milliseconds: 3000,
+        variables: [{ key: 'B', text: same }],
+        labels: ['y'],
+        from: 'git u',
+      },
     ],
   ];
   await apply('base', service('v2', 'native', specV2));
@@ -86,7 +102,10 @@ test('a dry run changes nothing', async ({ plane }) => {
   assert.is(status, 1);
   assert.match(stderr, 'default/broken cannot be rewritten');
   assert.match(stdout, 'Would rewrite 3 of 4 objects');
-  assert.equal([(await plane.request('GET', url('v1'))).body.items, await storedVersions(plane)], [before, ['v1', 'v2']]);
+  assert.equal(
+    [(await plane.request('GET', url('v1'))).body.items, await storedVersions(plane)],
+    [before, ['v1', 'v2']],
+  );
 });
 
 test('an interruption leaves storedVersions alone', async ({ plane, connection }) => {
@@ -139,7 +158,7 @@ test('warns of a manager that writes in the old version again', async ({ plane, 
   const onProgress = (done) => done === 4 && (again = applier(plane)('late', service('v1', 'a', { host: 'shop' })));
   let again;
   // Holds the second list back until that write is done.
-  const waiting: any = ({
+  const waiting: any = {
     client: (resource) => {
       const client = connection.client(resource);
       const pages = client.pages.bind(client);
@@ -150,7 +169,7 @@ test('warns of a manager that writes in the old version again', async ({ plane, 
         },
       });
     },
-  });
+  };
   const { rewritten, oldWriters } = await migrateStorage(waiting, CRD, { onProgress });
   assert.equal([rewritten, oldWriters], [1, [{ manager: 'late', apiVersion: 'example.com/v1', objects: 1 }]]);
 });
@@ -158,7 +177,10 @@ test('warns of a manager that writes in the old version again', async ({ plane, 
 test('migrates a CRD with no webhook, and says what is wrong with a name', async ({ plane }) => {
   assert.is((await command(plane, ['migrate', 'gadgets.example.com'])).status, 0);
   const { metadata } = (await plane.request('GET', '/apis/example.com/v1/namespaces/default/gadgets/g')).body;
-  assert.equal([metadata.managedFields[0].apiVersion, await storedVersions(plane, 'gadgets.example.com')], ['example.com/v2', ['v2']]);
+  assert.equal(
+    [metadata.managedFields[0].apiVersion, await storedVersions(plane, 'gadgets.example.com')],
+    ['example.com/v2', ['v2']],
+  );
 
   const { status, stderr } = await command(plane, ['migrate', 'gadgets']);
   assert.is(status, 2);

@@ -9,7 +9,19 @@ import { connect, createLogger, defineController, startManager, startWebhookServ
 import { createCertificate } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { temporaryFolder, temporaryProject, writeFiles } from '../support/project.js';
-import { applier, command, conversion, CONVERSION_FILE, CRD, load, service, specV1, specV2, v1, v2 } from './service.js';
+import {
+  applier,
+  command,
+  conversion,
+  CONVERSION_FILE,
+  CRD,
+  load,
+  service,
+  specV1,
+  specV2,
+  v1,
+  v2,
+} from './service.js';
 
 const test = clusterSuite('retiring a version');
 const log = await createLogger({ level: 'silent' });
@@ -54,7 +66,7 @@ test('no write is refused and no field is lost', async ({ plane }) => {
         () => (applied = count),
         (error) => refusals.push(error.message),
       );
-      await sleep(100);
+      await sleep(200);
     }
   }
   async function startController(version) {
@@ -92,7 +104,11 @@ test('no write is refused and no field is lost', async ({ plane }) => {
     await bothGoOn();
 
     const early = await command(plane, ['migrate', CRD]);
-    assert.match(early.stdout, 'Rewrote 2 of 2 objects of services.example.com in v2. storedVersions went from [v1, v2] to [v2].');
+    assert.is(early.status, 0, early.stderr);
+    assert.match(
+      early.stdout,
+      'Rewrote 2 of 2 objects of services.example.com in v2. storedVersions went from [v1, v2] to [v2].',
+    );
     await bothGoOn();
 
     clientVersion = 'v2';
@@ -118,14 +134,18 @@ test('no write is refused and no field is lost', async ({ plane }) => {
     await Promise.all([client, manager.stop(), webhookServer?.close()]);
   }
 
-  const read = async (name) => (await plane.request('GET', `/apis/example.com/v2/namespaces/default/services/${name}`)).body;
+  const read = async (name) =>
+    (await plane.request('GET', `/apis/example.com/v2/namespaces/default/services/${name}`)).body;
   const [busy, idle] = [await read('busy'), await read('idle')];
   assert.equal(busy.spec, { ...specV2, remark: 'kept', milliseconds: applied * 1000, look: { colour: 'red' } });
   assert.equal(idle.spec, { ...specV2, remark: 'old', milliseconds: 7000 });
   assert.equal(idle.status, { state: 'Up', seen: 7 });
 
   // These two last wrote in v1, and still own what they wrote.
-  assert.match(await apply('other', service('v2', 'idle', { milliseconds: 1000 })).catch(String), 'conflict with "sleeper"');
+  assert.match(
+    await apply('other', service('v2', 'idle', { milliseconds: 1000 })).catch(String),
+    'conflict with "sleeper"',
+  );
   assert.equal((await apply('sleeper', service('v2', 'idle', specV2))).spec, { ...specV2, milliseconds: 30000 });
   assert.is((await apply('painter', service('v2', 'busy'))).spec.look, undefined);
 });

@@ -15,8 +15,18 @@ export const command = defineCommand({
   options: (yargs) =>
     yargs.positional('crd', { type: 'string', demandOption: true, describe: "The CRD's name" }).options({
       'dry-run': { type: 'boolean', describe: 'Have the server check each write, and change nothing' },
-      concurrency: { type: 'number', requiresArg: true, describe: 'Objects to rewrite at once', defaultDescription: '8' },
-      'page-size': { type: 'number', requiresArg: true, describe: 'Objects to list at once', defaultDescription: '500' },
+      concurrency: {
+        type: 'number',
+        requiresArg: true,
+        describe: 'Objects to rewrite at once',
+        defaultDescription: '8',
+      },
+      'page-size': {
+        type: 'number',
+        requiresArg: true,
+        describe: 'Objects to list at once',
+        defaultDescription: '500',
+      },
       ...clusterOptions,
       format: { choices: ['text', 'json'] as const, default: 'text', describe: 'How to print the result' },
     }),

@@ -27,7 +27,11 @@ const MAX_FRUITLESS_LISTS = 3;
 /** More lost connections in a row than this are the server's trouble, and not the objects'. */
 const MAX_UNANSWERED = 20;
 
-export async function migrate(connection: Connection, name: string, options: MigrationOptions): Promise<MigrationResult> {
+export async function migrate(
+  connection: Connection,
+  name: string,
+  options: MigrationOptions,
+): Promise<MigrationResult> {
   const { signal, dryRun } = options;
   for (const key of ['concurrency', 'pageSize'] as const) {
     const value = options[key] ?? 1;
@@ -53,7 +57,9 @@ export async function migrate(connection: Connection, name: string, options: Mig
       if (!hasCode(error, 422)) throw error;
     }
   }
-  throw new ConfigError(`The CRD ${name} changed during each of ${MAX_ROUNDS} rounds. Run again once it is left alone.`);
+  throw new ConfigError(
+    `The CRD ${name} changed during each of ${MAX_ROUNDS} rounds. Run again once it is left alone.`,
+  );
 }
 
 /** One pass over the objects, for the CRD as it was read. */

@@ -13,6 +13,11 @@ export interface Move {
   probe(fields: Field[], shape: string): Promise<number[][]>;
 }
 
+/** Who owns what, without when. */
+export function claimsOf(entries: readonly ManagedFieldsEntry[]): string {
+  return stringifyJson(entries.map((entry) => ({ ...entry, time: undefined })));
+}
+
 /** What each entry owns in the new version. */
 export async function movedPaths(move: Move): Promise<FieldPath[][]> {
   const { entries, before, after } = move;
@@ -49,9 +54,11 @@ export async function movedPaths(move: Move): Promise<FieldPath[][]> {
   });
   /** An item of a list has no value to change, and is known by its keys wherever they went. */
   const ownersOfItemsIn = (scalars: JsonValue[]): number[] =>
-    lostItems.filter((item) => item.scalars.every((each) => scalars.includes(each))).flatMap(({ path }) => ownersAt(path));
+    lostItems
+      .filter((item) => item.scalars.every((each) => scalars.includes(each)))
+      .flatMap(({ path }) => ownersAt(path));
 
-  const shape = stringifyJson([entries.map((entry) => ({ ...entry, time: undefined })), unknown.map(({ path }) => path)]);
+  const shape = stringifyJson([claimsOf(entries), unknown.map(({ path }) => path)]);
   const answers = unknown.length > 0 ? await move.probe(unknown, shape) : [];
   for (const [index, { path, value }] of unknown.entries()) {
     const found = [answers[index]!, ownersAt(path)].find((owners) => owners.length > 0);
