@@ -1,5 +1,5 @@
 // Writes one object again, which stores it in the storage version, with its `managedFields` moved to that version.
-import { stringifyJson, type JsonObject } from '../../core/json.js';
+import type { JsonObject } from '../../core/json.js';
 import type { CrdVersion, CustomResourceDefinition } from '../../validator/crd.js';
 import { hasCode, isMissingObject, messageOf } from '../client/errors.js';
 import type { Client, Connection, StatusCalls } from '../client/types.js';
