@@ -39,6 +39,8 @@ export { defineIndex, type Cache, type CacheIndex } from './cache/cache.js';
 export { child, handOver, type Child, type ChildrenOptions } from './controller/children/child.js';
 export { findCondition, type ConditionInput } from './controller/conditions.js';
 export { defineController, type Controller, type ReconcileContext, type ReconcileResult } from './controller/define.js';
+export type { Source, SourceContext } from './controller/define.js';
+export { TerminalError } from './controller/terminal-error.js';
 export { ownerReference } from './controller/owners.js';
 export { annotationsChanged, generationChanged, labelsChanged, type Predicate } from './controller/predicates.js';
 export { startManager, type Manager } from './manager/manager.js';

@@ -5,7 +5,7 @@ import { defineController, defineIndex, generationChanged, labelsChanged } from 
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { managerCases } from './manager.cases.js';
 import { startFaultProxy } from './support/fault-proxy.js';
-import { gate, inBatches, QUICK_BACKOFF, withScenes, type Scene } from './support/harness.js';
+import { gate, inBatches, runWidgets as run, withScenes, type Scene } from './support/harness.js';
 import { testKind, Widget, widgetCrd } from './support/widget.js';
 
 const planet = testKind('Planet', { scope: 'Cluster' });
@@ -13,8 +13,6 @@ const test = clusterSuite<{ scene: Scene; widgets: any }>('controller', { crds: 
 withScenes(test);
 test.before.each((context) => void (context.widgets = context.scene.admin.client(Widget)));
 
-const run = (scene: Scene, definition, options = {}) =>
-  scene.manage({ controllers: [defineController({ for: Widget, backoff: QUICK_BACKOFF, ...definition })], ...options });
 const statusOf = (widgets, name, check = (_status) => true) =>
   eventually(async () => {
     const { status } = await widgets.get(name);

@@ -8,16 +8,11 @@ import { ConfigMap } from '../../lib/k8s/core/v1.js';
 import { defineController } from '../../lib/runtime/index.js';
 import { eventually } from '../support/cluster.js';
 import { startFaultProxy } from './support/fault-proxy.js';
-import { failureOf, gate } from './support/harness.js';
+import { failureOf, fetchText, gate } from './support/harness.js';
 import { Widget } from './support/widget.js';
 
 const controllersWith = (reconcile) => [defineController({ for: Widget, reconcile })];
 const idle = controllersWith(() => {});
-
-async function fetchText(port, urlPath) {
-  const response = await fetch(`http://127.0.0.1:${port}${urlPath}`);
-  return `${response.status} ${await response.text()}`;
-}
 
 export function managerCases(test) {
   test('only the leader runs tasks, restarts one that throws, and keeps the lease until they end', async ({

@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { Store } from '../../lib/runtime/cache/store.js';
+import { ListParser } from '../../lib/runtime/client/list-parser.js';
 import { WorkQueue } from '../../lib/runtime/controller/work-queue.js';
 import { defineController } from '../../lib/runtime/index.js';
 import { checkOptions, logLevelIn, withEnvironment } from '../../lib/runtime/manager/options.js';
@@ -47,6 +48,33 @@ test('the earliest delay counts, a huge one does not fire, and a drain cancels t
   queue.add('late');
   await nextTurn();
   assert.equal(runs, ['soon']);
+});
+
+test('changes go first, yet routine work does not starve, and a paused queue starts nothing', async () => {
+  const runs: string[] = [];
+  const queue = new WorkQueue(1, async (key) => void runs.push(key));
+  queue.setPaused(true);
+  for (const key of ['old', 'moved']) queue.add(key, 'routine');
+  for (const key of ['moved', ...'abcdefghijk']) queue.add(key);
+  await nextTurn();
+  assert.equal(runs, []);
+  queue.setPaused(false);
+  await eventually(() => assert.equal(runs, ['moved', ...'abcdefgh', 'old', ...'ijk']));
+});
+
+test('a list is split into its items wherever its chunks end', () => {
+  const items = ['"', '\\', '\\"]}', '{[é😀', ''].map((name) => ({ metadata: { name }, items: [{ a: [[], {}] }] }));
+  const list = { kind: '[', items, metadata: { resourceVersion: '7' } };
+  for (const bytes of [JSON.stringify(list), JSON.stringify(list, null, 2)].map((text) => Buffer.from(text))) {
+    for (let size = 1; size <= bytes.length; size++) {
+      const [parser, found] = [new ListParser(), [] as unknown[]];
+      for (let at = 0; at < bytes.length; at += size) found.push(...parser.push(bytes.subarray(at, at + size)));
+      assert.equal([found, parser.end()], [items, list.metadata]);
+    }
+    const cut = new ListParser();
+    assert.is(cut.push(bytes.subarray(0, bytes.indexOf('😀'))).length, 3);
+    assert.throws(() => cut.end(), /The list is malformed/);
+  }
 });
 
 test('the store freezes objects, keeps indexes right, and reports a replaced object as deleted and added', () => {

@@ -42,6 +42,8 @@ export function readDeclaration(
   };
   const watched = (node: TypeScript.Node): DeclaredResource =>
     resource(required(constants.properties(node), 'resource', node));
+  const owned = (node: TypeScript.Node): DeclaredResource =>
+    resource(constants.properties(node, DESCRIPTOR).get('resource') ?? node);
   const used = (node: TypeScript.Node): Declaration['uses'][number] => {
     const use = constants.properties(node);
     const subresource = use.get('subresource');
@@ -62,6 +64,6 @@ export function readDeclaration(
   };
 
   const reconciled = attempt(() => resource(required(declared, 'for', argument)));
-  const others = { owns: each('owns', resource), watches: each('watches', watched), uses: each('uses', used) };
+  const others = { owns: each('owns', owned), watches: each('watches', watched), uses: each('uses', used) };
   return reconciled && isWhole ? { for: reconciled, ...others, hasFinalizer: declared.has('finalizer') } : undefined;
 }

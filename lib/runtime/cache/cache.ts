@@ -3,7 +3,6 @@ import { cloneJson } from '../../core/json.js';
 import type { Target } from '../client/types.js';
 import { keyText, type KubeObject, type ObjectKey } from '../meta.js';
 import { isSameResource, type ReadOf, type Resource } from '../resource.js';
-import type { Informer } from './informers.js';
 import type { Indexer, Store } from './store.js';
 
 /** What `defineIndex` gives, and `cache.lookUp` takes. */
@@ -34,7 +33,7 @@ export function defineIndex<R extends Resource>(
 
 /**
  * Reads the kinds in a controller's `for`, `owns` and `watches`, without a request. Any other kind throws. Results are
- * copies, and may lag the server.
+ * copies. They show all that reconciles have written, and may lag the writes of others.
  */
 export interface Cache {
   /** A bare name is looked for in the namespace of the object at hand. */
@@ -44,11 +43,21 @@ export interface Cache {
   lookUp<R extends Resource>(index: CacheIndex<R>, value: string): ReadOf<R>[];
 }
 
+/** What a reconcile needs of an informer. */
+export interface CachedKind {
+  readonly resource: Resource;
+  readonly store: Store;
+  /** An optional kind that the server does not serve. */
+  readonly isAbsent: boolean;
+  /** Shows a write until the watch brings it. The object has no `managedFields`, and nobody will change it. */
+  noteWritten(written: KubeObject): void;
+}
+
 export class CacheView implements Cache {
-  readonly #informers: readonly Informer[];
+  readonly #informers: readonly CachedKind[];
   readonly #namespace: string;
 
-  constructor(informers: readonly Informer[], namespace: string) {
+  constructor(informers: readonly CachedKind[], namespace: string) {
     this.#informers = informers;
     this.#namespace = namespace;
   }

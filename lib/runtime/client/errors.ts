@@ -12,7 +12,7 @@ export interface Status {
   code: number;
   reason?: string;
   message?: string;
-  details?: { name?: string; group?: string; kind?: string; causes?: StatusCause[]; retryAfterSeconds?: number };
+  details?: { name?: string; group?: string; kind?: string; uid?: string; causes?: StatusCause[]; retryAfterSeconds?: number };
 }
 
 /**
@@ -76,6 +76,12 @@ export function hasCode(error: unknown, code: number): error is ApiError {
 /** A 404 that names an object. One for a kind that the server does not serve names none. */
 export function isMissingObject(error: unknown): error is ApiError {
   return hasCode(error, 404) && error.statusDetails.name !== undefined;
+}
+
+/** Whether a write that failed in this way may have been carried out. An aborted one may. */
+export function mayHaveHappened(error: unknown): boolean {
+  if (error instanceof ApiError) return error.statusCode >= 500 && error.statusCode !== 503;
+  return !(error instanceof ConnectionError) || error.mayHaveHappened;
 }
 
 export function messageOf(error: unknown): string {

@@ -1,12 +1,12 @@
 // The writing half of a client. `types.ts` gives both halves their per-kind types.
 import { cloneJson } from '../../core/json.js';
-import type { KubeObject, ObjectMetaInput, Scale } from '../meta.js';
+import type { KubeObject, ObjectList, ObjectMetaInput, Scale } from '../meta.js';
 import type { Subresource } from '../resource.js';
 import { backoffDelay, pause } from '../timing.js';
-import { hasCode } from './errors.js';
+import { hasCode, mayHaveHappened, type Status } from './errors.js';
 import { encodeJson, isStoredAs } from './json.js';
 import { collectionPath, selectorQuery, withQuery } from './paths.js';
-import { ResourceReader, type AnyTarget, type Namespaces } from './resource-reader.js';
+import { ResourceReader, type AnyTarget, type Namespaces, type WriteObserver } from './resource-reader.js';
 import { withSecretData } from './secret-data.js';
 import type {
   ApplyOptions,
@@ -37,9 +37,14 @@ export class ResourceClient extends ResourceReader {
     const path = collectionPath(this.resource, object.metadata?.namespace ?? this.session.namespace);
     // The server refuses the version that a copy of another object has.
     const metadata = object.metadata && { ...object.metadata, resourceVersion: undefined };
-    return this.call('POST', path + this.#writeQuery(options), options, {
-      body: encodeJson(this.withTypeMeta({ ...object, metadata })),
+    const body = encodeJson(this.withTypeMeta({ ...object, metadata }));
+    const writes = this.#observer(options);
+    const created = await this.call<KubeObject>('POST', path + this.#writeQuery(options), options, { body }).catch((error: unknown) => {
+      if (metadata && !metadata.name && mayHaveHappened(error)) writes?.uncertain(this.resource, metadata);
+      throw error;
     });
+    await writes?.stored(this.resource, created);
+    return created;
   }
 
   replace(object: Input, options?: WriteOptions): Promise<KubeObject> {
@@ -66,12 +71,27 @@ export class ResourceClient extends ResourceReader {
 
   async delete(target: AnyTarget, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
     const answer = await this.callObject('DELETE', target, undefined, '', options, { body: deleteBody(options) });
-    return isHeld(answer) ? answer : undefined;
+    const writes = this.#observer(options);
+    if (isHeld(answer)) {
+      await writes?.stored(this.resource, answer);
+      return answer;
+    }
+    const { name = '', namespace = this.session.namespace } = typeof target === 'string' ? { name: target } : target;
+    const uid = answer.metadata?.uid ?? (answer as Partial<Status>).details?.uid;
+    if (uid) writes?.deleted(this.resource, { name, namespace, uid });
+    return undefined;
   }
 
   async deleteCollection(options: DeleteOptions & Selectors & Namespaces = {}): Promise<void> {
     const path = collectionPath(this.resource, options.namespace ?? this.session.namespace);
-    await this.call('DELETE', withQuery(path, selectorQuery(options)), options, { body: deleteBody(options) });
+    const { items } = await this.call<Partial<ObjectList<KubeObject>>>('DELETE', withQuery(path, selectorQuery(options)), options, { body: deleteBody(options) });
+    const writes = this.#observer(options);
+    // The answer has the objects as they were before.
+    const mayStay = this.resource.plural === 'pods' || (options.propagationPolicy ?? 'Background') !== 'Background';
+    for (const { metadata } of items ?? []) {
+      if (mayStay || metadata.finalizers?.length) await writes?.changed(this.resource, metadata);
+      else writes?.deleted(this.resource, metadata);
+    }
   }
 
   getStatus(target: AnyTarget, options: CallOptions = {}): Promise<KubeObject> {
@@ -128,8 +148,16 @@ export class ResourceClient extends ResourceReader {
     const payload = { body: isApply ? json.replace(UNSAFE_IN_YAML, unicodeEscape) : json, contentType: patchType };
     const query = this.#writeQuery(options, isApply ? options.force : undefined);
     const answer = await this.callObject<T>(patchType ? 'PATCH' : 'PUT', target, subresource, query, options, payload);
-    if (!options.dryRun && subresource !== 'scale') this.session.onWrite?.(this.resource, answer);
+    const writes = this.#observer(options);
+    if (!writes) return answer;
+    if (subresource === 'scale') await writes.changed(this.resource, answer.metadata);
+    else if (answer.metadata.deletionTimestamp && !isHeld(answer)) writes.deleted(this.resource, answer.metadata);
+    else await writes.stored(this.resource, answer);
     return answer;
+  }
+
+  #observer({ dryRun }: Pick<WriteOptions, 'dryRun'>): WriteObserver | undefined {
+    return dryRun ? undefined : this.session.writes;
   }
 
   /** Most built-in kinds take a write that names no version, and custom ones need to be told the present one. */

@@ -1,10 +1,12 @@
 // The reading half of a client: get, list and watch.
-import type { KubeObject, ObjectKey, ObjectList } from '../meta.js';
+import type { Readable } from 'node:stream';
+import type { KubeObject, ObjectKey, ObjectList, ObjectMetaInput } from '../meta.js';
 import { apiVersionOf, qualifiedName, type Resource, type Subresource } from '../resource.js';
 import { backoffDelay, pause, type Signal } from '../timing.js';
 import { ApiError, ConnectionError, hasCode, isMissingObject } from './errors.js';
+import { ListParser, type ListMeta } from './list-parser.js';
 import { collectionPath, objectPath, selectorQuery, withQuery } from './paths.js';
-import type { Request, Transport } from './transport.js';
+import type { Guard, Request, Transport } from './transport.js';
 import type { CallOptions, ListOptions, WatchEvent, WatchOptions } from './types.js';
 import type { ObjectEvent } from './watch-parser.js';
 import { DEFAULT_STALL_TIMEOUT_MS, readWatch, serverTimeoutSeconds } from './watch-stream.js';
@@ -20,10 +22,22 @@ export interface Session {
   timeoutMs: number;
   fieldManager: string;
   signal?: Signal | undefined;
-  /** Runs before each request, and throws to prevent it. */
-  guard?: (() => void) | undefined;
-  /** Sees the server's answer to each write of an object. */
-  onWrite?: ((resource: Resource, object: KubeObject) => void) | undefined;
+  guard?: Guard | undefined;
+  writes?: WriteObserver | undefined;
+}
+
+/** Hears what a session's writes have done. Dry runs are left out. */
+export interface WriteObserver {
+  stored(resource: Resource, answer: KubeObject): void | Promise<void>;
+  deleted(resource: Resource, metadata: ObjectKey & { uid: string }): void;
+  /** The answer did not show the object as it now is. */
+  changed(resource: Resource, metadata: ObjectKey & { uid: string }): Promise<void>;
+  /** A create may have happened, under a name that only the server knows. */
+  uncertain(resource: Resource, metadata: ObjectMetaInput): void;
+}
+
+interface Extent {
+  metadataOnly?: boolean | undefined;
 }
 
 export type AnyTarget = string | Partial<ObjectKey>;
@@ -58,16 +72,43 @@ export class ResourceReader {
   }
 
   async list(options: ListOptions & Namespaces = {}): Promise<ObjectList<KubeObject>> {
-    const list: ObjectList<KubeObject> = { metadata: { resourceVersion: '' }, items: [] };
-    for await (const page of this.#pages(options, this.sharingDeadline(options))) {
-      list.metadata.resourceVersion = page.metadata.resourceVersion;
-      for (const item of page.items) list.items.push(item);
-    }
-    return list;
+    const items: KubeObject[] = [];
+    const resourceVersion = await this.scan(options, (item) => items.push(item), () => (items.length = 0), this.sharingDeadline(options));
+    return { metadata: { resourceVersion }, items };
   }
 
-  pages(options: ListOptions & Namespaces = {}): AsyncGenerator<ObjectList<KubeObject>> {
-    return this.#pages(options, () => options);
+  async *pages(options: ListOptions & Namespaces & Extent = {}): AsyncGenerator<ObjectList<KubeObject>> {
+    let token: string | undefined;
+    do {
+      const items: KubeObject[] = [];
+      const metadata = await this.#page(options, options.pageSize ?? DEFAULT_PAGE_SIZE, token, (item) => items.push(item));
+      token = metadata.continue || undefined;
+      yield { metadata, items };
+    } while (token);
+  }
+
+  /**
+   * Hands over each item as it arrives, and gives the list's version. If the list breaks off or its continue token
+   * expires, it starts over once, in a single request, which cannot expire.
+   */
+  async scan(
+    options: ListOptions & Namespaces & Extent,
+    onItem: (item: KubeObject) => void,
+    onRestart: () => void,
+    pageOptions = () => options,
+  ): Promise<string> {
+    let token: string | undefined;
+    try {
+      for (;;) {
+        const metadata = await this.#page(pageOptions(), options.pageSize ?? DEFAULT_PAGE_SIZE, token, onItem);
+        if (!metadata.continue) return metadata.resourceVersion;
+        token = metadata.continue;
+      }
+    } catch (error) {
+      if (!(token && hasCode(error, 410)) && !(error instanceof ConnectionError && error.code === 'ECONNRESET')) throw error;
+      onRestart();
+      return (await this.#page(pageOptions(), undefined, undefined, onItem)).resourceVersion;
+    }
   }
 
   async *watch(options: WatchOptions & Namespaces = {}): AsyncGenerator<WatchEvent<KubeObject>> {
@@ -78,44 +119,49 @@ export class ResourceReader {
       for (const object of list.items) yield { type: 'ADDED', object };
       resourceVersion = list.metadata.resourceVersion;
     }
-    for await (const events of this.watchBatches({ ...options, resourceVersion })) {
-      for (const { type, object } of events) if (type !== 'BOOKMARK') yield { type, object };
-    }
-  }
-
-  /** Events as they arrive, bookmarks included. Each stream that the server opens starts with an empty batch. */
-  async *watchBatches(options: WatchOptions & Namespaces): AsyncGenerator<ObjectEvent[]> {
-    const { stallTimeoutMs = DEFAULT_STALL_TIMEOUT_MS } = options;
-    const { transport } = this.session;
-    const signals = [transport.closed, ...this.#signals(options)];
-    const timeoutMs = Math.min(options.timeoutMs ?? this.session.timeoutMs, stallTimeoutMs);
-    let { resourceVersion } = options;
+    const signals = [this.session.transport.closed, ...this.#signals(options)];
     for (let shortWatches = 0; ;) {
       const started = performance.now();
-      const path = withQuery(this.#collection(options), {
-        ...selectorQuery(options),
-        watch: true,
-        allowWatchBookmarks: true,
-        resourceVersion,
-        timeoutSeconds: serverTimeoutSeconds(stallTimeoutMs),
-      });
-      const response = await transport
-        .stream(this.#request('GET', path, { ...options, timeoutMs }))
-        .catch((error: unknown) => Promise.reject(this.#explained(error)));
+      let isOpen = false;
       try {
-        yield [];
-        for await (const events of readWatch(response, stallTimeoutMs, signals)) {
-          resourceVersion = events.at(-1)?.object.metadata.resourceVersion;
-          yield events;
+        for await (const events of this.watchOnce({ ...options, resourceVersion })) {
+          isOpen = true;
+          for (const { type, object } of events) {
+            resourceVersion = object.metadata.resourceVersion;
+            if (type !== 'BOOKMARK') yield { type, object };
+          }
         }
       } catch (error) {
-        if (error instanceof ConnectionError) transport.dropIdleSockets();
-        if (!hasCode(error, 429)) throw error;
-      } finally {
-        response.destroy();
+        if (!isOpen || !hasCode(error, 429)) throw error;
       }
       shortWatches = performance.now() - started < HEALTHY_WATCH_MS ? shortWatches + 1 : 0;
       if (shortWatches > 0) await pause(backoffDelay(SHORT_WATCH_BACKOFF, shortWatches), ...signals);
+    }
+  }
+
+  /** The events of one request as they arrive, bookmarks included. An empty batch comes first, once it is open. */
+  async *watchOnce(
+    options: WatchOptions & Namespaces & Extent & { timeoutSeconds?: number | undefined },
+  ): AsyncGenerator<ObjectEvent[]> {
+    const { stallTimeoutMs = DEFAULT_STALL_TIMEOUT_MS, resourceVersion } = options;
+    const { transport } = this.session;
+    const timeoutMs = Math.min(options.timeoutMs ?? this.session.timeoutMs, stallTimeoutMs);
+    const path = withQuery(this.#collection(options), {
+      ...selectorQuery(options),
+      watch: true,
+      allowWatchBookmarks: true,
+      resourceVersion,
+      timeoutSeconds: options.timeoutSeconds ?? serverTimeoutSeconds(stallTimeoutMs),
+    });
+    const response = await this.#open(path, { ...options, timeoutMs }, 'endless');
+    try {
+      yield [];
+      yield* readWatch(response, stallTimeoutMs, [transport.closed, ...this.#signals(options)]);
+    } catch (error) {
+      if (error instanceof ConnectionError) transport.dropIdleSockets();
+      throw error;
+    } finally {
+      response.destroy();
     }
   }
 
@@ -163,18 +209,28 @@ export class ResourceReader {
     }
   }
 
-  async *#pages(
-    options: ListOptions & Namespaces,
-    callOptions: () => CallOptions,
-  ): AsyncGenerator<ObjectList<KubeObject>> {
-    const query = { ...selectorQuery(options), limit: options.pageSize ?? DEFAULT_PAGE_SIZE };
-    let token: string | undefined;
-    do {
-      const path = withQuery(this.#collection(options), { ...query, continue: token });
-      const { metadata, items } = await this.call<ObjectList<KubeObject>>('GET', path, callOptions());
-      token = metadata.continue || undefined;
-      yield { metadata, items: (items ?? []).map((item) => (item.kind ? item : this.withTypeMeta(item))) };
-    } while (token);
+  async #page(
+    options: ListOptions & Namespaces & Extent,
+    limit: number | undefined,
+    token: string | undefined,
+    onItem: (item: KubeObject) => void,
+  ): Promise<ListMeta> {
+    const path = withQuery(this.#collection(options), { ...selectorQuery(options), limit, continue: token });
+    const parser = new ListParser();
+    for await (const chunk of await this.#open(path, options, 'stream')) {
+      for (const item of parser.push(chunk)) onItem(item.kind ? item : this.withTypeMeta(item));
+    }
+    return parser.end();
+  }
+
+  async #open(path: string, options: CallOptions & Extent, reading: 'stream' | 'endless'): Promise<Readable> {
+    const kind = reading === 'stream' ? 'PartialObjectMetadataList' : 'PartialObjectMetadata';
+    const accept = options.metadataOnly ? `application/json;as=${kind};g=meta.k8s.io;v=v1,application/json` : undefined;
+    try {
+      return await this.session.transport.stream({ ...this.#request('GET', path, options), accept }, reading);
+    } catch (error) {
+      throw this.#explained(error);
+    }
   }
 
   /** Items in lists of built-in kinds come without these two fields, and writers may leave them out. */

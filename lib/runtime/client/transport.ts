@@ -13,6 +13,13 @@ import { exchange, isSuccess, type Answer, type Reading, type Wire } from './wir
 const RETRY_BACKOFF = { initialMs: 250, maxMs: 8000 };
 const MAX_REDIRECTS = 10;
 
+export interface Guard {
+  /** Runs before each attempt, and throws to prevent it. */
+  (): void;
+  /** While the verdict is not known, gives a promise to wait for, after which it is asked again. */
+  pending?(): Promise<void> | undefined;
+}
+
 export interface Request {
   method: 'GET' | 'HEAD' | 'OPTIONS' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   path: string;
@@ -23,8 +30,7 @@ export interface Request {
   signals: readonly Signal[];
   /** By `performance.now()`. */
   deadline: number;
-  /** Runs before each attempt, and throws to prevent it. */
-  guard?: (() => void) | undefined;
+  guard?: Guard | undefined;
   /** Picks out refusals that look like overload, but are the server's answer. */
   isFinal?: ((error: unknown) => boolean) | undefined;
   /** For a request that switches to another protocol. */
@@ -104,6 +110,7 @@ export class Transport {
     let renewed: Credential | undefined;
     let hasReconnected = false;
     for (;;) {
+      for (let wait; (wait = request.guard?.pending?.()); ) await wait;
       this.#throwIfStopped(request);
       const credential = this.#credentials.current ?? renewed ?? (await this.#loadCredential(request));
       try {

@@ -52,23 +52,48 @@ export interface ReconcileContext<R extends Resource> {
   recordEvent(type: EventType, reason: string, message: string): void;
 }
 
-export interface Watch<Watched extends Resource> {
+/** A kind in `owns` or `watches`, with how it is cached. */
+export interface WatchedKind<Watched extends Resource> {
   resource: Watched;
+  /** An update counts if any of these accepts it. Defaults to every update. */
+  when?: readonly Predicate<ReadOf<Watched>>[];
+  /** The controller runs where the server lacks this kind, and picks it up when it appears. */
+  optional?: boolean;
+  /** Fetches and keeps only `apiVersion`, `kind` and `metadata`. */
+  metadataOnly?: boolean;
+  /** Gives what is kept of each object. It may edit the one that it gets. */
+  transform?(object: ReadOf<Watched>): object;
+}
+
+export interface Watch<Watched extends Resource> extends WatchedKind<Watched> {
   /** The objects to reconcile when this one changes. A key without a namespace is in the watched object's. */
   map(object: ReadOf<Watched>, cache: Cache): readonly ObjectKey[];
-  when?: readonly Predicate<ReadOf<Watched>>[];
 }
+
+/** What a source works with. */
+export interface SourceContext {
+  /** Asks for a reconcile. An object that does not exist, or is another shard's, is passed over. */
+  enqueue(key: ObjectKey): void;
+  /** Aborts when the controller stops. */
+  readonly signal: AbortSignal;
+  readonly cache: Cache;
+  readonly log: Logger;
+}
+
+/** Turns outside events into reconciles. It runs on the leader, and is started again with backoff if it throws. */
+export type Source = (context: SourceContext) => unknown;
 
 export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'deletecollection';
 
-export interface ControllerDefinition<R extends Resource, Watched extends readonly Resource[] = readonly Resource[]> {
+export interface ControllerDefinition<R extends Resource, Watched extends readonly Resource[] = readonly Resource[], Owned extends readonly Resource[] = readonly Resource[]> {
   /** In logs and metrics, and as the field manager. Defaults to the kind in lower case. */
   name?: string;
   for: R;
   /** Cached. A change to one reconciles the object that controls it. */
-  owns?: readonly Resource[];
+  owns?: { readonly [Position in keyof Owned]: Resource | WatchedKind<Owned[Position]> };
   /** Cached. A change to one reconciles the objects that `map` names. */
   watches?: { readonly [Position in keyof Watched]: Watch<Watched[Position]> };
+  sources?: readonly Source[];
   /** Kinds that are reached only through a client. This serves RBAC alone. */
   uses?: readonly { resource: Resource; verbs: readonly Verb[]; subresource?: string }[];
   /** An update is reconciled if any of these accepts it. Defaults to every update but the controller's own. */
@@ -87,8 +112,10 @@ export interface ControllerDefinition<R extends Resource, Watched extends readon
     /** Runs in place of `reconcile` once deletion begins. The finalizer stays if it throws or asks for a requeue. */
     finalize(object: ReadOf<R>, context: ReconcileContext<R>): ReconcileResult | Promise<ReconcileResult>;
   };
-  /** Gets a copy of the object. Throwing retries it with backoff. */
+  /** Gets a copy of the object. Throwing retries it with backoff, unless it is a `TerminalError`. */
   reconcile(object: ReadOf<R>, context: ReconcileContext<R>): ReconcileResult | Promise<ReconcileResult>;
+  /** Runs after `reconcile` or `finalize` has failed, to say so on the object. A `requeueAfterMs` replaces the backoff. */
+  onError?(error: Error, object: ReadOf<R>, context: ReconcileContext<R>): ReconcileResult | Promise<ReconcileResult>;
 }
 
 declare const checked: unique symbol;
@@ -122,8 +149,8 @@ const FINALIZER_NAME = /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?\/[A-Za-z0-9]([-\w.]{0,61
  * });
  * ```
  */
-export function defineController<R extends Resource, Watched extends readonly Resource[] = []>(
-  definition: ControllerDefinition<R, Watched>,
+export function defineController<R extends Resource, Watched extends readonly Resource[] = [], Owned extends readonly Resource[] = []>(
+  definition: ControllerDefinition<R, Watched, Owned>,
 ): Controller {
   const { for: resource, workers = 1, resyncMs, timeoutMs, backoff, finalizer } = definition;
   if (typeof resource?.kind !== 'string') throw new ConfigError('A controller\'s "for" must be a kind\'s descriptor.');
@@ -138,7 +165,18 @@ export function defineController<R extends Resource, Watched extends readonly Re
   if (finalizer && !FINALIZER_NAME.test(finalizer.name)) {
     refuse(`the finalizer "${finalizer.name}" needs a name like "example.com/clean-up"`);
   }
-  return { ...definition, name } as unknown as Controller;
+  const controller = { ...definition, name } as unknown as Controller;
+  const { watches = [], sources = [] } = definitionOf(controller);
+  if ([...ownedKinds(definitionOf(controller)), ...watches].some((kind) => typeof kind?.resource?.kind !== 'string')) {
+    refuse('each entry of "owns" and "watches" needs a kind\'s descriptor');
+  }
+  if (watches.some(({ map }) => typeof map !== 'function')) refuse('each entry of "watches" needs a "map"');
+  if (sources.some((source) => typeof source !== 'function')) refuse('each of its "sources" must be a function');
+  return controller;
+}
+
+export function ownedKinds({ owns = [] }: AnyDefinition): WatchedKind<Resource>[] {
+  return owns.map((entry) => (entry && 'resource' in entry ? entry : { resource: entry }));
 }
 
 export function definitionOf(controller: Controller): AnyDefinition {

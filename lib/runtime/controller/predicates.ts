@@ -19,6 +19,8 @@ export const annotationsChanged: Predicate = (previous, current) =>
 /** An update passes if any predicate accepts it. The start of a deletion always does, or finalizers would hang. */
 export function passes(when: readonly Predicate[] | undefined, previous: KubeObject, current: KubeObject): boolean {
   if (!when || previous.metadata.deletionTimestamp !== current.metadata.deletionTimestamp) return true;
+  // The same version with other content has gained a default, and no generation shows that.
+  if (previous.metadata.resourceVersion === current.metadata.resourceVersion) return true;
   return when.some((predicate) => predicate(previous, current));
 }
 
@@ -28,4 +30,14 @@ export function differsOnlyInBookkeeping(previous: KubeObject, current: KubeObje
     equalExcept(new Set(['resourceVersion', 'finalizers']), previous.metadata, current.metadata) &&
     equalExcept(new Set(['metadata', 'status']), previous, current)
   );
+}
+
+/** Whether an object seems to have been made, edited or deleted since a controller last wrote its status. */
+export function looksUnreconciled(object: KubeObject): boolean {
+  type Observation = { observedGeneration?: unknown; conditions?: unknown } | null | undefined;
+  const { metadata, status } = object as KubeObject & { status?: Observation };
+  if (!status || metadata.deletionTimestamp) return true;
+  const observations = [status, ...(Array.isArray(status.conditions) ? (status.conditions as Observation[]) : [])];
+  const generations = observations.map((item) => item?.observedGeneration).filter((item) => item !== undefined);
+  return generations.length > 0 && !generations.includes(metadata.generation!);
 }

@@ -1,5 +1,20 @@
 // Keys that wait for work. A key waits once however often it is added, and is never worked on twice at a time.
+import { RetryBudget } from '../client/retries.js';
 import { startTimer } from '../timing.js';
+
+/** The most urgent comes first. `routine` is for the unchanged objects of a start or a resync. */
+const PRIORITIES = ['change', 'retry', 'requeue', 'routine'] as const;
+/** One turn in this many goes to the key that has waited longest, so that none starves. */
+const FAIR_TURN = 10;
+const BUDGET_POLL_MS = 100;
+
+export type Priority = (typeof PRIORITIES)[number];
+
+interface Entry {
+  key: string;
+  priority: Priority;
+  since: number;
+}
 
 export interface QueueObserver {
   added(): void;
@@ -8,12 +23,16 @@ export interface QueueObserver {
 
 export class WorkQueue {
   observer: QueueObserver | undefined;
+  /** Each run of priority `retry` takes from it. */
+  readonly retries = new RetryBudget();
   readonly #workers: number;
-  readonly #work: (key: string) => Promise<void>;
-  /** Each waiting key, with the time that it was added. One that is also active joins `#line` when its run ends. */
-  readonly #waiting = new Map<string, number>();
-  #line: string[] = [];
-  #lineStart = 0;
+  readonly #work: (key: string, priority: Priority) => Promise<void>;
+  /** A key that is also active joins its line when its run ends. */
+  readonly #waiting = new Map<string, Entry>();
+  readonly #lines = { change: new Line(), retry: new Line(), requeue: new Line(), routine: new Line() };
+  #turns = 0;
+  #isPaused = false;
+  #budgetTimer: NodeJS.Timeout | undefined;
   /** Each key being worked on, with the time that its run began. */
   readonly #active = new Map<string, number>();
   readonly #delayed = new Map<string, { timer: NodeJS.Timeout; due: number }>();
@@ -21,7 +40,7 @@ export class WorkQueue {
   #drained: { promise: Promise<void>; resolve(): void } | undefined;
 
   /** `work` must not reject. */
-  constructor(workers: number, work: (key: string) => Promise<void>) {
+  constructor(workers: number, work: (key: string, priority: Priority) => Promise<void>) {
     this.#workers = workers;
     this.#work = work;
   }
@@ -35,23 +54,32 @@ export class WorkQueue {
     return [...this.#active.values()].map((started) => performance.now() - started);
   }
 
-  add(key: string): void {
-    if (this.#drained || this.#waiting.has(key)) return;
-    this.#waiting.set(key, performance.now());
-    this.observer?.added();
+  /** While paused, keys are collected and no work starts. */
+  setPaused(isPaused: boolean): void {
+    this.#isPaused = isPaused;
+    this.#scheduleDispatch();
+  }
+
+  /** A key that already waits moves up if this is more urgent. */
+  add(key: string, priority: Priority = 'change'): void {
+    const earlier = this.#waiting.get(key);
+    if (this.#drained || (earlier && PRIORITIES.indexOf(earlier.priority) <= PRIORITIES.indexOf(priority))) return;
+    const entry = { key, priority, since: earlier?.since ?? performance.now() };
+    this.#waiting.set(key, entry);
+    if (!earlier) this.observer?.added();
     if (this.#active.has(key)) return;
-    this.#line.push(key);
+    this.#lines[priority].push(entry);
     this.#scheduleDispatch();
   }
 
   /** Of several delays for one key, the earliest counts. A run that starts sooner cancels it. */
-  addAfter(key: string, delayMs: number): void {
+  addAfter(key: string, delayMs: number, priority: Priority = 'requeue'): void {
     const due = performance.now() + delayMs;
     if (this.#drained || (this.#delayed.get(key)?.due ?? Infinity) <= due) return;
     this.#cancelDelay(key);
     const timer = startTimer(() => {
       this.#delayed.delete(key);
-      this.add(key);
+      this.add(key, priority);
     }, delayMs);
     this.#delayed.set(key, { timer, due });
   }
@@ -62,6 +90,7 @@ export class WorkQueue {
       let resolve = (): void => {};
       const promise = new Promise<void>((done) => (resolve = done));
       this.#drained = { promise, resolve };
+      clearTimeout(this.#budgetTimer);
       for (const key of this.#delayed.keys()) this.#cancelDelay(key);
       if (this.#active.size === 0) resolve();
     }
@@ -74,31 +103,36 @@ export class WorkQueue {
     this.#isDispatchScheduled = true;
     setImmediate(() => {
       this.#isDispatchScheduled = false;
-      while (!this.#drained && this.#active.size < this.#workers && this.#lineStart < this.#line.length) {
-        this.#start(this.#takeNext());
+      while (!this.#drained && !this.#isPaused && this.#active.size < this.#workers) {
+        const entry = this.#takeNext();
+        if (!entry) return;
+        this.#start(entry);
       }
     });
   }
 
-  /** `shift` would move the whole line each time. */
-  #takeNext(): string {
-    const key = this.#line[this.#lineStart++]!;
-    if (this.#lineStart * 2 >= this.#line.length) {
-      this.#line = this.#line.slice(this.#lineStart);
-      this.#lineStart = 0;
+  #takeNext(): Entry | undefined {
+    const heads = PRIORITIES.map((priority) => this.#lines[priority].first(this.#waiting)).filter((head) => !!head);
+    if (this.#turns % FAIR_TURN === FAIR_TURN - 1) heads.sort((a, b) => a.since - b.since);
+    const next = heads.find(({ priority }) => priority !== 'retry' || this.retries.book(1) !== undefined);
+    if (next) this.#turns++;
+    else if (heads.length > 0) {
+      clearTimeout(this.#budgetTimer);
+      this.#budgetTimer = startTimer(() => this.#scheduleDispatch(), BUDGET_POLL_MS);
     }
-    return key;
+    return next;
   }
 
-  #start(key: string): void {
+  #start({ key, priority, since }: Entry): void {
     const now = performance.now();
-    this.observer?.taken(now - this.#waiting.get(key)!);
+    this.observer?.taken(now - since);
     this.#waiting.delete(key);
     this.#cancelDelay(key);
     this.#active.set(key, now);
-    void this.#work(key).then(() => {
+    void this.#work(key, priority).then(() => {
       this.#active.delete(key);
-      if (this.#waiting.has(key)) this.#line.push(key);
+      const again = this.#waiting.get(key);
+      if (again) this.#lines[again.priority].push(again);
       if (!this.#drained) this.#scheduleDispatch();
       else if (this.#active.size === 0) this.#drained.resolve();
     });
@@ -107,5 +141,22 @@ export class WorkQueue {
   #cancelDelay(key: string): void {
     clearTimeout(this.#delayed.get(key)?.timer);
     this.#delayed.delete(key);
+  }
+}
+
+class Line {
+  #entries: Entry[] = [];
+  #start = 0;
+
+  push(entry: Entry): void {
+    this.#entries.push(entry);
+  }
+
+  /** Passes over the entries that were taken or have moved up. `shift` would move the whole line each time. */
+  first(waiting: ReadonlyMap<string, Entry>): Entry | undefined {
+    let entry;
+    while ((entry = this.#entries[this.#start]) && waiting.get(entry.key) !== entry) this.#start++;
+    if (this.#start * 2 > this.#entries.length) [this.#entries, this.#start] = [this.#entries.slice(this.#start), 0];
+    return entry;
   }
 }

@@ -1,9 +1,11 @@
 // Leader election on a Lease. Replicas that use client-go can take part in the same election.
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
+import { Cancellation } from '../cancellation.js';
 import { hasCode } from '../client/errors.js';
 import { ResourceClient } from '../client/resource-client.js';
 import type { Session } from '../client/resource-reader.js';
+import type { Guard } from '../client/transport.js';
 import type { CallOptions } from '../client/types.js';
 import type { Logger } from '../log.js';
 import { keyText, type KubeObject, type ObjectKey } from '../meta.js';
@@ -23,6 +25,10 @@ const LEASES: Resource = {
 const DEFAULT_LEASE_DURATION_MS = 15_000;
 const RENEW_DEADLINE_SHARE = 2 / 3;
 const RETRY_SHARE = 2 / 15;
+// A leader looks at the clock twice a second. A gap of over a second is a stall, after which it has 4 seconds to renew.
+const TICK_SHARE = 0.5 / 15;
+const STALL_SHARE = 1 / 15;
+const GRACE_SHARE = 4 / 15;
 
 export interface LeaderElectionOptions {
   /** The Lease's name. */
@@ -57,6 +63,10 @@ export class LeaderElection {
   /** By `performance.now()`. Absent unless this replica leads. */
   #leadsUntil: number | undefined;
   #expiryTimer: NodeJS.Timeout | undefined;
+  #awakeAt = 0;
+  /** From a stall until the lease is known to be ours, or lost. */
+  #doubt: { since: number; settled: Promise<void>; settle(): void } | undefined;
+  #nap: Cancellation | undefined;
   #lostError: Error | undefined;
   #onLost: (error: Error) => void = () => {};
   #campaign: Promise<void> | undefined;
@@ -74,17 +84,25 @@ export class LeaderElection {
   }
 
   /** Reads the clock itself: a process that was frozen may run other callbacks before its overdue timers. */
-  assertLeader(): void {
-    if (this.isLeader) return;
-    this.#expire();
-    throw this.#lostError ?? new Error('This replica is not the leader.');
-  }
+  readonly guard: Guard = Object.assign(
+    () => {
+      if (this.isLeader) return;
+      this.#check();
+      throw this.#lostError ?? new Error('This replica is not the leader.');
+    },
+    {
+      pending: () => {
+        this.#noteStall();
+        return this.#doubt?.settled;
+      },
+    },
+  );
 
-  /** A replica that has lost the lease never stands again. */
-  start(onElected: () => void, onLost: (error: Error) => void): void {
+  /** A replica that has lost the lease never stands again. `onStandby` is called if the first attempt fails. */
+  start(onElected: () => void, onStandby: () => void, onLost: (error: Error) => void): void {
     this.#onLost = onLost;
     this.#log.info('Waiting for the lease');
-    this.#campaign = this.#run(onElected);
+    this.#campaign = this.#run(onElected, onStandby);
   }
 
   /** Freeing the lease lets another replica start at once, so it is only for when all work has ended. */
@@ -105,27 +123,68 @@ export class LeaderElection {
     );
   }
 
-  async #run(onElected: () => void): Promise<void> {
+  async #run(onElected: () => void, onStandby: () => void): Promise<void> {
     const { signal } = this.#stopping;
-    while (!signal.aborted) {
+    for (let attempt = 1; !signal.aborted; attempt++) {
       // From before the request: others may start counting as soon as the server has stored it.
       const started = performance.now();
       const holdsLease = await this.#tryToHold().catch((error: unknown) => this.#report(error));
-      const wasLeader = this.#leadsUntil !== undefined;
-      if (wasLeader && !this.isLeader) this.#expire();
+      this.#check();
       if (signal.aborted) return;
+      const wasLeader = this.#leadsUntil !== undefined;
       const until = started + this.#durationMs * RENEW_DEADLINE_SHARE;
       if (holdsLease && performance.now() < until) {
         this.#leadsUntil = until;
-        clearTimeout(this.#expiryTimer);
-        this.#expiryTimer = startTimer(() => this.#expire(), until - performance.now());
-        if (!wasLeader) {
-          this.#log.info('Became the leader');
-          onElected();
-        }
+        if (!wasLeader) this.#awakeAt = performance.now();
+        this.#check();
       }
-      await pause(this.#durationMs * RETRY_SHARE * (this.isLeader ? 1 : 1 + Math.random() / 2), signal);
+      if (!wasLeader && this.isLeader) {
+        this.#log.info('Became the leader');
+        onElected();
+      } else if (attempt === 1) {
+        onStandby();
+      }
+      // An attempt that the stall cut through says little, so another follows at once.
+      if (this.#doubt && started < this.#doubt.since) continue;
+      if (this.isLeader) this.#endDoubt();
+      const share = this.#doubt ? TICK_SHARE : RETRY_SHARE * (this.isLeader ? 1 : 1 + Math.random() / 2);
+      this.#nap = new Cancellation();
+      await pause(this.#durationMs * share, signal, this.#nap);
     }
+  }
+
+  /** Gives up if the time has run out, and otherwise looks again soon. */
+  #check(): void {
+    if (this.#leadsUntil === undefined) return;
+    this.#noteStall();
+    const graceUntil = this.#doubt ? this.#doubt.since + this.#durationMs * GRACE_SHARE : 0;
+    const leftMs = Math.max(this.#leadsUntil, graceUntil) - performance.now();
+    if (leftMs <= 0) return this.#lose('it was not renewed in time');
+    clearTimeout(this.#expiryTimer);
+    this.#expiryTimer = startTimer(() => this.#check(), Math.min(leftMs, this.#durationMs * TICK_SHARE));
+  }
+
+  /**
+   * A synchronous call or a frozen process keeps renewals from running. All work then waits for the next one, which
+   * can succeed only if nobody has taken the lease meanwhile. A process that never wakes renews nothing.
+   */
+  #noteStall(): void {
+    const now = performance.now();
+    const stalledMs = now - this.#awakeAt;
+    this.#awakeAt = now;
+    if (this.#leadsUntil === undefined || stalledMs < this.#durationMs * STALL_SHARE) return;
+    const level = stalledMs > this.#durationMs / 3 ? 'warn' : 'debug';
+    this.#log[level]('The process was blocked, so work waits for the lease to be renewed', { stalledMs: Math.round(stalledMs) });
+    this.#endDoubt();
+    let settle = (): void => {};
+    const settled = new Promise<void>((resolve) => (settle = resolve));
+    this.#doubt = { since: now, settled, settle };
+    this.#nap?.abort(new Error('The lease is due.'));
+  }
+
+  #endDoubt(): void {
+    this.#doubt?.settle();
+    this.#doubt = undefined;
   }
 
   async #tryToHold(): Promise<boolean> {
@@ -138,6 +197,8 @@ export class LeaderElection {
       this.#lose(`"${previous.holderIdentity}" has taken it`);
       if (performance.now() < at + (previous.leaseDurationSeconds ?? 0) * 1000) return false;
     }
+    // Another replica may have led, and freed or deleted the lease, while our time had run out.
+    if (!this.isLeader && !(lease && isOurs)) this.#lose('it was not renewed in time');
     if (this.#stopping.signal.aborted) return false;
 
     const now = microTime();
@@ -174,10 +235,6 @@ export class LeaderElection {
     return false;
   }
 
-  #expire(): void {
-    this.#lose('it was not renewed in time');
-  }
-
   #lose(cause: string): void {
     if (this.#leadsUntil === undefined) return;
     this.#resign();
@@ -188,6 +245,7 @@ export class LeaderElection {
   #resign(): void {
     this.#leadsUntil = undefined;
     clearTimeout(this.#expiryTimer);
+    this.#endDoubt();
     this.#stopping.abort();
   }
 }

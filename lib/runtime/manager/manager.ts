@@ -83,10 +83,7 @@ class RunningManager implements Manager {
     this.#options = options;
     this.#session = session;
     this.#log = log;
-    const watched = (options.controllers ?? [])
-      .map(definitionOf)
-      .flatMap(({ owns = [], watches = [] }) => [...owns, ...watches.map(({ resource }) => resource)]);
-    this.#informers = new Informers(session, options, log, watched);
+    this.#informers = new Informers(session, options, log);
     const lease = electionOf(options);
     this.#election = lease && new LeaderElection(session, lease, log);
     this.done = new Promise((resolve, reject) => (this.#finish = (error) => (error ? reject(error) : resolve())));
@@ -105,20 +102,29 @@ class RunningManager implements Manager {
 
     this.#log.info('Starting', { server: this.#session.transport.server, namespaces, shard });
     const election = this.#election;
-    const session = { ...this.#session, guard: election && (() => election.assertLeader()) };
+    const session = { ...this.#session, guard: election?.guard };
     metrics?.observeRequests(session.transport);
     this.#runners = controllers.map(
       (controller) => new ControllerRunner(definitionOf(controller), session, this.#informers, this.#log),
     );
     metrics?.observeControllers(this.#runners);
+    metrics?.observeWatches(this.#informers.all);
     if (leaderElection) metrics?.observeLeadership(leaderElection.name, () => this.isLeader);
     await this.#serveEndpoints(metrics);
 
+    let wasStandby = false;
+    const standBy = (): void => {
+      wasStandby = true;
+      this.#informers.start();
+    };
     const lead = (): void => {
-      for (const runner of this.#runners) void runner.start();
+      // A standby's watches and idle sockets may have died unnoticed, and it must not undo its predecessor's work.
+      if (wasStandby) session.transport.dropIdleSockets();
+      this.#informers.start();
+      for (const runner of this.#runners) runner.start();
       if (shard === undefined) this.#tasks = runTasks(tasks, session, this.#endOfTasks.signal, this.#log);
     };
-    if (election) election.start(lead, (error) => this.#onLeaseLost(error));
+    if (election) election.start(lead, standBy, (error) => this.#onLeaseLost(error));
     else lead();
   }
 
@@ -198,10 +204,9 @@ class RunningManager implements Manager {
   /** A Service sends webhook requests only to ready Pods, and the caches may be waiting for just those requests. */
   async #readiness(): Promise<Reply> {
     if (this.#stopping) return { code: 503, body: 'shutting down\n' };
-    const waitingFor = this.ports.webhooks === undefined ? this.#informers.unsynced : [];
-    const problems = await failedChecks(this.#options.readinessChecks ?? {});
-    if (this.#webhookServer?.hasCertificate() === false) problems.unshift('waiting for the webhook certificate');
-    if (waitingFor.length > 0) problems.unshift(`waiting to list ${waitingFor.join(', ')}`);
+    const waitingFor = this.ports.webhooks === undefined ? this.#informers.problems : [];
+    const problems = [...waitingFor, ...(await failedChecks(this.#options.readinessChecks ?? {}))];
+    if (this.#webhookServer?.hasCertificate() === false) problems.push('waiting for the webhook certificate');
     return problems.length > 0 ? { code: 503, body: `${problems.join('\n')}\n` } : { code: 200, body: 'ok\n' };
   }
 }

@@ -1,7 +1,10 @@
 // Prometheus metrics under controller-runtime's names, so that its dashboards and alerts work unchanged.
 import { collectDefaultMetrics, Counter, exponentialBuckets, Gauge, Histogram, register, Registry } from 'prom-client';
+import type { Informer } from '../cache/informer.js';
+import type { Reflector } from '../cache/reflector.js';
 import type { Transport } from '../client/transport.js';
 import type { ControllerRunner } from '../controller/runner.js';
+import { qualifiedName } from '../resource.js';
 
 const OUTCOMES = ['success', 'error', 'requeue', 'requeue_after'];
 const RECONCILE_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
@@ -41,6 +44,37 @@ export class Metrics {
     );
   }
 
+  /** A kind that is cached in several forms shows its worst watch. */
+  observeWatches(informers: readonly Informer[]): void {
+    const labelNames = ['resource', 'version', 'namespace'];
+    const each = (use: (labels: string[], reflectors: Reflector[]) => void): void => {
+      const groups = new Map<string, Reflector[]>();
+      for (const { resource, reflectors } of informers) {
+        for (const reflector of reflectors) {
+          const id = `${qualifiedName(resource)} ${resource.version} ${reflector.namespace ?? ''}`;
+          groups.set(id, [...(groups.get(id) ?? []), reflector]);
+        }
+      }
+      for (const [id, reflectors] of groups) use(id.split(' '), reflectors);
+    };
+    const level = (name: string, help: string, read: (reflectors: Reflector[]) => number): void =>
+      this.#gauge(name, help, labelNames, (gauge) => each((labels, group) => gauge.labels(...labels).set(read(group))));
+    level('crdgen_watch_healthy', '0 while the cache is known to miss changes.', (group) =>
+      Number(group.every(({ sight }) => sight === 'current' || sight === 'absent')),
+    );
+    level('crdgen_watch_age_seconds', 'Time since the watch last showed life.', (group) => Math.max(...group.map(({ ageMs }) => ageMs)) / 1000);
+    const failures: Counter = new Counter({
+      name: 'crdgen_watch_failures_total',
+      help: 'Failed attempts to list or watch.',
+      labelNames,
+      registers: [this.#registry],
+      collect() {
+        failures.reset();
+        each((labels, group) => group.forEach(({ failureCount }) => failures.labels(...labels).inc(failureCount)));
+      },
+    });
+  }
+
   webhookObserver(): (path: string, code: number, seconds: number) => void {
     const requests = this.#counter('controller_runtime_webhook_requests_total', 'Webhook requests.', [
       'webhook',
@@ -65,6 +99,7 @@ export class Metrics {
       'result',
     ]);
     const errors = this.#counter('controller_runtime_reconcile_errors_total', 'Failed reconciles.', ['controller']);
+    const terminal = this.#counter('controller_runtime_terminal_reconcile_errors_total', 'Failures that are not retried.', ['controller']);
     const time = this.#histogram(
       'controller_runtime_reconcile_time_seconds',
       'Time for each reconcile.',
@@ -91,16 +126,18 @@ export class Metrics {
       const queue = { name: controller, controller };
       // A series that starts at zero lets `rate()` see its first increase.
       for (const result of OUTCOMES) total.inc({ controller, result }, 0);
-      errors.inc({ controller }, 0);
+      for (const counter of [errors, terminal]) counter.inc({ controller }, 0);
       for (const counter of [adds, retries]) counter.inc(queue, 0);
 
       runner.queue.observer = { added: () => adds.inc(queue), taken: (ms) => wait.observe(queue, ms / 1000) };
-      runner.onReconciled = (result, ms) => {
+      runner.onReconciled = (outcome, ms) => {
+        const result = outcome === 'terminal' ? 'error' : outcome;
         total.inc({ controller, result });
         time.observe({ controller }, ms / 1000);
         work.observe(queue, ms / 1000);
         if (result === 'error') errors.inc({ controller });
-        if (result !== 'success') retries.inc(queue);
+        if (outcome === 'terminal') terminal.inc({ controller });
+        else if (result !== 'success') retries.inc(queue);
       };
     }
   }

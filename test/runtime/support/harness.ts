@@ -1,8 +1,10 @@
 import * as assert from 'uvu/assert';
 import { ServiceAccount } from '../../../lib/k8s/core/v1.js';
-import { connect, createLogger, startManager, type ManagerOptions } from '../../../lib/runtime/index.js';
+import { connect, createLogger, defineController, startManager, type ManagerOptions } from '../../../lib/runtime/index.js';
 import type { ControlPlane } from '../../../lib/testing/index.js';
 import { eventually } from '../../support/cluster.js';
+import { startApiProxy } from './api-proxy.js';
+import { Widget } from './widget.js';
 
 export const QUICK_BACKOFF = { initialMs: 20, maxMs: 300 };
 
@@ -34,6 +36,16 @@ export function inBatches<T>(count: number, make: (index: number) => Promise<T>)
   };
   return Promise.all(Array.from({ length: 16 }, work));
 }
+
+export const namesOf = (objects) => objects.map(({ metadata }) => metadata.name).sort();
+
+export async function fetchText(port, urlPath) {
+  const response = await fetch(`http://127.0.0.1:${port}${urlPath}`);
+  return `${response.status} ${await response.text()}`;
+}
+
+export const runWidgets = (scene: Scene, definition, options = {}) =>
+  scene.manage({ controllers: [defineController({ for: Widget, backoff: QUICK_BACKOFF, ...definition })], ...options });
 
 let namespaceCount = 0;
 
@@ -72,6 +84,14 @@ export class Scene {
     const connection = await connect({ kubeconfig, ...options });
     this.atEnd(() => connection.close());
     return connection;
+  }
+
+  /** A connection through a relay of its own. */
+  async relayed() {
+    const proxy = await startApiProxy(this.plane, this.namespace);
+    const connection = await connect({ kubeconfig: proxy.kubeconfig });
+    this.atEnd(() => (connection.close(), proxy.close()));
+    return { proxy, connection };
   }
 
   async manage(options: ManagerOptions) {
