@@ -25,8 +25,8 @@ function labelTest([, not, key, setOperator, set, valueOperator, value]: RegExpM
   return ({ metadata }) => {
     const label = getOwn(metadata.labels, key!);
     if (!operator) return (label === undefined) === Boolean(not);
-    if (operator === '<') return Number(label) < Number(value);
-    if (operator === '>') return Number(label) > Number(value);
+    if (operator === '<') return Number(label || NaN) < Number(value);
+    if (operator === '>') return Number(label || NaN) > Number(value);
     return values.includes(label) !== (operator === 'notin' || operator === '!=');
   };
 }
