@@ -1,5 +1,5 @@
 // Replicas, edits and faults in an order that a seed chooses, on a real API server, whose timing no seed can fix.
-// For a long run: SEEDS=50 STEPS=300. To repeat one: FIRST_SEED=17 SEEDS=1.
+// For a long run: ROUNDS=50 STEPS=300. To repeat one: SEED=17 ROUNDS=1.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { ConfigMap } from '../../lib/k8s/core/v1.js';
@@ -9,7 +9,7 @@ import { Random } from '../support/random.js';
 import { runWidgets, withScenes, type Scene } from './support/harness.js';
 import { Widget, widgetCrd } from './support/widget.js';
 
-const { FIRST_SEED = '1', SEEDS = '2', STEPS = '60' } = process.env;
+const { SEED = '1', ROUNDS = '2', STEPS = '60' } = process.env;
 const REPLICAS = 3;
 const NAMES = ['a', 'b', 'c', 'd', 'e', 'f'];
 const GONE = Infinity;
@@ -25,13 +25,14 @@ class Referee {
   readonly actors: number[] = [];
   /** By uid, the generation that no reconcile may fall behind. */
   #floor = new Map<string, number>();
-  #atHandOver = new Map<string, number>();
+  #handOver = { from: -1, stored: new Map<string, number>() };
 
   acts(replica: number) {
     if (this.actors.at(-1) === replica) return;
     if (this.actors.includes(replica)) this.faults.add(`two writers: ${replica} acted after ${this.actors.at(-1)}`);
     this.actors.push(replica);
-    for (const [uid, generation] of this.#atHandOver) this.#raise(uid, generation);
+    if (replica === this.#handOver.from) return;
+    for (const [uid, generation] of this.#handOver.stored) this.#raise(uid, generation);
   }
 
   reconciling(replica: number, { uid, name, generation }) {
@@ -43,8 +44,8 @@ class Referee {
   }
 
   /** Whoever leads next must know all that is stored now. */
-  handOver(stored: Map<string, number>) {
-    this.#atHandOver = new Map(stored);
+  handOver(from: number, stored: Map<string, number>) {
+    this.#handOver = { from, stored: new Map(stored) };
   }
 
   #raise(uid: string, generation: number) {
@@ -103,10 +104,9 @@ async function simulate(scene: Scene, seed: number) {
     if (found) await widgets.delete(found.metadata).then(() => stored.set(found.metadata.uid, GONE));
   };
   const failOver = async () => {
-    const [isAbrupt, { manager, state, ended }] = [random.chance(0.3), await leader()];
+    const [isAbrupt, { id, manager, state, ended }] = [random.chance(0.3), await leader()];
     if (isAbrupt) state.isCutOff = true;
-    // A cut-off leader may go on reconciling until its time is up, so the bar is raised only for others.
-    referee.handOver(stored);
+    referee.handOver(id, stored);
     await (isAbrupt ? ended : manager.stop());
     await ended;
     await leader();
@@ -149,7 +149,7 @@ async function simulate(scene: Scene, seed: number) {
   assert.ok(referee.reconciles > 0 && started > REPLICAS);
 }
 
-for (let seed = Number(FIRST_SEED); seed < Number(FIRST_SEED) + Number(SEEDS); seed++) {
+for (let seed = Number(SEED); seed < Number(SEED) + Number(ROUNDS); seed++) {
   test(`seed ${seed}: one writer, no step back, no duplicate child, and convergence`, ({ scene }) => simulate(scene, seed));
 }
 

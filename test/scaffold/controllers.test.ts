@@ -89,6 +89,12 @@ test('follows constants, spreads, renamed imports, path aliases and re-exports, 
   assert.equal(rules, ['secrets: get,list', ...ORDER_RULES, 'widgets: watch']);
 });
 
+test('reads an owned kind that has options', async () => {
+  const plain = await read(declaring('for: Order, owns: [Pod]'));
+  const { rules, faults } = await read(declaring('for: Order, owns: [{ resource: Pod, optional: true, transform: (pod) => pod }]'));
+  assert.equal([faults, rules], [[], plain.rules]);
+});
+
 test('names the file and line of all that cannot be read', async () => {
   const cases = [
     ['for: Order, owns: process.env.A ? [Pod] : []', '', 'cannot read `process.env.A ? [Pod] : []` as a list'],

@@ -9,7 +9,7 @@ import { isNewerVersion, keyText, type KubeObject } from '../meta.js';
 import { isSameResource, qualifiedName, type Resource } from '../resource.js';
 import type { CachedKind } from './cache.js';
 import { metadataOf, transformed, withoutManagedFields, type CacheForm } from './forms.js';
-import type { CacheOptions } from './informers.js';
+import type { CacheOptions } from './options.js';
 import { Reflector, type Sight } from './reflector.js';
 import { selectorTest } from './selectors.js';
 import { shardSelector } from './shard.js';

@@ -1,30 +1,12 @@
 // One informer for each kind and form, shared by all of a manager's controllers.
 import { selectorQuery } from '../client/paths.js';
 import type { Session } from '../client/resource-reader.js';
-import type { Selectors } from '../client/types.js';
 import type { Logger } from '../log.js';
-import { qualifiedName, type Resource } from '../resource.js';
-import type { Backoff } from '../timing.js';
+import { qualifiedName } from '../resource.js';
 import { isSameForm, type CacheForm } from './forms.js';
 import { Informer } from './informer.js';
+import type { CacheOptions } from './options.js';
 import type { ShardOptions } from './shard.js';
-
-/** Narrows what is cached of one kind. */
-export interface CacheSelector extends Selectors {
-  resource: Resource;
-  /** In place of the manager's. */
-  namespaces?: readonly string[] | undefined;
-}
-
-export interface CacheOptions extends ShardOptions {
-  /** Defaults to all. Cluster-scoped kinds are not affected. */
-  namespaces?: readonly string[] | undefined;
-  selectors?: readonly CacheSelector[] | undefined;
-  /** The longest that a dead watch goes unnoticed. Defaults to 60 seconds. */
-  stallTimeoutMs?: number | undefined;
-  /** Between attempts to list and watch. Defaults to 250 ms, doubling up to 10 seconds. */
-  watchBackoff?: Backoff | undefined;
-}
 
 export class Informers {
   readonly all: Informer[] = [];

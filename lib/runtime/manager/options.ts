@@ -1,5 +1,5 @@
 // A manager's settings, in code and in the environment.
-import type { CacheOptions } from '../cache/informers.js';
+import type { CacheOptions } from '../cache/options.js';
 import type { Environment } from '../client/config/access.js';
 import { ConfigError } from '../client/errors.js';
 import type { Connection } from '../client/types.js';
