@@ -90,7 +90,7 @@ export interface ControllerDefinition<R extends Resource, Watched extends readon
   name?: string;
   for: R;
   /** Cached. A change to one reconciles the object that controls it. */
-  owns?: { readonly [Position in keyof Owned]: Resource | WatchedKind<Owned[Position]> };
+  owns?: { readonly [Position in keyof Owned]: Owned[Position] | WatchedKind<Owned[Position]> };
   /** Cached. A change to one reconciles the objects that `map` names. */
   watches?: { readonly [Position in keyof Watched]: Watch<Watched[Position]> };
   sources?: readonly Source[];
@@ -149,7 +149,7 @@ const FINALIZER_NAME = /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?\/[A-Za-z0-9]([-\w.]{0,61
  * });
  * ```
  */
-export function defineController<R extends Resource, Watched extends readonly Resource[] = [], Owned extends readonly Resource[] = []>(
+export function defineController<R extends Resource, Watched extends readonly Resource[] = [], Owned extends readonly Resource[] = readonly Resource[]>(
   definition: ControllerDefinition<R, Watched, Owned>,
 ): Controller {
   const { for: resource, workers = 1, resyncMs, timeoutMs, backoff, finalizer } = definition;
