@@ -44,7 +44,10 @@ export function freshnessCases(test) {
     await scene.plane.installCrds(crd);
     const labels = { cached: 'yes' };
     const make = (parts, metadata, widget) =>
-      parts.create({ metadata: { labels, ...metadata, ownerReferences: [ownerReference(widget)] }, spec: { replicas: 1 } });
+      parts.create({
+        metadata: { labels, ...metadata, ownerReferences: [ownerReference(widget)] },
+        spec: { replicas: 1 },
+      });
     const steps: [(parts, widget) => Promise<unknown>, string][] = [
       [(parts, widget) => make(parts, { name: 'a' }, widget), 'a1'],
       [(parts) => parts.patch('a', { spec: { replicas: 2 } }), 'a2'],
@@ -59,7 +62,8 @@ export function freshnessCases(test) {
       [(parts) => parts.patch('a', { metadata: { finalizers: null } }), ''],
     ];
     const views: string[] = [];
-    const describe = ({ metadata, spec }) => metadata.name + spec.replicas + (metadata.deletionTimestamp ? ' going' : '');
+    const describe = ({ metadata, spec }) =>
+      metadata.name + spec.replicas + (metadata.deletionTimestamp ? ' going' : '');
     async function reconcile(widget, { owned, client }) {
       if (views.length === 0) await eventually(() => proxy.openWatches === 2).then(() => proxy.silenceWatches());
       const step = steps[views.push(owned(Part).map(describe).join(' ')) - 1];
@@ -117,7 +121,10 @@ export function freshnessCases(test) {
       steps.push(`${metadata.name} aborted`);
     };
     await runWidgets(scene, { reconcile() {}, finalizer: { name: 'example.com/ours', finalize } });
-    for (const [name, left] of [['alone', []], ['held', ['example.com/other']]] as const) {
+    for (const [name, left] of [
+      ['alone', []],
+      ['held', ['example.com/other']],
+    ] as const) {
       await widgets.create({ metadata: { name, finalizers: [...left, 'example.com/ours'] } });
       await widgets.delete(name);
       await eventually(() => steps.includes(`${name} waits`));
@@ -132,7 +139,10 @@ export function freshnessCases(test) {
     await widgets.create({ metadata: { name: 'a' }, spec: { note: 'old' } });
     const reconcile = ({ spec }) => (notes.push(spec.note), { requeueAfterMs: 5 });
     const { manager, logged } = await runWidgets(scene, { reconcile }, { connection, probePort: 0, metricsPort: 0 });
-    const [readiness, metrics] = [() => fetchText(manager.ports.probes, '/readyz'), () => fetchText(manager.ports.metrics, '/metrics')];
+    const [readiness, metrics] = [
+      () => fetchText(manager.ports.probes, '/readyz'),
+      () => fetchText(manager.ports.metrics, '/metrics'),
+    ];
     await eventually(() => notes.length > 0 && proxy.openWatches === 1);
     assert.match(await metrics(), /^crdgen_watch_healthy{resource="widgets.test.example.com",.*} 1$/m);
 
@@ -143,7 +153,11 @@ export function freshnessCases(test) {
     notes.length = 0;
     await widgets.patch('a', { spec: { note: 'new' } });
     assert.is(await readiness(), '503 not watching widgets.test.example.com\n');
-    for (const line of [/^crdgen_watch_healthy{.*} 0$/m, /^crdgen_watch_age_seconds{.*} \d/m, /^crdgen_watch_failures_total{.*} [1-9]/m]) {
+    for (const line of [
+      /^crdgen_watch_healthy{.*} 0$/m,
+      /^crdgen_watch_age_seconds{.*} \d/m,
+      /^crdgen_watch_failures_total{.*} [1-9]/m,
+    ]) {
       assert.match(await metrics(), line);
     }
     // An open watch is not yet one that has brought what was missed.
@@ -154,7 +168,11 @@ export function freshnessCases(test) {
     assert.is(await readiness(), '200 ok\n');
   });
 
-  test('a synchronous call keeps the lease, and a stuck process loses it and writes no more', async ({ scene, widgets, plane }) => {
+  test('a synchronous call keeps the lease, and a stuck process loses it and writes no more', async ({
+    scene,
+    widgets,
+    plane,
+  }) => {
     const leaderElection = { name: 'lock', leaseDurationMs: 3000 };
     // Blocks until a byte comes on its standard input.
     const program = `

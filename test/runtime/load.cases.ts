@@ -57,7 +57,11 @@ export function loadCases(test) {
     const { proxy, connection } = await scene.relayed();
     proxy.fault = ({ method }) => method === 'PATCH' && { code: 503, headers: { 'retry-after': '120' } };
     await widgets.create({ metadata: { name: 'a' } });
-    const { logged } = await runWidgets(scene, { reconcile: (_, { setStatus }) => setStatus({ a: 1 }) }, { connection });
+    const { logged } = await runWidgets(
+      scene,
+      { reconcile: (_, { setStatus }) => setStatus({ a: 1 }) },
+      { connection },
+    );
     assert.ok((await logged(/Reconcile failed/)).retryInMs >= 120_000);
   });
 
@@ -109,7 +113,10 @@ export function loadCases(test) {
     await shows('fine', 'True Done ');
   });
 
-  test('a terminal failure is retried until onError has reported it, and onError can set the delay', async ({ scene, widgets }) => {
+  test('a terminal failure is retried until onError has reported it, and onError can set the delay', async ({
+    scene,
+    widgets,
+  }) => {
     await widgets.create({ metadata: { name: 'a' } });
     let reports = 0;
     const { logged } = await runWidgets(scene, {

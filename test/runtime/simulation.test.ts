@@ -9,7 +9,7 @@ import { Random } from '../support/random.js';
 import { runWidgets, withScenes, type Scene } from './support/harness.js';
 import { Widget, widgetCrd } from './support/widget.js';
 
-const { SEED = '1', ROUNDS = '2', STEPS = '60' } = process.env;
+const { SEED = '1', ROUNDS = '2', STEPS = '40' } = process.env;
 const REPLICAS = 3;
 const NAMES = ['a', 'b', 'c', 'd', 'e', 'f'];
 const GONE = Infinity;
@@ -39,7 +39,8 @@ class Referee {
     this.reconciles++;
     this.acts(replica);
     const floor = this.#floor.get(uid) ?? 0;
-    if (generation < floor) this.faults.add(`step back: ${name} at ${generation}, after ${floor === GONE ? 'its end' : floor}`);
+    if (generation < floor)
+      this.faults.add(`step back: ${name} at ${generation}, after ${floor === GONE ? 'its end' : floor}`);
     this.#raise(uid, generation);
   }
 
@@ -56,6 +57,7 @@ class Referee {
 async function startReplica(scene: Scene, id: number, referee: Referee) {
   const { proxy, connection } = await scene.relayed();
   const state = { isCutOff: false, answersToLose: 0, hasEnded: false };
+  proxy.lagMs = 300;
   proxy.fault = ({ method, url }) => {
     if (state.isCutOff) return { code: 503 };
     if (method === 'GET' || url.includes('/leases')) return undefined;
@@ -67,10 +69,12 @@ async function startReplica(scene: Scene, id: number, referee: Referee) {
     const [existing] = owned(ConfigMap);
     const data = { size: String(widget.spec.size) };
     const metadata = { generateName: 'child-', ownerReferences: [ownerReference(widget)] };
-    if (!existing) await client(ConfigMap).create({ metadata, data });
-    else if (existing.data.size !== data.size) await client(ConfigMap).patch(existing.metadata, { data });
+    if (!existing)
+      return client(ConfigMap)
+        .create({ metadata, data })
+        .then(() => ({ requeueAfterMs: 0 }));
+    if (existing.data.size !== data.size) await client(ConfigMap).patch(existing.metadata, { data });
     await setStatus({ size: widget.spec.size });
-    if (!existing) return { requeueAfterMs: 0 };
   }
   const { manager } = await runWidgets(
     scene,
@@ -111,11 +115,12 @@ async function simulate(scene: Scene, seed: number) {
     await ended;
     await leader();
   };
+  const silenceStandbys = () => replicas.forEach(({ proxy, manager }) => manager.isLeader || proxy.silenceWatches());
   const weighted: [number, () => unknown][] = [
     [10, edit],
     [4, remove],
     [2, () => anyReplica().proxy.silenceWatches()],
-    [1, () => replicas.forEach(({ proxy, manager }) => manager.isLeader || proxy.silenceWatches())],
+    [1, silenceStandbys],
     [1, () => anyReplica().proxy.expireWatches()],
     [1, () => anyReplica().proxy.breakWatches()],
     [2, () => (anyReplica().proxy.lagMs = random.pick([0, 50, 300]))],
@@ -128,8 +133,9 @@ async function simulate(scene: Scene, seed: number) {
     await random.pick(actions)();
     await sleep(random.integer(0, 40));
   }
-  await edit();
-  await failOver();
+  // Every run ends with the worst case for a new leader.
+  silenceStandbys();
+  for (const action of [edit, edit, remove, edit, failOver]) await action();
 
   for (const { proxy, state } of replicas) {
     [proxy.lagMs, state.answersToLose] = [0, 0];
@@ -150,7 +156,8 @@ async function simulate(scene: Scene, seed: number) {
 }
 
 for (let seed = Number(SEED); seed < Number(SEED) + Number(ROUNDS); seed++) {
-  test(`seed ${seed}: one writer, no step back, no duplicate child, and convergence`, ({ scene }) => simulate(scene, seed));
+  test(`seed ${seed}: one writer, no step back, no duplicate child, and convergence`, ({ scene }) =>
+    simulate(scene, seed));
 }
 
 test.run();

@@ -42,7 +42,9 @@ export function watchingCases(test) {
     });
     const widget = await widgets.create({ metadata: { name: 'a' } });
     await scene.admin.client(Secret).create(secret('listed'));
-    await scene.admin.client(ConfigMap).create({ metadata: { name: 'm', ownerReferences: [ownerReference(widget)] }, data: { a: '1', b: '2' } });
+    await scene.admin
+      .client(ConfigMap)
+      .create({ metadata: { name: 'm', ownerReferences: [ownerReference(widget)] }, data: { a: '1', b: '2' } });
     let seen;
     const definition = {
       owns: [{ resource: ConfigMap, transform: ({ data }) => ({ data: { a: data.a } }) }],
@@ -60,16 +62,24 @@ export function watchingCases(test) {
     assert.not.match(JSON.stringify(seen.secrets), 'hunter2');
     assert.equal([namesOf(seen.maps), seen.maps[0].data], [['m'], { a: '1' }]);
     const reads = proxy.requests.filter(({ method, url }) => method === 'GET' && url.includes('/secrets?'));
-    assert.equal(reads.map(({ headers }) => /as=(\w+)/.exec(headers.accept)?.[1]), ['PartialObjectMetadataList', 'PartialObjectMetadata']);
+    assert.equal(
+      reads.map(({ headers }) => /as=(\w+)/.exec(headers.accept)?.[1]),
+      ['PartialObjectMetadataList', 'PartialObjectMetadata'],
+    );
   });
 
   test('"when" chooses which updates of a child count', async ({ scene, widgets }) => {
     const maps = scene.admin.client(ConfigMap);
     for (const name of ['a', 'b']) {
-      await maps.create({ metadata: { name, ownerReferences: [ownerReference(await widgets.create({ metadata: { name } }))] } });
+      await maps.create({
+        metadata: { name, ownerReferences: [ownerReference(await widgets.create({ metadata: { name } }))] },
+      });
     }
     const seen: string[] = [];
-    await runWidgets(scene, { owns: [{ resource: ConfigMap, when: [labelsChanged] }], reconcile: ({ metadata }) => void seen.push(metadata.name) });
+    await runWidgets(scene, {
+      owns: [{ resource: ConfigMap, when: [labelsChanged] }],
+      reconcile: ({ metadata }) => void seen.push(metadata.name),
+    });
     await eventually(() => seen.length === 2);
     await maps.patch('a', { data: { ignored: 'yes' } });
     await maps.patch('b', { metadata: { labels: { counts: 'yes' } } });
@@ -77,13 +87,19 @@ export function watchingCases(test) {
     assert.equal(seen, ['a', 'b', 'b']);
   });
 
-  test('a source asks for reconciles, is started again if it throws, and is told to stop', async ({ scene, widgets }) => {
+  test('a source asks for reconciles, is started again if it throws, and is told to stop', async ({
+    scene,
+    widgets,
+  }) => {
     await widgets.create({ metadata: { name: 'a' } });
     const [seen, contexts]: any[][] = [[], []];
     const source = (context) => {
       if (contexts.push(context) === 1) throw new Error('no broker');
     };
-    const { manager, logged } = await runWidgets(scene, { sources: [source], reconcile: ({ metadata }) => void seen.push(metadata.name) });
+    const { manager, logged } = await runWidgets(scene, {
+      sources: [source],
+      reconcile: ({ metadata }) => void seen.push(metadata.name),
+    });
     await logged(/no broker.*A source failed/);
     await eventually(() => contexts.length === 2 && seen.length === 1);
     contexts[1].enqueue({ namespace: scene.namespace, name: 'missing' });
@@ -93,7 +109,10 @@ export function watchingCases(test) {
     assert.ok(contexts[1].signal.aborted);
   });
 
-  test('a list whose continue token has expired starts afresh, without what has gone since', async ({ scene, widgets }) => {
+  test('a list whose continue token has expired starts afresh, without what has gone since', async ({
+    scene,
+    widgets,
+  }) => {
     await inBatches(5, (i) => widgets.create({ metadata: { name: `w${i}` } }));
     const { proxy, connection } = await scene.relayed();
     proxy.fault = async ({ url }) => url.includes('continue=') && (await widgets.delete('w0'), { code: 410 });
@@ -106,15 +125,39 @@ export function watchingCases(test) {
     const labelSets = [{}, { a: '1' }, { a: '' }, { a: '7', in: 'notin' }, { 'x.io/b': 'in' }];
     for (const [i, labels] of labelSets.entries()) await maps.create({ metadata: { name: `m${i}`, labels } });
     const { items } = await maps.list();
-    const labelSelectors = ['a', '!a', '! a', 'a=1', 'a==1', 'a = 1', 'a=', 'a!=1', 'a!=', 'a in (1, 7)', 'a notin (1)', 'a in ()', 'a>3', 'a<3', 'a,in=notin', 'a=,!in', 'x.io/b in (in),!a'];
+    const labelSelectors = [
+      'a',
+      '!a',
+      '! a',
+      'a=1',
+      'a==1',
+      'a = 1',
+      'a=',
+      'a!=1',
+      'a!=',
+      'a in (1, 7)',
+      'a notin (1)',
+      'a in ()',
+      'a>3',
+      'a<3',
+      'a,in=notin',
+      'a=,!in',
+      'x.io/b in (in),!a',
+    ];
     const fieldSelectors = ['metadata.name=m1', 'metadata.name!=m1,metadata.name!=m2', 'metadata.name==a\\,b'];
-    for (const options of [...labelSelectors.map((labelSelector) => ({ labelSelector })), ...fieldSelectors.map((fieldSelector) => ({ fieldSelector }))] as any[]) {
+    for (const options of [
+      ...labelSelectors.map((labelSelector) => ({ labelSelector })),
+      ...fieldSelectors.map((fieldSelector) => ({ fieldSelector })),
+    ] as any[]) {
       const ours = items.filter(selectorTest(options.labelSelector, options.fieldSelector));
       assert.equal(namesOf(ours), namesOf((await maps.list(options)).items), JSON.stringify(options));
     }
   });
 
-  for (const [title, watches] of [['', []], [', where its kind is also watched', [{ resource: Widget, map: () => [] }]]] as const) {
+  for (const [title, watches] of [
+    ['', []],
+    [', where its kind is also watched', [{ resource: Widget, map: () => [] }]],
+  ] as const) {
     test(`an object that changes shard is never lost${title}`, async ({ scene, widgets }) => {
       const shards = ['blue', 'green'];
       const [finalized, tasksRun]: string[][] = [[], []];
@@ -143,7 +186,10 @@ export function watchingCases(test) {
       await inBatches(8, (i) => move(i, 5).then(() => widgets.delete(`w${i}`)));
       await eventually(async () => (await widgets.list()).items.length === 0);
       assert.equal([new Set(finalized).size, tasksRun], [8, ['main']]);
-      const leases = await scene.admin.request('GET', `/apis/coordination.k8s.io/v1/namespaces/${scene.namespace}/leases`);
+      const leases = await scene.admin.request(
+        'GET',
+        `/apis/coordination.k8s.io/v1/namespaces/${scene.namespace}/leases`,
+      );
       assert.equal(namesOf(leases.items), ['lock', 'lock-blue', 'lock-green']);
     });
   }

@@ -91,7 +91,9 @@ test('follows constants, spreads, renamed imports, path aliases and re-exports, 
 
 test('reads an owned kind that has options', async () => {
   const plain = await read(declaring('for: Order, owns: [Pod]'));
-  const { rules, faults } = await read(declaring('for: Order, owns: [{ resource: Pod, optional: true, transform: (pod) => pod }]'));
+  const { rules, faults } = await read(
+    declaring('for: Order, owns: [{ resource: Pod, optional: true, transform: (pod) => pod }]'),
+  );
   assert.equal([faults, rules], [[], plain.rules]);
 });
 

@@ -66,7 +66,10 @@ export class Informer implements CachedKind {
     const { selectors, stallTimeoutMs, watchBackoff = DEFAULT_WATCH_BACKOFF } = options;
     const selector = selectors?.find((candidate) => isSameResource(candidate.resource, resource));
     const namespaces = resource.scope === 'Cluster' ? undefined : (selector?.namespaces ?? options.namespaces);
-    const { labelSelector: labels, fieldSelector } = selectorQuery(selector ?? {}) as Record<string, string | undefined>;
+    const { labelSelector: labels, fieldSelector } = selectorQuery(selector ?? {}) as Record<
+      string,
+      string | undefined
+    >;
     const labelSelector = [labels, !needs.allShards && shardSelector(options)].filter(Boolean).join(',') || undefined;
     this.#selects = selectorTest(labelSelector, fieldSelector);
 

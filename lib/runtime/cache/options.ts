@@ -20,4 +20,3 @@ export interface CacheOptions extends ShardOptions {
   /** Between attempts to list and watch. Defaults to 250 ms, doubling up to 10 seconds. */
   watchBackoff?: Backoff | undefined;
 }
-

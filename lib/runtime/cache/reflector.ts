@@ -135,7 +135,7 @@ export class Reflector {
 
   /** Returns when the server has kept us from watching for so long that we must catch up. */
   async #follow(signal: AbortSignal): Promise<void> {
-    for (let shortWatches = 0; this.sight === 'current'; ) {
+    for (let shortWatches = 0; this.sight === 'current';) {
       const started = performance.now();
       await this.#watch(signal, undefined, () => this.sight !== 'current');
       shortWatches = performance.now() - started < CATCH_UP_SECONDS * 1000 ? shortWatches + 1 : 0;

@@ -19,7 +19,11 @@ export class CacheWrites {
   }
 
   /** For one reconcile of the object with that uid. `onStored` gets a copy of each answer. */
-  observer(uid: string, session: () => Session, onStored: (resource: Resource, copy: KubeObject) => void): WriteObserver {
+  observer(
+    uid: string,
+    session: () => Session,
+    onStored: (resource: Resource, copy: KubeObject) => void,
+  ): WriteObserver {
     return {
       stored: (resource, answer) => {
         // A copy, since the writer may edit the answer.
@@ -32,7 +36,8 @@ export class CacheWrites {
       },
       deleted: (resource, identity) => this.#kindsOf(resource).forEach((kind) => hide(kind, identity)),
       changed: (resource, identity) => reread(this.#kindsOf(resource), identity, session()),
-      uncertain: (resource, metadata) => this.#doubts.set(uid, [...(this.#doubts.get(uid) ?? []), { resource, metadata }]),
+      uncertain: (resource, metadata) =>
+        this.#doubts.set(uid, [...(this.#doubts.get(uid) ?? []), { resource, metadata }]),
     };
   }
 

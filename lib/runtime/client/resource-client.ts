@@ -39,10 +39,12 @@ export class ResourceClient extends ResourceReader {
     const metadata = object.metadata && { ...object.metadata, resourceVersion: undefined };
     const body = encodeJson(this.withTypeMeta({ ...object, metadata }));
     const writes = this.#observer(options);
-    const created = await this.call<KubeObject>('POST', path + this.#writeQuery(options), options, { body }).catch((error: unknown) => {
-      if (metadata && !metadata.name && mayHaveHappened(error)) writes?.uncertain(this.resource, metadata);
-      throw error;
-    });
+    const created = await this.call<KubeObject>('POST', path + this.#writeQuery(options), options, { body }).catch(
+      (error: unknown) => {
+        if (metadata && !metadata.name && mayHaveHappened(error)) writes?.uncertain(this.resource, metadata);
+        throw error;
+      },
+    );
     await writes?.stored(this.resource, created);
     return created;
   }
@@ -84,7 +86,12 @@ export class ResourceClient extends ResourceReader {
 
   async deleteCollection(options: DeleteOptions & Selectors & Namespaces = {}): Promise<void> {
     const path = collectionPath(this.resource, options.namespace ?? this.session.namespace);
-    const { items } = await this.call<Partial<ObjectList<KubeObject>>>('DELETE', withQuery(path, selectorQuery(options)), options, { body: deleteBody(options) });
+    const { items } = await this.call<Partial<ObjectList<KubeObject>>>(
+      'DELETE',
+      withQuery(path, selectorQuery(options)),
+      options,
+      { body: deleteBody(options) },
+    );
     const writes = this.#observer(options);
     // The answer has the objects as they were before.
     const mayStay = this.resource.plural === 'pods' || (options.propagationPolicy ?? 'Background') !== 'Background';

@@ -73,7 +73,12 @@ export class ResourceReader {
 
   async list(options: ListOptions & Namespaces = {}): Promise<ObjectList<KubeObject>> {
     const items: KubeObject[] = [];
-    const resourceVersion = await this.scan(options, (item) => items.push(item), () => (items.length = 0), this.sharingDeadline(options));
+    const resourceVersion = await this.scan(
+      options,
+      (item) => items.push(item),
+      () => (items.length = 0),
+      this.sharingDeadline(options),
+    );
     return { metadata: { resourceVersion }, items };
   }
 
@@ -81,7 +86,9 @@ export class ResourceReader {
     let token: string | undefined;
     do {
       const items: KubeObject[] = [];
-      const metadata = await this.#page(options, options.pageSize ?? DEFAULT_PAGE_SIZE, token, (item) => items.push(item));
+      const metadata = await this.#page(options, options.pageSize ?? DEFAULT_PAGE_SIZE, token, (item) =>
+        items.push(item),
+      );
       token = metadata.continue || undefined;
       yield { metadata, items };
     } while (token);
@@ -105,7 +112,8 @@ export class ResourceReader {
         token = metadata.continue;
       }
     } catch (error) {
-      if (!(token && hasCode(error, 410)) && !(error instanceof ConnectionError && error.code === 'ECONNRESET')) throw error;
+      if (!(token && hasCode(error, 410)) && !(error instanceof ConnectionError && error.code === 'ECONNRESET'))
+        throw error;
       onRestart();
       return (await this.#page(pageOptions(), undefined, undefined, onItem)).resourceVersion;
     }

@@ -110,7 +110,7 @@ export class Transport {
     let renewed: Credential | undefined;
     let hasReconnected = false;
     for (;;) {
-      for (let wait; (wait = request.guard?.pending?.()); ) await wait;
+      for (let wait; (wait = request.guard?.pending?.());) await wait;
       this.#throwIfStopped(request);
       const credential = this.#credentials.current ?? renewed ?? (await this.#loadCredential(request));
       try {

@@ -85,7 +85,11 @@ export type Source = (context: SourceContext) => unknown;
 
 export type Verb = 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'delete' | 'deletecollection';
 
-export interface ControllerDefinition<R extends Resource, Watched extends readonly Resource[] = readonly Resource[], Owned extends readonly Resource[] = readonly Resource[]> {
+export interface ControllerDefinition<
+  R extends Resource,
+  Watched extends readonly Resource[] = readonly Resource[],
+  Owned extends readonly Resource[] = readonly Resource[],
+> {
   /** In logs and metrics, and as the field manager. Defaults to the kind in lower case. */
   name?: string;
   for: R;
@@ -149,9 +153,11 @@ const FINALIZER_NAME = /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?\/[A-Za-z0-9]([-\w.]{0,61
  * });
  * ```
  */
-export function defineController<R extends Resource, Watched extends readonly Resource[] = [], Owned extends readonly Resource[] = readonly Resource[]>(
-  definition: ControllerDefinition<R, Watched, Owned>,
-): Controller {
+export function defineController<
+  R extends Resource,
+  Watched extends readonly Resource[] = [],
+  Owned extends readonly Resource[] = readonly Resource[],
+>(definition: ControllerDefinition<R, Watched, Owned>): Controller {
   const { for: resource, workers = 1, resyncMs, timeoutMs, backoff, finalizer } = definition;
   if (typeof resource?.kind !== 'string') throw new ConfigError('A controller\'s "for" must be a kind\'s descriptor.');
   const name = definition.name ?? resource.kind.toLowerCase();

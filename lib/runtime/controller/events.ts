@@ -59,8 +59,12 @@ export class EventRecorder {
   record(object: KubeObject, type: EventType, reason: string, given: string): void {
     const now = performance.now();
     const source = `${object.metadata.uid} ${type}`;
-    const isCombined = this.#countSimilar(`${source} ${reason}`, given.slice(0, MAX_EVENT_MESSAGE_LENGTH), now) >= SIMILAR_EVENTS;
-    const message = (isCombined ? `(combined from similar events): ${given}` : given).slice(0, MAX_EVENT_MESSAGE_LENGTH);
+    const isCombined =
+      this.#countSimilar(`${source} ${reason}`, given.slice(0, MAX_EVENT_MESSAGE_LENGTH), now) >= SIMILAR_EVENTS;
+    const message = (isCombined ? `(combined from similar events): ${given}` : given).slice(
+      0,
+      MAX_EVENT_MESSAGE_LENGTH,
+    );
     const id = JSON.stringify([source, reason, isCombined || message]);
     const series = recall(this.#remembered, id, () => this.#newSeries(object, { type, reason }));
     series.body.count++;
@@ -70,7 +74,8 @@ export class EventRecorder {
     // One that is held back still counts, in its series' next write.
     if (this.#waiting.has(series) || !this.#takeToken(source, now)) return;
     if (this.#waiting.size < MAX_WAITING_EVENTS) this.#waiting.add(series);
-    else if (this.#dropped++ === 0) this.#log.warn(`Events are dropped, since ${MAX_WAITING_EVENTS} are waiting to be written`);
+    else if (this.#dropped++ === 0)
+      this.#log.warn(`Events are dropped, since ${MAX_WAITING_EVENTS} are waiting to be written`);
     this.#writing ??= this.#writeWaiting();
   }
 

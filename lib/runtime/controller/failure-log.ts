@@ -40,6 +40,10 @@ export class FailureLog {
 /** The same text for failures that differ only in the object's name, or in numbers and ids. */
 function causeOf(error: unknown, name: string): string {
   if (error instanceof ConnectionError) return error.code;
-  if (error instanceof ApiError && (error.statusCode === 429 || error.statusCode > 500)) return String(error.statusCode);
-  return messageOf(error).slice(0, 500).replaceAll(name, '').replace(/\w+/g, (word) => (/\d/.test(word) ? '' : word));
+  if (error instanceof ApiError && (error.statusCode === 429 || error.statusCode > 500))
+    return String(error.statusCode);
+  return messageOf(error)
+    .slice(0, 500)
+    .replaceAll(name, '')
+    .replace(/\w+/g, (word) => (/\d/.test(word) ? '' : word));
 }

@@ -13,7 +13,8 @@ export class OwnWrites {
   }
 
   forgetIfSeen(key: string, watched: KubeObject | undefined): void {
-    const isAhead = (version: string): boolean => !!watched && isNewerVersion(version, watched.metadata.resourceVersion);
+    const isAhead = (version: string): boolean =>
+      !!watched && isNewerVersion(version, watched.metadata.resourceVersion);
     if (!this.#byKey.get(key)?.some(isAhead)) this.#byKey.delete(key);
   }
 }

@@ -46,11 +46,15 @@ export class Reconciliation {
     const { definition, session, informers } = surroundings;
     const { transport, timeoutMs, fieldManager, guard } = session;
     const { namespace = session.namespace, uid } = object.metadata;
-    const writes = surroundings.writes.observer(uid, () => this.#session, (resource, written) => {
-      if (written.metadata.uid !== uid || !isSameResource(resource, definition.for)) return;
-      this.#subject.current = written;
-      onWrite(written);
-    });
+    const writes = surroundings.writes.observer(
+      uid,
+      () => this.#session,
+      (resource, written) => {
+        if (written.metadata.uid !== uid || !isSameResource(resource, definition.for)) return;
+        this.#subject.current = written;
+        onWrite(written);
+      },
+    );
     this.#surroundings = surroundings;
     this.#cancellation = cancellation;
     this.#session = { transport, namespace, timeoutMs, fieldManager, guard, signal: cancellation, writes };
@@ -67,7 +71,7 @@ export class Reconciliation {
     if (writes.hasDoubts(uid)) await writes.settleDoubts(uid, this.#session);
     if (finalizer) await this.#subject.addFinalizer(finalizer.name);
     // With no wait between the check and the call: the process may be frozen, and lose its lease, during any wait.
-    for (let wait; (wait = guard?.pending?.()); ) await wait;
+    for (let wait; (wait = guard?.pending?.());) await wait;
     guard?.();
     const object = (this.#given = this.#subject.current);
     if (!object.metadata.deletionTimestamp) return definition.reconcile(cloneJson(object), this.#context(object));
@@ -82,7 +86,7 @@ export class Reconciliation {
   /** Calls `onError` for another reconciliation, whose own signal may have aborted. */
   async report(error: Error, failed: Reconciliation): Promise<ReconcileResult> {
     const { guard } = this.#session;
-    for (let wait; (wait = guard?.pending?.()); ) await wait;
+    for (let wait; (wait = guard?.pending?.());) await wait;
     guard?.();
     this.#subject.current = failed.#subject.current;
     return this.#surroundings.definition.onError?.(error, cloneJson(failed.#given), this.#context(failed.#given));

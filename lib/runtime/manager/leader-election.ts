@@ -174,7 +174,9 @@ export class LeaderElection {
     this.#awakeAt = now;
     if (this.#leadsUntil === undefined || stalledMs < this.#durationMs * STALL_SHARE) return;
     const level = stalledMs > this.#durationMs / 3 ? 'warn' : 'debug';
-    this.#log[level]('The process was blocked, so work waits for the lease to be renewed', { stalledMs: Math.round(stalledMs) });
+    this.#log[level]('The process was blocked, so work waits for the lease to be renewed', {
+      stalledMs: Math.round(stalledMs),
+    });
     this.#endDoubt();
     let settle = (): void => {};
     const settled = new Promise<void>((resolve) => (settle = resolve));

@@ -62,7 +62,11 @@ export class Metrics {
     level('crdgen_watch_healthy', '0 while the cache is known to miss changes.', (group) =>
       Number(group.every(({ sight }) => sight === 'current' || sight === 'absent')),
     );
-    level('crdgen_watch_age_seconds', 'Time since the watch last showed life.', (group) => Math.max(...group.map(({ ageMs }) => ageMs)) / 1000);
+    level(
+      'crdgen_watch_age_seconds',
+      'Time since the watch last showed life.',
+      (group) => Math.max(...group.map(({ ageMs }) => ageMs)) / 1000,
+    );
     const failures: Counter = new Counter({
       name: 'crdgen_watch_failures_total',
       help: 'Failed attempts to list or watch.',
@@ -99,7 +103,11 @@ export class Metrics {
       'result',
     ]);
     const errors = this.#counter('controller_runtime_reconcile_errors_total', 'Failed reconciles.', ['controller']);
-    const terminal = this.#counter('controller_runtime_terminal_reconcile_errors_total', 'Failures that are not retried.', ['controller']);
+    const terminal = this.#counter(
+      'controller_runtime_terminal_reconcile_errors_total',
+      'Failures that are not retried.',
+      ['controller'],
+    );
     const time = this.#histogram(
       'controller_runtime_reconcile_time_seconds',
       'Time for each reconcile.',

@@ -1,6 +1,12 @@
 import * as assert from 'uvu/assert';
 import { ServiceAccount } from '../../../lib/k8s/core/v1.js';
-import { connect, createLogger, defineController, startManager, type ManagerOptions } from '../../../lib/runtime/index.js';
+import {
+  connect,
+  createLogger,
+  defineController,
+  startManager,
+  type ManagerOptions,
+} from '../../../lib/runtime/index.js';
 import type { ControlPlane } from '../../../lib/testing/index.js';
 import { eventually } from '../../support/cluster.js';
 import { startApiProxy } from './api-proxy.js';
