@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { ConfigMap, Event } from '../../lib/k8s/core/v1.js';
-import { defineController, defineIndex, generationChanged, labelsChanged } from '../../lib/runtime/index.js';
+import { defineIndex, generationChanged, labelsChanged } from '../../lib/runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { managerCases } from './manager.cases.js';
 import { startFaultProxy } from './support/fault-proxy.js';
