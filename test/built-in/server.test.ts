@@ -2,7 +2,7 @@
 import * as assert from 'uvu/assert';
 import { builtInKind } from '../../lib/validator/built-in/apis.js';
 import { loadBuiltInValidator } from '../../lib/validator/index.js';
-import { clusterSuite } from '../support/cluster.js';
+import { clusterSuite, onDefaultServer } from '../support/cluster.js';
 import { Random } from '../support/random.js';
 import { DRY_RUN, inParallel, isAccepted } from '../validator/differential/server.js';
 import { edited, OBJECTS } from './edits.js';
@@ -72,11 +72,13 @@ async function compare(objects: any[], count: number, write: (original, object) 
   return { share: 1 - tally.missed.length / tally.broken, missed: tally.missed.slice(0, 20).join('\n') };
 }
 
-test('the unedited objects are valid, and get the defaults that the server gives them', async ({ plane }) => {
+// Quotas get a namespace of their own, so that they do not bear on the Pods.
+test.before(({ plane }) => plane.request('POST', '/api/v1/namespaces', { metadata: { name: 'quotas' } }));
+
+onDefaultServer(test)('the unedited objects are valid, and get the defaults that the server gives them', async ({ plane }) => {
   const found: string[] = [];
   for (const object of OBJECTS) {
-    // Only the namespace is kept for now, so that the edited objects can be created under the same names.
-    const answer = await plane.request('POST', pathOf(object) + (object.kind === 'Namespace' ? '' : DRY_RUN), object);
+    const answer = await plane.request('POST', pathOf(object) + DRY_RUN, object);
     assert.ok(isAccepted(answer), answer.body.message);
     const { errors, stored } = validator.validate(object);
     assert.equal(errors, [], object.kind);
@@ -92,7 +94,6 @@ test('the unedited objects are valid, and get the defaults that the server gives
 
 test('no create that the server takes is refused, and nearly all others are', async ({ plane }) => {
   const { share, missed } = await compare(OBJECTS, cases, async (original, object) => {
-    if (object.kind === 'Namespace' && object.metadata?.name === original.metadata.name) object.metadata.name = 'new';
     return {
       answer: await plane.request('POST', pathOf(original) + DRY_RUN, object),
       result: validator.validate(object),
