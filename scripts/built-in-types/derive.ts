@@ -76,7 +76,7 @@ async function typesModule(module: string, types: BuiltInType[], catalog: Catalo
   const others = printed.modules.filter((other) => other !== module);
   const imports = [
     ...(blocks.some((block) => block.includes('runtime.'))
-      ? [`import type * as runtime from '../../runtime/index.js';\n`]
+      ? [`import type * as runtime from '../../kinds/index.js';\n`]
       : []),
     ...others.map((other) => `import type * as ${namespaceOf(other)} from '../${other}.js';\n`),
   ];

@@ -55,6 +55,8 @@ async function compare(objects: any[], count: number, write: (original, object) 
         if (!result.valid) tally.wrong.push(line(`we refuse ${result.errors[0].path}: ${result.errors[0].message}`));
       } else if (/cannot be handled as/.test(answer.body.message)) {
         tally.undecodable++;
+        // The schemas are those of the default server, and an older one knows fewer fields.
+        if (process.env.CRDGEN_KUBERNETES_VERSION && answer.body.message.includes('unknown field')) return;
         if (!result.errors.some(({ type }) => type === 'Malformed' || type === 'UnknownField'))
           tally.wrong.push(line(answer.body.message));
       } else if (!OF_THIS_CLUSTER.test(answer.body.message)) {
@@ -75,22 +77,25 @@ async function compare(objects: any[], count: number, write: (original, object) 
 // Quotas get a namespace of their own, so that they do not bear on the Pods.
 test.before(({ plane }) => plane.request('POST', '/api/v1/namespaces', { metadata: { name: 'quotas' } }));
 
-onDefaultServer(test)('the unedited objects are valid, and get the defaults that the server gives them', async ({ plane }) => {
-  const found: string[] = [];
-  for (const object of OBJECTS) {
-    const answer = await plane.request('POST', pathOf(object) + DRY_RUN, object);
-    assert.ok(isAccepted(answer), answer.body.message);
-    const { errors, stored } = validator.validate(object);
-    assert.equal(errors, [], object.kind);
-    const generated = /^\.spec\.(selector|template\.metadata\.labels)|^\.metadata\.labels.*(job-name|controller-uid)/;
-    found.push(
-      ...[...differences(stored, answer.body)]
-        .filter((line) => object.kind !== 'Job' || !generated.test(line))
-        .map((line) => object.kind + line),
-    );
-  }
-  assert.equal(found, []);
-});
+onDefaultServer(test)(
+  'the unedited objects are valid, and get the defaults that the server gives them',
+  async ({ plane }) => {
+    const found: string[] = [];
+    for (const object of OBJECTS) {
+      const answer = await plane.request('POST', pathOf(object) + DRY_RUN, object);
+      assert.ok(isAccepted(answer), answer.body.message);
+      const { errors, stored } = validator.validate(object);
+      assert.equal(errors, [], object.kind);
+      const generated = /^\.spec\.(selector|template\.metadata\.labels)|^\.metadata\.labels.*(job-name|controller-uid)/;
+      found.push(
+        ...[...differences(stored, answer.body)]
+          .filter((line) => object.kind !== 'Job' || !generated.test(line))
+          .map((line) => object.kind + line),
+      );
+    }
+    assert.equal(found, []);
+  },
+);
 
 test('no create that the server takes is refused, and nearly all others are', async ({ plane }) => {
   const { share, missed } = await compare(OBJECTS, cases, async (original, object) => {
