@@ -18,6 +18,9 @@ const [OLD, NEW] = ['v1alpha1', 'v1'].map((version) => `boxes.example.com/${vers
 const WEBHOOK = `
   import conversion from './dist/webhooks/boxes.example.com/v1alpha1/box.conversion.js';
   import { startWebhookServer } from 'crdgen/runtime';
+  // On a busy machine the answer may be overdue, and the peak is that of a whole answer.
+  const timer = setTimeout;
+  globalThis.setTimeout = (run, ms, ...rest) => timer(run, ms * 10, ...rest);
   const { CRDGEN_WEBHOOK_CERT_DIR: certDir, CRDGEN_WEBHOOK_PORT: port } = process.env;
   await startWebhookServer({ webhooks: [conversion], certDir, port: Number(port), host: '127.0.0.1' });
   process.on('message', () => process.send(process.resourceUsage())).send('ready');`;

@@ -20,7 +20,7 @@ const SCRIPTS: Record<string, string> = {
   dev: 'crdgen dev',
   'docker-build': 'crdgen build && node scripts/run.mjs docker-build',
   'docker-push': 'crdgen build && node scripts/run.mjs docker-push',
-  deploy: 'crdgen build && crdgen predeploy && node scripts/run.mjs deploy deploy/cert-manager',
+  deploy: 'crdgen build && node scripts/run.mjs deploy deploy/cert-manager',
   undeploy: 'kubectl delete --ignore-not-found --kustomize deploy/cert-manager',
 };
 
