@@ -100,6 +100,19 @@ test('replicas that start together agree, and every bundle trusts them', async (
   assert.is(authoritiesIn(atob(data['ca.crt'])).length, 1);
 });
 
+test("a CRD's bundle is left without an owner, so that an apply can drop the conversion webhook", async ({ plane }) => {
+  await ready(await replica(plane));
+  const managers = async () =>
+    (await plane.request('GET', CRD)).body.metadata.managedFields.map(({ manager }) => manager);
+  await eventually(async () => !(await managers()).includes('crdgen-certificates'), SLOW);
+  assert.is(authoritiesIn(await bundleAt(plane, CRD)).length, 1);
+
+  const [crd] = ofKind(loadAll(fs.readFileSync(installer, 'utf8')), 'CustomResourceDefinition');
+  const input = JSON.stringify({ ...crd, spec: { ...crd.spec, conversion: undefined } });
+  const apply = ['apply', '--server-side', '--dry-run=server', '-f-', '-o=jsonpath={.spec.conversion}'];
+  assert.is(await plane.kubectl(apply, { input }), '{"strategy":"None"}');
+});
+
 test('an apply leaves the bundles alone, and what a replace removes comes back', async ({ plane }) => {
   await ready(await replica(plane));
   const state = async () => [await bundles(plane), (await plane.request('GET', SECRET)).body.data];

@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
+import { templateFile } from '../../generator/emit/chart/go-template.js';
+import { selectorField } from '../../generator/emit/chart/webhooks.js';
 import { releaseSize } from '../../generator/emit/chart/size.js';
 import { build } from '../../generator/index.js';
 import { eventually } from '../support/cluster.js';
@@ -166,6 +168,25 @@ test("a webhook's own selector is kept beside the watched namespaces", async () 
   assert.equal(await selectorWith({ watchNamespaces: ['red', 'blue'] }), {
     matchExpressions: [name('In', 'red'), name('In', 'red', 'blue')],
   });
+});
+
+test("a selector that leaves out the operator's namespace leaves out the release's", async () => {
+  const leavingOut = (...values) => ({ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values });
+  const matchLabels = { team: 'a' };
+  const selectors = [{ matchExpressions: [leavingOut('shop-system', 'kube-system')] }, { matchLabels }];
+  const webhooks = selectors.map((selector) => ({ name: 'a', ...selectorField(selector, 'shop-system') }));
+  const chart = temporaryFolder({
+    ...readFiles(chartOf(shop)),
+    'templates/probe.yaml': templateFile([{ kind: 'Probe', webhooks }], 'shop'),
+  });
+  const [probe] = objectsIn(
+    await helm(['template', chart, '-n123', '-s=templates/probe.yaml', '--set=watchNamespaces={red}']),
+  );
+  const watched = { ...leavingOut('red'), operator: 'In' };
+  assert.equal(
+    probe.webhooks.map(({ namespaceSelector }) => namespaceSelector),
+    [{ matchExpressions: [leavingOut('123', 'kube-system'), watched] }, { matchLabels, matchExpressions: [watched] }],
+  );
 });
 
 test('releases of any name stand side by side, each with its own namespaces', async ({ plane }) => {

@@ -20,7 +20,7 @@ export function chartConfigurations(webhooks: readonly PlannedWebhook[], release
   }));
 }
 
-function selectorField(selector: NamespaceSelector | undefined, own: string): object {
+export function selectorField(selector: NamespaceSelector | undefined, own: string): object {
   const matchExpressions = (selector?.matchExpressions ?? []).map((requirement) => following(requirement, own));
   if (matchExpressions.length > 0) {
     return {

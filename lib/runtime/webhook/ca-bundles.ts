@@ -1,10 +1,12 @@
 // The places where an API server is told which CAs to trust for a Service.
 import { ResourceClient } from '../client/resource-client.js';
 import type { Session } from '../client/resource-reader.js';
-import type { CallOptions } from '../client/types.js';
+import type { CallOptions, JsonPatchOperation } from '../client/types.js';
 import type { KubeObject } from '../meta.js';
 import { CONFIGURATION_KINDS, type ClientConfig } from './configuration.js';
 import type { SelfManagedCertificates } from './self-managed-options.js';
+
+export const FIELD_MANAGER = 'crdgen-certificates';
 
 /** A webhook configuration or a CRD. */
 export interface Holder {
@@ -16,6 +18,8 @@ export interface Holder {
 export interface Bundles extends Holder {
   resourceVersion: string | undefined;
   byPointer: Map<string, string>;
+  /** Where a CRD's `managedFields` say that the bundle is ours, or -1. */
+  claimAt: number;
 }
 
 type HolderObject = KubeObject & {
@@ -61,14 +65,21 @@ export async function readBundles(
       byPointer.set(`${place}/clientConfig/caBundle`, fromBase64(config.caBundle));
     }
   }
-  return { ...holder, resourceVersion: object?.metadata.resourceVersion, byPointer };
+  const claims = (object?.spec?.conversion && object.metadata.managedFields) || [];
+  const claimAt = claims.findIndex((claim) => (claim as { manager?: string }).manager === FIELD_MANAGER);
+  return { ...holder, resourceVersion: object?.metadata.resourceVersion, byPointer, claimAt };
 }
 
-/** Fails with a conflict if the holder has changed since it was read. */
+/**
+ * Fails with a conflict if the holder has changed since it was read. Once a CRD's bundle is right, this gives up the
+ * claim on it: a bundle with an owner would stay behind when an apply drops the webhook, and the apply be refused.
+ */
 export async function writeBundles(bundles: Bundles, pem: string, options: CallOptions): Promise<void> {
-  const edits = [...bundles.byPointer]
+  const edits: JsonPatchOperation[] = [...bundles.byPointer]
     .filter(([, current]) => current !== pem)
     .map(([path]) => ({ op: 'add' as const, path, value: toBase64(pem) }));
+  if (edits.length === 0 && bundles.claimAt >= 0)
+    edits.push({ op: 'remove', path: `/metadata/managedFields/${bundles.claimAt}` });
   if (edits.length === 0) return;
   const unchanged = { op: 'replace' as const, path: '/metadata/resourceVersion', value: bundles.resourceVersion };
   await bundles.client.jsonPatch(bundles.name, [unchanged, ...edits], options);

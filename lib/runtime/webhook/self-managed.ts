@@ -11,7 +11,16 @@ import type { Logger } from '../log.js';
 import type { KubeObject } from '../meta.js';
 import type { Resource } from '../resource.js';
 import { backoffDelay, pause, sharedAbortController } from '../timing.js';
-import { fromBase64, holdersOf, readBundles, toBase64, writeBundles, type Bundles, type Holder } from './ca-bundles.js';
+import {
+  FIELD_MANAGER,
+  fromBase64,
+  holdersOf,
+  readBundles,
+  toBase64,
+  writeBundles,
+  type Bundles,
+  type Holder,
+} from './ca-bundles.js';
 import type { CertificateSource, KeyPair } from './certificate-files.js';
 import { certificatesIn, expiryOf, issue, issueTimeOf, usable, type Issued } from './certificate-issuing.js';
 import type { SelfManagedCertificates } from './self-managed-options.js';
@@ -48,7 +57,7 @@ class Keeper {
   readonly #log: Logger;
   readonly #use: (pair: KeyPair) => void;
   readonly #stopping = sharedAbortController();
-  readonly #calls: WriteOptions = { signal: this.#stopping.signal, fieldManager: 'crdgen-certificates' };
+  readonly #calls: WriteOptions = { signal: this.#stopping.signal, fieldManager: FIELD_MANAGER };
   #changed = new AbortController();
   #serving: string | undefined;
   /** The certificate to move to, and since when every holder has trusted it, by `performance.now()`. */
