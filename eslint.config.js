@@ -62,7 +62,7 @@ export default defineConfig(
   stage('lower', ['model', 'check'], compiler),
   stage('emit', ['model'], compiler),
   stage('output', ['model'], compiler),
-  stage('diff', ['model', 'emit'], compiler),
+  stage('diff', ['model', 'emit', 'pipeline'], compiler),
   stage('sources', ['model', 'sources'], compiler),
   stage('sources/typescript', ['model', 'sources']),
   stage('sources/controllers', ['model', 'sources'], {

@@ -1,6 +1,14 @@
 // The commands as functions. None of them prints or exits.
 export { build, type BuildOptions } from './build.js';
-export { diff, type AffectedResource, type Change, type DiffOptions, type DiffResult } from './diff/index.js';
+export {
+  diff,
+  type AffectedResource,
+  type Change,
+  type ClientChange,
+  type ClientVerdict,
+  type DiffOptions,
+  type DiffResult,
+} from './diff/index.js';
 export { importCrds, type ImportOptions, type ImportResult } from './import/index.js';
 export { UsageError, type Diagnostic, type SourceLocation } from './model/diagnostic.js';
 export type { FileChange } from './output/plan.js';

@@ -11,7 +11,7 @@ import { startControlPlane } from '../lib/testing/index.js';
 const REQUIRED_SHARE = 0.95;
 
 const folders = process.argv.slice(2);
-const definitions = folders.flatMap((folder) => definitionsIn(documentsOf(folder, '.')));
+const definitions = folders.flatMap((folder) => definitionsIn(documentsOf(folder, { cwd: '.' })));
 const crds = definitions.map(({ crd }) => crd);
 const config = await loadConfig('.');
 const emitted = crds.map((crd) =>

@@ -50,7 +50,9 @@ function outcomeOf(old: CustomResourceDefinition, edit: string): Outcome[] {
   return changes.some(({ code }) => code === 'crd-refused') ? [] : [{ edit, old, new: next, changes }];
 }
 
-const crds = folders.flatMap((folder) => definitionsIn(documentsOf(folder, '.'))).map(({ crd }) => trimmed(crd));
+const crds = folders
+  .flatMap((folder) => definitionsIn(documentsOf(folder, { cwd: '.' })))
+  .map(({ crd }) => trimmed(crd));
 const edits = Array.from({ length: Number(flags.rounds) }, () => Object.keys(TIGHTENING_EDITS)).flat();
 const outcomes = crds.flatMap((crd) => edits.flatMap((edit) => outcomeOf(crd, edit)));
 const evidenceOf = ({ changes }: Outcome): Evidence[] =>

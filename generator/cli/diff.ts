@@ -20,6 +20,7 @@ import {
   type Section,
 } from '../diff/report/entries.js';
 import { markdownReport } from '../diff/report/markdown.js';
+import { clientsLine, HARM_TEXT, harmLines, majorReasons } from '../diff/report/summary.js';
 import { groupBy } from '../model/order.js';
 import type { ExitCode } from './command.js';
 import { diagnosticAsJson, githubAnnotation, placeText, printDiagnostics, type Format } from './report.js';
@@ -28,22 +29,27 @@ import { displayPath, paint, printable, startProgress, type Style } from './term
 const STYLES: Record<Section, Style> = { breaking: 'red', risky: 'yellow', accepted: 'cyan', safe: 'green' };
 /** More safe entries than this are counted instead, so that they do not bury the others. */
 const MAX_SAFE_ENTRIES = 20;
+/** Witnesses take most of a long report. */
+const MAX_WITNESSES = 10;
 const LEVELS = { breaking: 'error', risky: 'warning', accepted: 'notice' } as const;
 
 export async function runDiff(options: DiffOptions, format: Format | 'markdown'): Promise<ExitCode> {
+  const readsInput = [options.old, options.new, ...(options.resources ?? [])].includes('-');
+  const input = readsInput ? (await (await import('./validate.js')).readStandardInput()).text : undefined;
   const progress = startProgress();
-  const result = await diff({ ...options, onProgress: progress.update }).finally(progress.clear);
+  const result = await diff({ ...options, input, onProgress: progress.update }).finally(progress.clear);
   if (format !== 'json') printDiagnostics(result.diagnostics, format === 'github' ? format : 'text');
   const reports = { text: textReport, json: jsonReport, github: githubReport, markdown: markdownReport };
   process.stdout.write(reports[format](result));
   return result.failed ? 1 : 0;
 }
 
-export function jsonReport({ changes, resources, diagnostics }: DiffResult): string {
+export function jsonReport({ changes, clients, resources, diagnostics }: DiffResult): string {
   const shown = <T extends { file?: string }>(item: T): T =>
     item.file ? { ...item, file: displayPath(item.file) } : item;
   const report = {
     changes: changes.map(shown),
+    clients,
     resources: resources && { ...resources, affected: resources.affected.map(shown) },
     diagnostics: diagnostics.map(diagnosticAsJson),
   };
@@ -64,19 +70,21 @@ function resourceText(resource: AffectedResource): string {
   return `${crd} ${resourceName(resource)}: ${path && `${path}: `}${message} (${EFFECT_TEXT[effect]})`;
 }
 
-export function textReport({ changes, resources }: DiffResult): string {
+export function textReport({ changes, clients, resources }: DiffResult): string {
   const entries = entriesOf(changes);
   const countsSafe = entries.filter((entry) => sectionOf(entry) === 'safe').length > MAX_SAFE_ENTRIES;
-  const blocks = SECTIONS.filter((section) => section !== 'safe' || !countsSafe).flatMap((section) =>
-    [
-      ...groupBy(
-        entries.filter((entry) => sectionOf(entry) === section),
-        ({ crd }) => crd,
-      ),
-    ].map(([crd, own]) =>
-      [`${paint(STYLES[section], section)} ${paint('bold', oneLine(crd))}`, ...own.flatMap(entryLines)].join('\n'),
-    ),
-  );
+  const witnessed = entries.filter((entry) => entry.witness && entry.accepted === undefined);
+  const shown = new Set(witnessed.slice(0, MAX_WITNESSES));
+  const blocks = SECTIONS.filter((section) => section !== 'safe' || !countsSafe).flatMap((section) => {
+    const harmText = ({ harm }: Entry): string => (harm && section === 'breaking' ? `: ${HARM_TEXT[harm]}` : '');
+    const groups = groupBy(
+      entries.filter((entry) => sectionOf(entry) === section),
+      (entry) => `${paint(STYLES[section], section)} ${paint('bold', oneLine(entry.crd))}${harmText(entry)}`,
+    );
+    return [...groups].map(([heading, own]) =>
+      [heading, ...own.flatMap((entry) => entryLines(entry, shown.has(entry)))].join('\n'),
+    );
+  });
   if (countsSafe) {
     const tallies = talliesOf(changes.filter((change) => sectionOf(change) === 'safe'));
     const heading = `${paint(STYLES.safe, 'safe')} ${paint('dim', '(the markdown and json formats list each)')}`;
@@ -88,24 +96,32 @@ export function textReport({ changes, resources }: DiffResult): string {
     );
     blocks.push([paint('bold', 'Resources that would be hit'), ...lines].join('\n'));
   }
-  blocks.push(paint('bold', `${summaryOf(changes)}.${resources ? ` ${impactSummary(resources)}.` : ''}`));
-  return `${blocks.join('\n\n')}\n`;
+  if (witnessed.length > MAX_WITNESSES)
+    blocks.push(
+      paint('dim', `The json format has ${witnessed.length} witnesses, of which ${MAX_WITNESSES} are shown here.`),
+    );
+  const summary = [paint('bold', `${summaryOf(changes)}.${resources ? ` ${impactSummary(resources)}.` : ''}`)];
+  if (changes.length > 0) {
+    summary.push(...[...harmLines(changes), clientsLine(clients)].map((line) => `${oneLine(line)}.`));
+    summary.push(...majorReasons(clients).map((reason) => `  - ${oneLine(reason)}`));
+  }
+  return `${[summary.join('\n'), ...blocks].join('\n\n')}\n`;
 }
 
-function entryLines(entry: Entry): string[] {
+function entryLines(entry: Entry, showsWitness: boolean): string[] {
   const place = placeOf(entry);
   const lines = [`  - ${oneLine(`${place && `${place}: `}${entry.message}`)} ${paint('dim', `[${entry.code}]`)}`];
   for (const path of entry.alsoAt) lines.push(`    also ${oneLine(path)}`);
   if (entry.accepted !== undefined) return [...lines, `    accepted: ${oneLine(entry.accepted)}`];
-  if (entry.severity === 'breaking' && entry.file) lines.push(paint('dim', `    at ${oneLine(placeText(entry))}`));
-  if (!entry.witness) return lines;
+  if (entry.severity !== 'safe' && entry.file) lines.push(paint('dim', `    at ${oneLine(placeText(entry))}`));
+  if (!showsWitness) return lines;
   // The bar keeps a CI runner from reading a line of the witness as a command.
   const yaml = printable(witnessText(entry)).trimEnd().split('\n');
   return [...lines, `    ${captionOf(entry)}:`, ...yaml.map((line) => `    ${paint('dim', '|')} ${line}`)];
 }
 
 /** Safe changes get no annotation: GitHub shows only a few. */
-export function githubReport({ changes, resources }: DiffResult): string {
+export function githubReport({ changes, clients, resources }: DiffResult): string {
   const annotations = acrossVersions(changes).flatMap((entry) => {
     const section = sectionOf(entry);
     if (section === 'safe') return [];
@@ -115,7 +131,8 @@ export function githubReport({ changes, resources }: DiffResult): string {
   const hits = (resources?.affected ?? []).map((resource) =>
     githubAnnotation('warning', resource, `resource ${resource.effect}`, resourceText(resource)),
   );
-  return `${[...annotations, ...hits, `${summaryOf(changes)}.`].join('\n')}\n`;
+  const summary = [summaryOf(changes), ...(changes.length > 0 ? [clientsLine(clients)] : [])];
+  return `${[...summary.map((line) => `${line}.`), ...annotations, ...hits].join('\n')}\n`;
 }
 
 function detailsOf(change: Change): string[] {

@@ -1,5 +1,6 @@
 // Diagnostics in each `--format`.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
 import { readText } from '../files/read.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import { displayPath, paint, printable } from './terminal.js';
@@ -74,6 +75,15 @@ export function diagnosticAsAnnotation(found: Diagnostic): string {
   return githubAnnotation(found.severity, found, found.code, [found.message, found.hint].filter(Boolean).join('\n'));
 }
 
+/** A file's path from the root of the repository that the working folder is in, which is how CI systems name files. */
+export function pathInRepository(file: string): string {
+  if (!path.isAbsolute(file)) return file;
+  for (let folder = process.cwd(); ; folder = path.dirname(folder)) {
+    if (existsSync(path.join(folder, '.git'))) return path.relative(folder, file).replaceAll(path.sep, '/');
+    if (folder === path.dirname(folder)) return displayPath(file);
+  }
+}
+
 /** A GitHub Actions workflow command. No text in it can start another. */
 export function githubAnnotation(
   level: 'error' | 'warning' | 'notice',
@@ -81,7 +91,7 @@ export function githubAnnotation(
   title: string,
   message: string,
 ): string {
-  const properties = Object.entries({ file: file && displayPath(file), line, col: column, title })
+  const properties = Object.entries({ file: file && pathInRepository(file), line, col: column, title })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${String(value).replace(/[%\r\n:,]/g, encodeURIComponent)}`);
   return `::${level} ${properties.join(',')}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;

@@ -6,6 +6,10 @@ import type { SourceLocation } from '../model/diagnostic.js';
 export const SEVERITIES = ['breaking', 'risky', 'safe'] as const;
 export type Severity = (typeof SEVERITIES)[number];
 
+/** The worse first. */
+export const HARMS = ['data-lost', 'writes-refused'] as const;
+export type Harm = (typeof HARMS)[number];
+
 /** Each kind of change, as listed in docs/reference/codes.md. */
 export const CHANGE_CODES = [
   'crd-added',
@@ -20,6 +24,7 @@ export const CHANGE_CODES = [
   'version-added',
   'version-removed',
   'stored-version-removed',
+  'owned-version-removed',
   'storage-version-changed',
   'storage-drops-field',
   'deprecation-changed',
@@ -79,6 +84,8 @@ export interface Change extends Partial<Evidence>, Partial<SourceLocation> {
   /** The field, such as `spec.ports[*].name`. Empty where the change is to no one field. */
   path: string;
   severity: Severity;
+  /** What a breaking change does, where it is one of these. */
+  harm?: Harm;
   code: ChangeCode;
   message: string;
   /** The config's reason why this change does not fail the command. */

@@ -51,8 +51,9 @@ function* judge(pair: Omit<Comparison, 'judged'>): Generator<Judged> {
     const { version = '', path = '', code, message, at = [], probes = [], tightens } = finding;
     const { evidence, isOutOfReach } = trial ? findWitness(probes, trial) : {};
     const severity = evidence || (tightens && isOutOfReach) ? 'breaking' : finding.severity;
-    // Finding a line means parsing the file again, which a safe change is not worth.
-    const location = severity === 'safe' ? undefined : next?.document.locate?.([...from, ...at], 'key');
+    // Finding a line in a manifest means parsing it again, which a safe change is not worth.
+    const isWorthALine = severity !== 'safe' || next?.isFromSource;
+    const location = isWorthALine ? next?.document.locate?.([...from, ...at], 'key') : undefined;
     return { change: { crd: nameOf(pair), version, path, severity, code, message, ...evidence, ...location }, probes };
   };
   if (!next)

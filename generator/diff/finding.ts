@@ -78,7 +78,7 @@ export function changeText(
 
 const MAX_LISTED = 8;
 
-export function listText(values: readonly unknown[]): string {
+export function listText(values: readonly unknown[], show: (value: unknown) => string = shown): string {
   const rest = values.length > MAX_LISTED ? ` and ${values.length - MAX_LISTED} more` : '';
-  return values.slice(0, MAX_LISTED).map(shown).join(', ') + rest;
+  return values.slice(0, MAX_LISTED).map(show).join(', ') + rest;
 }

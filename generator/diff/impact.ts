@@ -7,6 +7,7 @@ import { childrenOf } from '../values/tree.js';
 import type { AffectedResource } from './change.js';
 import type { Comparison } from './changes.js';
 import type { Place } from './finding.js';
+import { markAsOwned, strandedManagers } from './owners.js';
 import { lostParts, Trial } from './witness/trial.js';
 
 type Hit = Pick<AffectedResource, 'path' | 'effect' | 'message'> & { segments: FieldError['segments'] };
@@ -43,10 +44,19 @@ export class Impact {
       ...(typeof namespace === 'string' && { namespace }),
       name: [name, generateName].find((text) => typeof text === 'string') ?? '',
     };
-    for (const { segments, ...hit } of hitsOn(object, version, comparison)) {
+    for (const { segments, ...hit } of [...hitsOn(object, version, comparison), ...ownerHits(object, comparison)]) {
       if (isNew(hit.path, hit.message)) this.affected.push({ ...identity, ...hit, ...locate?.(segments) });
     }
   }
+}
+
+function ownerHits(object: JsonObject, comparison: Comparison): Hit[] {
+  return strandedManagers(object, comparison).map(({ manager, version }) => {
+    markAsOwned(comparison, version);
+    const segments = ['metadata', 'managedFields'];
+    const message = `${manager} owns fields in ${version}, so every server-side apply would fail`;
+    return { path: dottedPath(segments), segments, effect: 'unserved', message };
+  });
 }
 
 function hitsOn(object: JsonObject, version: string, { old, new: next, judged }: Comparison): Hit[] {

@@ -19,6 +19,8 @@ function covers({ crd, code, version, path }: AcceptedChange, change: Change): b
 function isAlpha({ version, code }: Change, { old }: Comparison): boolean {
   // The server refuses these, so they stop a rollout whatever the version promised.
   if (code === 'stored-version-removed' || code === 'crd-refused') return false;
+  // This one breaks the writers of every other version.
+  if (code === 'owned-version-removed') return false;
   const versions = version
     ? [version]
     : (old?.crd.spec.versions.filter(({ served }) => served).map(({ name }) => name) ?? []);

@@ -63,7 +63,7 @@ test('an installed CRD equals its manifest, and other CRDs are no concern', asyn
 
 test('a version that was once stored cannot be removed', async ({ plane }) => {
   const { changes } = await againstCluster(plane, crdWith(spec));
-  assert.equal(changes.map(brief), ['breaking stored-version-removed', 'breaking version-removed']);
+  assert.equal(changes.map(brief), ['breaking version-removed', 'breaking stored-version-removed']);
 });
 
 test("the cluster's objects are hit as we say", async ({ plane }) => {
@@ -86,6 +86,34 @@ test("the cluster's objects are hit as we say", async ({ plane }) => {
   assert.equal(
     [await patch('large', { metadata: { labels: { a: 'b' } } }), await patch('large', { spec: { size: 8 } })],
     [200, 422],
+  );
+});
+
+test('a version that managedFields name cannot be removed', async ({ plane }) => {
+  const names = { kind: 'Gizmo', plural: 'gizmos' };
+  const withOld = (served) => crdOf([version('v2', spec), version('v1', spec, { storage: false, served })], { names });
+  const without = crdOf([version('v2', spec)], { names });
+  const apply = (name, manager) =>
+    plane.kubectl(['apply', '--server-side', `--field-manager=${manager}`, '-f', '-'], {
+      input: JSON.stringify({ ...widget({ size: 1 }), kind: 'Gizmo', apiVersion: `example.com/${name}` }),
+    });
+  await plane.installCrds(withOld(false));
+  assert.equal((await againstCluster(plane, without)).changes.map(brief), ['safe version-removed']);
+
+  await plane.installCrds(withOld(true));
+  await eventually(async () => Boolean(await apply('v1', 'old-client')));
+  await plane.installCrds(withOld(false));
+  const { changes, resources, failed } = await againstCluster(plane, without);
+  assert.equal([changes.map(brief), failed], [['breaking owned-version-removed'], true]);
+  assert.match(changes[0].message, 'crdgen migrate gizmos.example.com');
+  assert.match(resources!.affected[0].message, 'old-client owns fields in v1');
+
+  await plane.installCrds(without);
+  await eventually(() =>
+    apply('v2', 'new-client').then(
+      () => false,
+      ({ message }) => /example\.com\/v1/.test(message),
+    ),
   );
 });
 

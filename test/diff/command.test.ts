@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
@@ -8,6 +7,7 @@ import { crdgen, readFiles, temporaryFolder, writeFiles } from '../support/proje
 import { suite } from '../support/suite.js';
 import { brief } from './support/cases.js';
 import { crdOf, crdWith, integer, object, rules, text, version, widget } from './support/crds.js';
+import { commit, git } from './support/git.js';
 
 const test = suite('diff: inputs and policy');
 
@@ -23,20 +23,6 @@ const faultOf = (options) =>
     () => assert.unreachable('no error'),
     (thrown) => thrown.diagnostics[0],
   );
-
-function git(cwd: string, ...args: string[]) {
-  const settings = ['user.name=test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap((setting) => [
-    '-c',
-    setting,
-  ]);
-  return execFileSync('git', [...settings, ...args], { cwd, encoding: 'utf8', stdio: 'pipe' });
-}
-
-function commit(cwd: string, files: Record<string, string>) {
-  writeFiles(cwd, files);
-  git(cwd, 'add', '--all');
-  git(cwd, 'commit', '--message=change');
-}
 
 /** The branch `work` left `main` at a maximum of 9, and `main` has since gone to 3. The working tree says 5. */
 function repository(folder = '') {

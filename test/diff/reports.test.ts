@@ -14,6 +14,7 @@ const test = suite('diff: reports');
 const inTwoVersions = (spec) => toYaml(crdOf([version('v1', spec), version('v1beta1', spec, { storage: false })]));
 const resultOf = (old, next) => ({
   changes: changesBetween(crdWith(old), crdWith(next)),
+  clients: { release: 'patch' as const, reasons: [] },
   diagnostics: [],
   failed: true,
 });

@@ -7,7 +7,7 @@ export type Maker = 'user' | 'crdgen' | 'either';
 const OTHER = { user: 'crdgen', crdgen: 'user', either: 'either' } as const;
 
 /** Users only pass these back, so they may gain members. */
-const MADE_BY_CRDGEN = /^(AdmissionWebhook|Cache|CacheIndex|Connection|Controller|Conversion)$/;
+const MADE_BY_CRDGEN = /^(AdmissionWebhook|Cache|CacheIndex|Connection|Controller|Conversion|DiffResult)$/;
 
 const { TypeFlags, SymbolFlags } = ts;
 const isOptional = (member: ts.Symbol) => Boolean(member.flags & SymbolFlags.Optional);

@@ -4,12 +4,10 @@ import { validateDefinition } from '../../../lib/validator/index.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { singularOf, storageVersionOf } from '../../model/api.js';
 import type { Definition } from '../inputs/definitions.js';
-import { changeText, listText, type Finding, type Pair } from '../finding.js';
+import { changeText, type Finding, type Pair } from '../finding.js';
+import { compareMetadata } from './metadata.js';
 
 export type CrdFinding = Finding & { version?: string };
-
-/** What tools write on a CRD that they have applied. */
-const TOOL_KEYS = /^(kubectl\.kubernetes\.io|meta\.helm\.sh|argocd\.argoproj\.io|kustomize\.toolkit\.fluxcd\.io)\//;
 
 export function* compareCrd(definitions: Pair<Definition>): Generator<CrdFinding> {
   const crds = { old: definitions.old.crd, new: definitions.new.crd };
@@ -28,19 +26,7 @@ export function* compareCrd(definitions: Pair<Definition>): Generator<CrdFinding
   }
   yield* compareVersionLists(crds, definitions.old.storedVersions);
   yield* compareConversion(crds);
-  for (const part of ['labels', 'annotations'] as const) {
-    const [before = {}, after = {}] = [crds.old.metadata[part], crds.new.metadata[part]];
-    const keys = [...new Set([...Object.keys(before), ...Object.keys(after)])].filter(
-      (key) => before[key] !== after[key] && !TOOL_KEYS.test(key),
-    );
-    if (keys.length > 0)
-      yield {
-        at: ['metadata', part],
-        code: 'metadata-changed',
-        severity: 'safe',
-        message: `${part} changed: ${listText(keys.sort())}`,
-      };
-  }
+  yield* compareMetadata(crds);
 }
 
 /** Faults of the new definition that the old one did not have. */
@@ -98,6 +84,7 @@ function* compareVersionLists(
 ): Generator<CrdFinding> {
   const find = (crd: CustomResourceDefinition, version: string): CrdVersion | undefined =>
     crd.spec.versions.find(({ name }) => name === version);
+  const migrate = `"crdgen migrate ${old.metadata.name}"`;
   for (const { name, served, storage } of old.spec.versions) {
     const kept = find(next, name);
     const about = {
@@ -114,13 +101,12 @@ function* compareVersionLists(
     }
     if (kept) continue;
     if (storage || stored?.includes(name)) {
-      const message =
-        'version removed while objects are stored in it, which the server refuses: migrate them, then take it out of status.storedVersions';
+      const message = `version removed while objects are stored in it, which the server refuses: first run ${migrate}`;
       yield { ...about, code: 'stored-version-removed', severity: 'breaking', message };
     } else if (!served) {
       const message = stored
         ? 'unserved version removed, in which nothing is stored'
-        : 'unserved version removed, which a cluster that still lists it in status.storedVersions refuses';
+        : `unserved version removed, which fails wherever status.storedVersions or managedFields still name it: first run ${migrate}`;
       yield { ...about, code: 'version-removed', severity: stored ? 'safe' : 'risky', message };
     }
   }
@@ -160,9 +146,14 @@ function* compareConversion(crds: Pair<CustomResourceDefinition>): Generator<Crd
     };
   });
   if (equalJson(before, after)) return;
+  const [from, to] = [before!, after!].map(({ url, service }) =>
+    service ? `${service.namespace}/${service.name}:${service.port}${service.path ?? ''}` : url,
+  );
   const message =
-    before!.strategy === after!.strategy
-      ? 'conversion webhook changed'
-      : changeText('conversion', before!.strategy, after!.strategy, String);
+    before!.strategy !== after!.strategy
+      ? changeText('conversion', before!.strategy, after!.strategy, String)
+      : from !== to
+        ? `${changeText("the conversion webhook's address", from, to, String)}: other versions cannot be read until it answers there`
+        : 'conversion webhook changed';
   yield { at: ['spec', 'conversion'], code: 'conversion-changed', severity: 'risky', message };
 }

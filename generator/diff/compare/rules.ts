@@ -6,6 +6,7 @@ import { ruleKey } from '../proof/rule-key.js';
 import { provesRule } from '../proof/rules.js';
 import { ruleProbe } from '../witness/probes.js';
 import { findingAt, type Finding, type Place } from '../finding.js';
+import { replacements } from './replaced-rules.js';
 
 const RULES = 'x-kubernetes-validations';
 const MAX_RULE_SHOWN = 160;
@@ -40,19 +41,18 @@ export function* compareRules(place: Place): Generator<Finding> {
       message: `the message of a rule changed: ${ruleText(rule)}`,
     });
   }
-  const isOneForOne = removed.length === 1 && added.length === 1;
+  const replacedBy = replacements(removed, added);
   for (const rule of added) {
-    const index = removed.findIndex(
-      (old) => isOneForOne || old.rule === rule.rule || (old.message && old.message === rule.message),
-    );
-    const [replaced] = index < 0 ? [] : removed.splice(index, 1);
+    const replaced = replacedBy.get(rule);
     const code = replaced ? 'rule-changed' : 'rule-added';
-    const message = `rule ${replaced ? 'changed to' : 'added'}: ${ruleText(rule)}`;
+    const was = replaced && ruleText(replaced) !== ruleText(rule) ? ` (it was: ${ruleText(replaced)})` : '';
+    const message = `rule ${replaced ? 'changed to' : 'added'}: ${ruleText(rule)}${was}`;
     if (provesRule(place.old, place.new, rule))
       yield at(rule, { code, severity: 'safe', message: `${message}, which every old value passes` });
     else yield at(rule, { code, severity: 'risky', message, probes: ruleProbe(place, rule) });
   }
-  for (const rule of removed) {
+  const replaced = new Set(replacedBy.values());
+  for (const rule of removed.filter((old) => !replaced.has(old))) {
     yield findingAt(place, RULES, {
       code: 'rule-removed',
       severity: 'safe',

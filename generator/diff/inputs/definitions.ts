@@ -12,6 +12,8 @@ export interface Definition {
   document: Pick<Document, 'value'> & Partial<Pick<Document, 'locate'>>;
   /** Known only for a CRD that is installed in a cluster. */
   storedVersions?: string[];
+  /** Built just now, so that `locate` leads to the source. */
+  isFromSource?: boolean;
 }
 
 const API_VERSION = 'apiextensions.k8s.io/v1';

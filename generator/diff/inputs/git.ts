@@ -1,5 +1,7 @@
 // Reads files from a commit, without touching the checkout or the index.
 import { spawnSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Document } from '../../files/documents.js';
 import { parseManifests } from '../../files/manifests.js';
@@ -94,6 +96,31 @@ export class Repository {
     });
   }
 
+  has(commit: string, fromRoot: string): boolean {
+    return this.git(['cat-file', '-e', `${commit}:${path.posix.normalize(fromRoot).replace(/^\.\/?$/, '')}`]).ok;
+  }
+
+  /** Writes all of `commit` to a temporary folder, for `use` to read. It gets that folder, and the working folder's twin. */
+  withFilesOf<T>(commit: string, use: (root: string, cwd: string) => T): T {
+    const scratch = mkdtempSync(path.join(os.tmpdir(), 'crdgen-diff-'));
+    try {
+      const [root, cwd] = [path.join(scratch, 'tree'), path.join(scratch, 'tree', this.prefix)];
+      mkdirSync(cwd, { recursive: true });
+      const gitDir = this.git(['rev-parse', '--absolute-git-dir']).stdout.toString().trim();
+      const elsewhere = ['-C', root, '--git-dir', gitDir, '--work-tree', root, '-c', 'core.sparseCheckout=false'];
+      const ownIndex = { GIT_INDEX_FILE: path.join(scratch, 'index') };
+      const { ok, stderr } = this.git(
+        [...elsewhere, 'read-tree', '--reset', '-u', '--no-recurse-submodules', commit],
+        '',
+        ownIndex,
+      );
+      if (!ok) throw new UsageError(error('git-failed', undefined, `git cannot read the files: ${stderr}`));
+      return use(root, cwd);
+    } finally {
+      rmSync(scratch, { recursive: true, force: true });
+    }
+  }
+
   ignores(file: string): boolean {
     return this.git(['check-ignore', '--quiet', '--', file]).ok;
   }
@@ -118,8 +145,9 @@ export class Repository {
     return this.git(['rev-parse', '--is-shallow-repository']).stdout.toString().trim() === 'true';
   }
 
-  private git(args: string[], input = ''): { stdout: Buffer; stderr: string; ok: boolean } {
-    const result = spawnSync('git', args, { cwd: this.cwd, input, maxBuffer: MAX_GIT_BYTES });
+  private git(args: string[], input = '', variables = {}): { stdout: Buffer; stderr: string; ok: boolean } {
+    const env = { ...process.env, ...variables };
+    const result = spawnSync('git', args, { cwd: this.cwd, env, input, maxBuffer: MAX_GIT_BYTES });
     const code = (result.error as NodeJS.ErrnoException | undefined)?.code;
     if (code === 'ENOBUFS') {
       const message = `the files are larger than the limit of ${MAX_GIT_BYTES / 1024 / 1024} MiB`;

@@ -42,6 +42,7 @@ export function entriesOf(changes: Change[]): Entry[] {
       entry.code,
       entry.message,
       entry.severity,
+      entry.harm,
       entry.accepted,
       entry.witness && entry.path,
     ]),

@@ -2,7 +2,7 @@
 import { Buffer } from 'node:buffer';
 import { markdownCode, markdownCodeBlock, markdownText } from '../../emit/markdown.js';
 import { groupBy } from '../../model/order.js';
-import type { AffectedResource } from '../change.js';
+import { HARMS, type AffectedResource } from '../change.js';
 import type { DiffResult } from '../index.js';
 import {
   captionOf,
@@ -16,6 +16,7 @@ import {
   type Entry,
   type Section,
 } from './entries.js';
+import { clientsLine, HARM_TEXT, harmLines, majorReasons } from './summary.js';
 
 /** GitHub takes 65,536 characters. The rest is room for what a workflow puts around the report. */
 export const MAX_COMMENT_BYTES = 60_000;
@@ -43,21 +44,33 @@ export function markdownReport(result: DiffResult): string {
   }
 }
 
-function render({ changes, resources }: DiffResult, entries: Entry[], detail: Detail): string {
+function render({ changes, clients, resources }: DiffResult, entries: Entry[], detail: Detail): string {
   const section = (name: Section): string[] => {
     const own = entries.filter((entry) => sectionOf(entry) === name);
     if (own.length === 0) return [];
+    if (name === 'breaking') {
+      return [...HARMS, undefined].flatMap((harm) => {
+        const some = own.filter((entry) => entry.harm === harm);
+        const title = `### ${TITLES.breaking}${harm ? `: ${HARM_TEXT[harm]}` : ''}`;
+        return some.length > 0 ? [title, ...entryBlocks(some, detail.count, detail.witnesses)] : [];
+      });
+    }
     const blocks = entryBlocks(own, name === 'safe' ? detail.safeCount : detail.count, detail.witnesses);
-    return name === 'breaking' || name === 'risky'
+    return name === 'risky'
       ? [`### ${TITLES[name]}`, ...blocks]
       : [folded(`${TITLES[name]} changes`, blocks.join('\n\n'))];
   };
   const hit = resources?.affected.length
     ? ['### Resources that would be hit', ...resourceBlocks(resources.affected, detail.count)]
     : [];
+  const lead = [
+    ...[...harmLines(changes), clientsLine(clients)].map((line) => `- ${shortText(line)}.`),
+    ...majorReasons(clients).map((reason) => `  - ${shortText(reason)}`),
+  ];
   const blocks = [
     '## CRD changes',
     `**${summaryOf(changes)}.**${resources ? ` ${impactSummary(resources)}.` : ''}`,
+    ...(changes.length > 0 ? [lead.join('\n')] : []),
     ...[section('breaking'), hit, section('risky'), section('accepted'), section('safe')].flat(),
   ];
   return `${blocks.join('\n\n')}\n`;
