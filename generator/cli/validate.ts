@@ -7,6 +7,10 @@ import { MAX_FILE_BYTES } from '../files/limits.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { validateLazily } from '../validate/index.js';
 import type { DocumentResult, ManifestText, ValidateFilesOptions } from '../validate/index.js';
+import { JUnitReport } from '../validate/report/junit.js';
+import { sarifReport } from '../validate/report/sarif.js';
+import { Tally } from '../validate/report/tally.js';
+import type { SkippedFile } from '../validate/skip/reasons.js';
 import type { ExitCode } from './command.js';
 import { diagnosticAsAnnotation, diagnosticAsText, sourceLineReader, type Format } from './report.js';
 import { displayPath, paint, printable, startProgress } from './terminal.js';
@@ -14,13 +18,18 @@ import { displayPath, paint, printable, startProgress } from './terminal.js';
 const STANDARD_INPUT = '<stdin>';
 const UNREADABLE_CODES = ['unreadable-input', 'not-utf-8', 'file-too-large'];
 const FLUSH_LENGTH = 1 << 16;
-const MAX_LISTED_KINDS = 8;
 
 interface Arguments extends Omit<ValidateFilesOptions, 'files'> {
   files: string[];
   /** Whether standard input is read, after the files. */
   readsInput: boolean;
-  format: Format;
+  format: Format | 'junit' | 'sarif';
+}
+
+/** The text for each result as it comes, and for the end. */
+interface Printer {
+  result(result: DocumentResult): string;
+  end?(tally: Tally, skippedFiles: SkippedFile[]): string;
 }
 
 export async function readStandardInput(): Promise<ManifestText> {
@@ -37,29 +46,9 @@ export async function readStandardInput(): Promise<ManifestText> {
   return { file: STANDARD_INPUT, text: decodeText(Buffer.concat(chunks), STANDARD_INPUT) };
 }
 
-class Tally {
-  total = 0;
-  valid = 0;
-  skipped = 0;
-  readonly skippedKinds = new Set<string>();
-  exitCode: ExitCode = 0;
-
-  add({ valid, skipped, kind, errors }: DocumentResult): void {
-    this.total++;
-    if (valid) this.valid++;
-    if (skipped) this.skipped++;
-    if (skipped) this.skippedKinds.add(kind);
-    if (errors.some(({ code }) => UNREADABLE_CODES.includes(code))) this.exitCode = 2;
-    else if (errors.length > 0) this.exitCode ||= 1;
-  }
-
-  summary(): string {
-    const kinds = [...this.skippedKinds];
-    const listed = kinds.slice(0, MAX_LISTED_KINDS).join(', ') + (kinds.length > MAX_LISTED_KINDS ? ', ...' : '');
-    const counts = `${this.valid} valid, ${this.total - this.valid - this.skipped} invalid, ${this.skipped} skipped`;
-    const reason = kinds.length > 0 ? ` (no CRD for ${printable(listed).replaceAll('\n', ' ')})` : '';
-    return `${counted(this.total, 'document')}: ${counts}${reason}`;
-  }
+function exitCodeOf({ errors }: DocumentResult): ExitCode {
+  if (errors.length === 0) return 0;
+  return errors.some(({ code }) => UNREADABLE_CODES.includes(code)) ? 2 : 1;
 }
 
 function resultAsJson({ file, errors, warnings, ...rest }: DocumentResult): string {
@@ -78,24 +67,54 @@ function diagnosticsOf({ kind, name, errors, warnings, skipped }: DocumentResult
   return [...warnings, ...errors.map((found) => ({ ...found, message: subject + found.message }))];
 }
 
-function printerFor(format: Format, piped: ManifestText | undefined): (result: DocumentResult) => string {
-  if (format === 'github') {
-    return (result) => diagnosticsOf(result).reduce((text, found) => `${text}${diagnosticAsAnnotation(found)}\n`, '');
-  }
-  if (format === 'json') {
-    let count = 0;
-    return (result) => `${count++ === 0 ? '{"results": [' : ','}\n${resultAsJson(result)}`;
-  }
+function jsonPrinter(): Printer {
+  let count = 0;
+  return {
+    result: (result) => `${count++ === 0 ? '{"results": [' : ','}\n${resultAsJson(result)}`,
+    end(tally, skippedFiles) {
+      const files = JSON.stringify(skippedFiles.map(({ file, reason }) => ({ file: displayPath(file), reason })));
+      return `${count === 0 ? '{"results": [' : ''}\n], "skippedFiles": ${files}, "summary": ${JSON.stringify(tally)}}\n`;
+    },
+  };
+}
+
+function textPrinter(piped: ManifestText | undefined): Printer {
   const lineOnDisk = sourceLineReader();
   let pipedLines: string[] | undefined;
-  const lineAt = (at: Diagnostic): string | undefined =>
-    piped && at.file === piped.file ? (pipedLines ??= piped.text.split('\n'))[(at.line ?? 0) - 1] : lineOnDisk(at);
-  return (result) =>
-    diagnosticsOf(result).reduce(
-      (text, found) => `${text}${diagnosticAsText(found, lineAt(found), process.stderr)}\n`,
-      '',
-    );
+  const lineAt = (at: Diagnostic, { file, sourceComment }: DocumentResult): string | undefined => {
+    const start = at.file === piped?.file ? 0 : at.file === file ? sourceComment : undefined;
+    if (!piped || start === undefined) return lineOnDisk(at);
+    return (pipedLines ??= piped.text.split('\n'))[start + (at.line ?? 0) - 1];
+  };
+  return {
+    result: (result) =>
+      diagnosticsOf(result).reduce(
+        (text, found) => `${text}${diagnosticAsText(found, lineAt(found, result), process.stderr)}\n`,
+        '',
+      ),
+  };
 }
+
+function junitPrinter(): Printer {
+  const report = new JUnitReport(displayPath);
+  return { result: (result) => (report.add(result), ''), end: (_, skippedFiles) => report.text(skippedFiles) };
+}
+
+function sarifPrinter(): Printer {
+  const found: Diagnostic[][] = [];
+  return {
+    result: (result) => (found.push(diagnosticsOf(result)), ''),
+    end: (tally) => sarifReport(found.flat(), tally.lines(), displayPath),
+  };
+}
+
+function githubPrinter(): Printer {
+  return {
+    result: (result) => diagnosticsOf(result).reduce((text, found) => `${text}${diagnosticAsAnnotation(found)}\n`, ''),
+  };
+}
+
+const PRINTERS = { text: textPrinter, json: jsonPrinter, github: githubPrinter, junit: junitPrinter, sarif: sarifPrinter };
 
 /** Waits for a slow reader, so that output does not pile up in memory. */
 async function write(stream: NodeJS.WriteStream, text: string): Promise<void> {
@@ -107,14 +126,16 @@ export async function runValidate({ files, readsInput, format, ...options }: Arg
     throw new UsageError(error('usage', undefined, 'Name a file or a folder, or pipe manifests in.'));
   }
   const piped = readsInput ? await readStandardInput() : undefined;
-  const results = await validateLazily({ ...options, files: piped ? [...files, piped] : files });
+  const { results, skippedFiles } = await validateLazily({ ...options, files: piped ? [...files, piped] : files });
 
   const stream = format === 'text' ? process.stderr : process.stdout;
-  const [print, tally, progress] = [printerFor(format, piped), new Tally(), startProgress()];
+  const [printer, tally, progress] = [PRINTERS[format](piped), new Tally(skippedFiles), startProgress()];
+  let exitCode: ExitCode = 0;
   let pending = '';
   for await (const result of results) {
     tally.add(result);
-    pending += print(result);
+    exitCode = Math.max(exitCode, exitCodeOf(result)) as ExitCode;
+    pending += printer.result(result);
     progress.update(`Validated ${counted(tally.total, 'document')}`);
     if (pending.length < FLUSH_LENGTH) continue;
     progress.clear();
@@ -122,12 +143,19 @@ export async function runValidate({ files, readsInput, format, ...options }: Arg
     pending = '';
   }
   progress.clear();
-  if (tally.total === 0) {
+  // Files that are all excluded are no fault: a hook passes whichever have changed.
+  if (tally.total === 0 && !skippedFiles.some(({ reason }) => reason === 'excluded')) {
     // A generator that failed upstream in a pipe must not look like a pass.
     const names = [...files, ...(piped ? ['standard input'] : [])].join(', ');
-    throw new UsageError(error('no-documents', undefined, `There is no document in ${names}.`));
+    const isChart = skippedFiles.some(({ reason }) => reason === 'helm-chart');
+    const hint = isChart ? 'Render a chart first: helm template CHART | crdgen validate -' : undefined;
+    throw new UsageError(error('no-documents', undefined, `There is no document in ${names}.`, hint));
   }
-  await write(stream, format === 'json' ? `${pending}\n]}\n` : pending);
-  if (format !== 'json') console.log(paint(tally.exitCode === 0 ? 'green' : 'red', tally.summary()));
-  return tally.exitCode;
+  await write(stream, pending + (printer.end?.(tally, skippedFiles) ?? ''));
+  const summary = tally.lines().map((line) => printable(line).replaceAll('\n', ' '));
+  // A report that goes to a file leaves the log of a job with the counts.
+  if (format === 'junit' || format === 'sarif') console.error(summary.join('\n'));
+  else if (format !== 'json')
+    console.log([paint(exitCode === 0 ? 'green' : 'red', summary[0]!), ...summary.slice(1)].join('\n'));
+  return exitCode;
 }

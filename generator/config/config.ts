@@ -1,5 +1,6 @@
 import type { DiffConfig } from './diff.js';
 import type { OperatorConfig } from './operator.js';
+import type { ValidateConfig } from './validate.js';
 
 export const CONFIG_FILE = 'crdgen.config.yaml';
 
@@ -31,6 +32,7 @@ export interface Config {
   maxDescriptionLength?: number;
   operator: OperatorConfig;
   diff: DiffConfig;
+  validate?: ValidateConfig;
 }
 
 /** The config as it is written. */

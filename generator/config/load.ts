@@ -19,5 +19,6 @@ export async function loadConfig(cwd: string): Promise<Config> {
     maxDescriptionLength: settings.maxDescriptionLength,
     operator: settings.operator ?? {},
     diff: settings.diff ?? {},
+    validate: settings.validate,
   };
 }

@@ -7,6 +7,7 @@ import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { OUTPUT_KINDS, PACKAGED_OUTPUTS, type ConfigFile } from './config.js';
 import { diffConfigSchema } from './diff.js';
 import { operatorConfigSchema } from './operator.js';
+import { validateConfigSchema } from './validate.js';
 
 const KUBERNETES_VERSIONS = ['1.30', '1.31', '1.32', '1.33', '1.34'];
 
@@ -25,6 +26,7 @@ export const configSchema = {
     maxDescriptionLength: { type: 'integer', minimum: 0 },
     operator: operatorConfigSchema,
     diff: diffConfigSchema,
+    validate: validateConfigSchema,
   },
 };
 

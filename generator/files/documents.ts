@@ -11,6 +11,8 @@ export interface Document {
   /** Null where `diagnostics` has an error. */
   value: JsonValue;
   diagnostics: Diagnostic[];
+  /** Where `file` is from a `# Source:` comment: that comment's line in the input. Lines count from there. */
+  sourceComment?: number;
   /** The place of what `path` names, or of its nearest ancestor. */
   locate(path: JsonPath, part?: Part): SourceLocation;
   /** The `on`, `no` or the like that YAML turned into the boolean at `path`. */
@@ -27,6 +29,7 @@ interface Chunk extends SourceLocation {
 const SEPARATOR = /(?<=^|\n)---([^\n]*)\n?/g;
 const STARTS_LIKE_JSON = /^\s*(?:[{[]|\/[/*])/;
 const FIRST_CONTENT = /^[ \t]*[^\s#/]/m;
+const SOURCE_COMMENT = /^# Source: (.*\S)[ \t]*\n/;
 const DIRECTIVE = /^%(?:YAML|TAG) .*/gm;
 
 export function readDocuments(file: string): Document[] {
@@ -40,10 +43,27 @@ export function parseDocuments(text: string, file: string): Document[] {
 
 /** The documents that are not empty, one at a time. A broken one has diagnostics, and does not affect the others. */
 export function* eachDocument(text: string, file: string, parseYaml: Parser): Generator<Document> {
+  for (const { chunk, afterSeparator } of chunksOf(text, file)) yield* filledDocuments(chunk, afterSeparator, parseYaml);
+}
+
+/** As `eachDocument`, for what Helm renders: a `# Source:` comment names the file of the document below it. */
+export function* eachRenderedDocument(text: string, file: string, parseYaml: Parser): Generator<Document> {
+  let source: { file: string; line: number } | undefined;
   for (const { chunk, afterSeparator } of chunksOf(text, file)) {
-    const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk, parseYaml);
-    yield* documents.filter(({ value, diagnostics }) => value !== null || diagnostics.length > 0);
+    const comment = SOURCE_COMMENT.exec(chunk.text);
+    if (comment) source = { file: comment[1]!, line: chunk.line };
+    // Helm copies the files in `crds` whole, under one comment.
+    else if (!source?.file.includes('/crds/')) source = undefined;
+    const body = comment ? restOf(chunk, comment[0].length) : chunk;
+    const placed = source ? { ...body, file: source.file, line: body.line - source.line } : body;
+    for (const document of filledDocuments(placed, afterSeparator, parseYaml))
+      yield source ? { ...document, sourceComment: source.line } : document;
   }
+}
+
+function filledDocuments(chunk: Chunk, afterSeparator: boolean, parseYaml: Parser): Document[] {
+  const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk, parseYaml);
+  return documents.filter(({ value, diagnostics }) => value !== null || diagnostics.length > 0);
 }
 
 function* chunksOf(text: string, file: string): Generator<{ chunk: Chunk; afterSeparator: boolean }> {

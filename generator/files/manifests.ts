@@ -1,5 +1,5 @@
 import { isJsonObject } from '../../lib/core/json.js';
-import { eachDocument, type Document } from './documents.js';
+import { eachDocument, eachRenderedDocument, type Document } from './documents.js';
 import { readText } from './read.js';
 import { parseManifest } from './yaml-manifest.js';
 
@@ -12,6 +12,11 @@ export function parseManifests(text: string, file: string): Generator<Document> 
   return eachDocument(text, file, parseManifest);
 }
 
+/** As `parseManifests`, with each document in the file that Helm's `# Source:` comment names. */
+export function parseRendered(text: string, file: string): Generator<Document> {
+  return eachRenderedDocument(text, file, parseManifest);
+}
+
 /** The documents, with each `List` (or `<Kind>List`) replaced by its items. */
 export function manifestsIn(documents: Iterable<Document>): Document[] {
   return [...documents].flatMap((document) => {
@@ -20,7 +25,7 @@ export function manifestsIn(documents: Iterable<Document>): Document[] {
     if (!isList || !Array.isArray(value.items)) return [document];
     return manifestsIn(
       value.items.map((item, index) => ({
-        file: document.file,
+        ...document,
         value: item,
         diagnostics: index === 0 ? document.diagnostics : [],
         locate: (path, part) => document.locate(['items', index, ...path], part),

@@ -11,9 +11,7 @@ import { loadBuiltInValidator, type BuiltInValidator, type FieldError } from '..
 import type { Document } from '../files/documents.js';
 import { error, warning, type Diagnostic } from '../model/diagnostic.js';
 import type { Finding, NearMiss } from './findings.js';
-import type { Identity } from './identity.js';
-
-const apiVersionOf = ({ group, version }: Identity): string => (group === '' ? version : `${group}/${version}`);
+import { apiVersionOf, type Identity } from './identity.js';
 
 export class BuiltIns {
   private readonly minor: number;

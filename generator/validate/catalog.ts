@@ -2,22 +2,9 @@
 import type { JsonValue } from '../../lib/core/json.js';
 import { closestWord, suggest } from '../../lib/core/suggest.js';
 import type { Document } from '../files/documents.js';
-import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
-import { isCrd, manifestsIn, parseManifests } from '../files/manifests.js';
-import { readText } from '../files/read.js';
-import { hasErrors, UsageError } from '../model/diagnostic.js';
+import { isCrd } from '../files/manifests.js';
 import { unknownKind, type NearMiss } from './findings.js';
 import { identityOf, qualifiedKind, textAt, type Identity } from './identity.js';
-
-/** The manifests in files and folders that verdicts depend on, so that a broken one stops the command. */
-export function readManifests(paths: readonly string[]): Document[] {
-  const documents = findFiles(paths, DATA_EXTENSIONS).flatMap((file) =>
-    manifestsIn(parseManifests(readText(file), file)),
-  );
-  const broken = documents.filter(({ diagnostics }) => hasErrors(diagnostics));
-  if (broken.length > 0) throw new UsageError(...broken[0]!.diagnostics);
-  return documents;
-}
 
 export class CrdCatalog {
   private readonly crds = new Map<string, Document>();

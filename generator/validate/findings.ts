@@ -10,6 +10,8 @@ import { qualifiedKind, type Identity } from './identity.js';
 export interface Finding extends Diagnostic {
   /** The field as the server spells it, which is `<nil>` where it names none. */
   path: string;
+  /** The server's reason, and the way to the value. Absent where the fault is not in a field. */
+  cause?: Pick<FieldError, 'type' | 'segments'>;
 }
 
 /** An unknown kind that is spelled nearly as a known one. */
@@ -36,7 +38,8 @@ export function findingOf({ path, segments, type, message, hint }: FieldError, d
   const at = document.locate(segments, !isUnknown && isScalar ? 'value' : 'key');
   const fix = booleanWordHint(document, segments) ?? hint;
   const named = segments.length === 0 ? message : `${dottedPath(segments)}: ${message}`;
-  if (isUnknown) return { ...error('unknown-field', at, named, fix), path };
-  if (!isCrd(document.value)) return { ...error('invalid-resource', at, named, fix), path };
-  return { ...error('invalid-definition', at, message, fix), path };
+  const cause = { type, segments };
+  if (isUnknown) return { ...error('unknown-field', at, named, fix), path, cause };
+  if (!isCrd(document.value)) return { ...error('invalid-resource', at, named, fix), path, cause };
+  return { ...error('invalid-definition', at, message, fix), path, cause };
 }

@@ -30,3 +30,7 @@ export function identityOf(manifest: JsonValue): Identity {
 export function qualifiedKind({ group, kind }: Pick<Identity, 'group' | 'kind'>): string {
   return group === '' ? kind : `${kind}.${group}`;
 }
+
+export function apiVersionOf({ group, version }: Identity): string {
+  return group === '' ? version : `${group}/${version}`;
+}

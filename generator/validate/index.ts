@@ -1,39 +1,38 @@
 // `crdgen validate` as a function: the API server's verdict on each document in some files.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { CONFIG_FILE } from '../config/config.js';
 import { loadConfig } from '../config/load.js';
-import type { Document } from '../files/documents.js';
-import { DATA_EXTENSIONS, findFiles } from '../files/find.js';
-import { isCrd, manifestsIn, parseManifests } from '../files/manifests.js';
-import { readText } from '../files/read.js';
-import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
+import type { ValidateConfig } from '../config/validate.js';
+import { isCrd } from '../files/manifests.js';
+import { error, UsageError } from '../model/diagnostic.js';
 import { mayHaveBooleanWords } from './boolean-words.js';
-import { CrdCatalog, readManifests, StoredObjects } from './catalog.js';
-import { identityOf, qualifiedKind } from './identity.js';
+import { CrdCatalog, StoredObjects } from './catalog.js';
+import { identityOf, qualifiedKind, type Identity } from './identity.js';
+import { manifestsOf, readInputs, type Input, type ManifestText } from './inputs.js';
 import { Judge, refusal, type Verdict } from './judge.js';
+import { References } from './references.js';
+import type { SkippedFile } from './skip/reasons.js';
+import { Screen } from './skip/screen.js';
 
-/** Manifests that are not in a file. `file` is the name that results give them. */
-export interface ManifestText {
-  file: string;
-  text: string;
-}
+export type { ManifestText } from './inputs.js';
 
-export interface ValidateFilesOptions {
+export interface ValidateFilesOptions extends ValidateConfig {
   /** Files and folders of manifests, or their text. */
   files: readonly (string | ManifestText)[];
-  /** Files and folders of CRDs. The default is `crds` in the output folder. Valid CRDs among `files` count too. */
+  /** Files, folders, `REF:PATH` or `cluster:`. The default is `crds` in the output folder. Valid CRDs among `files` count too. */
   crds?: readonly string[] | undefined;
-  /** Files and folders of stored objects. A document with the kind, namespace and name of one is its update. */
+  /** Stored objects, named as `crds` are. A document with the kind, namespace and name of one is its update. */
   old?: readonly string[] | undefined;
   /** Takes each resource as a write to the status of its stored object. */
   subresource?: 'status' | undefined;
   /** Drops unknown fields instead of refusing them. */
   pruneUnknown?: boolean | undefined;
-  /** Gives a skipped document an error. */
+  /** Gives an error to a document that is skipped for want of its CRD. */
   failOnSkipped?: boolean | undefined;
   /** Where relative paths start and the config is looked for. The default is the working folder. */
   cwd?: string | undefined;
+  /** For `cluster:`. Defaults to the files that kubectl would read. */
+  kubeconfig?: string | undefined;
 }
 
 export interface DocumentResult extends Verdict {
@@ -43,96 +42,99 @@ export interface DocumentResult extends Verdict {
   /** Such as `Widget.example.com`. Empty, like `name`, where the document has none. */
   kind: string;
   name: string;
+  /** Where `file` is from a `# Source:` comment: that comment's line in the input. Lines count from there. */
+  sourceComment?: number;
 }
 
-type Input = ManifestText | { file: string; unreadable: Diagnostic[] };
-
-/** Settings that lie among manifests without being any. */
-function isSettingsFile(file: string): boolean {
-  return /^kustomization\.ya?ml$/.test(path.basename(file)) || path.basename(file) === CONFIG_FILE;
-}
-
-function readInput(file: string): Input {
-  try {
-    return { file, text: readText(file) };
-  } catch (thrown) {
-    if (thrown instanceof UsageError) return { file, unreadable: thrown.diagnostics };
-    throw thrown;
-  }
-}
-
-function readInputs(entries: ValidateFilesOptions['files'], cwd: string): Input[] {
-  const seen = new Set<string>();
-  const isNew = (file: string): boolean => !seen.has(file) && Boolean(seen.add(file));
-  return entries.flatMap((entry) => {
-    if (typeof entry !== 'string') return [entry];
-    return findFiles([path.resolve(cwd, entry)], DATA_EXTENSIONS, isSettingsFile)
-      .filter(isNew)
-      .map(readInput);
-  });
-}
-
-function loadCrds(paths: string[] | undefined, out: string): CrdCatalog {
+async function loadCrds(paths: readonly string[] | undefined, out: string, references: References): Promise<CrdCatalog> {
   const catalog = new CrdCatalog();
-  for (const document of readManifests(paths ?? [path.join(out, 'crds')].filter(existsSync))) catalog.add(document);
-  if (paths && catalog.size === 0) throw new UsageError(error('no-crds', { file: paths[0] }, 'has no CRD'));
+  for (const document of await references.crds(paths ?? [path.join(out, 'crds')].filter(existsSync))) catalog.add(document);
+  // A cluster may well have none.
+  if (paths && catalog.size === 0 && !paths.some((entry) => /^cluster(:|$)/.test(entry)))
+    throw new UsageError(error('no-crds', { file: paths[0] }, 'has no CRD'));
   return catalog;
 }
 
-function* manifestsOf({ file, text }: ManifestText): Generator<Document> {
-  for (const document of parseManifests(text, file)) yield* manifestsIn([document]);
+function skipsOf(config: ValidateConfig = {}, flags: ValidateConfig): ValidateConfig {
+  const both = (list: 'exclude' | 'skipKinds' | 'skipFields'): string[] => [...(config[list] ?? []), ...(flags[list] ?? [])];
+  return {
+    exclude: both('exclude'),
+    skipKinds: both('skipKinds'),
+    skipFields: both('skipFields'),
+    skipBuiltIn: flags.skipBuiltIn ?? config.skipBuiltIn,
+    literal: flags.literal ?? config.literal,
+  };
+}
+
+function identitiesToCheck(inputs: Input[], screen: Screen): Identity[] {
+  const identities: Identity[] = [];
+  for (const input of inputs) {
+    if ('unreadable' in input) continue;
+    for (const document of manifestsOf(input)) {
+      const identity = identityOf(document.value);
+      if (identity.name && !screen.reasonToSkip(document, identity, input)) identities.push(identity);
+    }
+  }
+  return identities;
 }
 
 /** Judges the CRDs among the inputs ahead of the rest, so that their resources may come in any order. */
-function judgeDefinitions(input: Input, judge: Judge, crds: CrdCatalog): Map<number, Verdict> {
+function judgeDefinitions(input: Input, judge: Judge, crds: CrdCatalog, screen: Screen): Map<number, Verdict> {
   const verdicts = new Map<number, Verdict>();
   if (!('text' in input) || !input.text.includes('CustomResourceDefinition')) return verdicts;
   let number = 0;
   for (const document of manifestsOf(input)) {
     number++;
     if (!isCrd(document.value)) continue;
-    const verdict = judge.verdictOn(document, false);
+    const verdict = screen.verdictOn(document, input, (part) => judge.verdictOn(part, false));
     verdicts.set(number, verdict);
-    if (verdict.valid) crds.add(document);
+    // A CRD whose kind is skipped still serves its resources.
+    const isSound = verdict.skipReason === 'kind' ? judge.verdictOn(document, false).valid : verdict.valid;
+    if (isSound) crds.add(document);
   }
   return verdicts;
 }
 
-async function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog): AsyncGenerator<DocumentResult> {
-  const definitions = inputs.map((input) => judgeDefinitions(input, judge, crds));
+async function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog, screen: Screen): AsyncGenerator<DocumentResult> {
+  const definitions = inputs.map((input) => judgeDefinitions(input, judge, crds, screen));
   for (const [i, input] of inputs.entries()) {
-    const { file } = input;
     if ('unreadable' in input) {
-      yield { file, document: 1, kind: '', name: '', ...refusal(...input.unreadable) };
+      yield { file: input.file, document: 1, kind: '', name: '', ...refusal(...input.unreadable) };
       continue;
     }
     const hasWords = mayHaveBooleanWords(input.text);
     let number = 0;
     for (const document of manifestsOf(input)) {
       const identity = identityOf(document.value);
-      if (judge.builtIns.mustLoadFor(identity)) await judge.builtIns.load();
-      const verdict = definitions[i]!.get(++number) ?? judge.verdictOn(document, hasWords);
-      yield { file, document: number, kind: qualifiedKind(identity), name: identity.name, ...verdict };
+      if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input)) await judge.builtIns.load();
+      const verdict = definitions[i]!.get(++number) ?? screen.verdictOn(document, input, (part) => judge.verdictOn(part, hasWords));
+      const { file, sourceComment } = document;
+      const result = { file, document: number, kind: qualifiedKind(identity), name: identity.name, ...verdict };
+      yield sourceComment === undefined ? result : { ...result, sourceComment };
     }
   }
 }
 
 /** As `validate`, but each document is read and judged only when its result is asked for. */
-export async function validateLazily(options: ValidateFilesOptions): Promise<AsyncIterable<DocumentResult>> {
+export async function validateLazily(options: ValidateFilesOptions): Promise<{ results: AsyncIterable<DocumentResult>; skippedFiles: SkippedFile[] }> {
   const { cwd = process.cwd(), subresource, failOnSkipped = false } = options;
-  const resolve = (entry: string): string => path.resolve(cwd, entry);
-  const { out, kubernetesVersion } = await loadConfig(cwd);
-  const inputs = readInputs(options.files, cwd);
-  const crds = loadCrds(options.crds?.map(resolve), out);
-  const old = new StoredObjects(readManifests(options.old?.map(resolve) ?? []));
+  const config = await loadConfig(cwd);
+  const { out, kubernetesVersion } = config;
+  const skips = skipsOf(config.validate, options);
+  const { inputs, skippedFiles, layout } = await readInputs(options.files, cwd, skips);
+  const screen = new Screen(skips, layout);
+  const references = new References({ cwd, kubeconfig: options.kubeconfig });
+  const crds = await loadCrds(options.crds, out, references);
+  const old = new StoredObjects(await references.objects(options.old ?? [], () => identitiesToCheck(inputs, screen)));
   const fieldValidation = options.pruneUnknown ? 'Ignore' : 'Strict';
   const judge = new Judge({ crds, old, kubernetesVersion, subresource, fieldValidation, failOnSkipped });
-  return resultsOf(inputs, judge, crds);
+  return { results: resultsOf(inputs, judge, crds, screen), skippedFiles };
 }
 
 /** One result per document, in order. Throws a `UsageError` for a missing path, or broken CRDs or stored objects. */
-export async function validate(options: ValidateFilesOptions): Promise<{ results: DocumentResult[] }> {
+export async function validate(options: ValidateFilesOptions): Promise<{ results: DocumentResult[]; skippedFiles?: SkippedFile[] }> {
   const results: DocumentResult[] = [];
-  for await (const result of await validateLazily(options)) results.push(result);
-  return { results };
+  const { results: pending, skippedFiles } = await validateLazily(options);
+  for await (const result of pending) results.push(result);
+  return { results, skippedFiles };
 }

@@ -11,11 +11,15 @@ import { BuiltIns } from './built-ins.js';
 import type { CrdCatalog, StoredObjects } from './catalog.js';
 import { findingOf, unknownKind, withoutField, type Finding } from './findings.js';
 import { identityOf, textAt, type Identity } from './identity.js';
+import type { SkipReason } from './skip/reasons.js';
 
 export interface Verdict {
   valid: boolean;
-  /** Its kind is not built in, and no CRD is known for it. Such a document is never valid. */
+  /** It was not checked, or only in part. Such a document is never valid. */
   skipped: boolean;
+  skipReason?: SkipReason;
+  /** The fields that `skipFields` kept from being checked. */
+  skippedFields?: string[];
   errors: Finding[];
   warnings: Diagnostic[];
   /** A valid resource after pruning and defaulting. */
@@ -119,7 +123,7 @@ export class Judge {
     const near = this.builtIns.nearMiss(document, identity) ?? crds.nearMiss(document, identity);
     if (near?.isCertain) return verdictOf([near.finding]);
     const warnings = this.builtIns.deprecation(document, identity);
-    const skipped = { ...verdictOf([], warnings), valid: false, skipped: true };
+    const skipped: Verdict = { ...verdictOf([], warnings), valid: false, skipped: true, skipReason: 'no-crd' };
     if (!near && !failOnSkipped) return skipped;
     const finding = near?.finding ?? unknownKind(document, identity, 'Name its CRD with --crds.');
     if (failOnSkipped) return { ...skipped, errors: [finding] };

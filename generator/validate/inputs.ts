@@ -1,0 +1,112 @@
+// The files to validate, and those among them that are not read.
+import path from 'node:path';
+import { isJsonObject } from '../../lib/core/json.js';
+import { CONFIG_FILE } from '../config/config.js';
+import type { ValidateConfig } from '../config/validate.js';
+import type { Document } from '../files/documents.js';
+import { DATA_EXTENSIONS, findFiles, hasExtension } from '../files/find.js';
+import { manifestsIn, parseManifests, parseRendered } from '../files/manifests.js';
+import { readText } from '../files/read.js';
+import { hasErrors, UsageError, type Diagnostic } from '../model/diagnostic.js';
+import { KUSTOMIZATION_FILES, Layout } from './skip/layout.js';
+import type { SkippedFile, SkipReason } from './skip/reasons.js';
+import { exclusionOf } from './skip/requested.js';
+
+/** Manifests that are not in a file. `file` is the name that results give them, unless a `# Source:` comment has one. */
+export interface ManifestText {
+  file: string;
+  text: string;
+}
+
+export interface TextInput extends ManifestText {
+  isPiped: boolean;
+  /** What a kustomization uses the file for, if not as a resource. */
+  role?: SkipReason | undefined;
+  /** Whether it only lay in a folder, and nothing in it resembles a manifest. */
+  isForeign(): boolean;
+}
+
+export type Input = TextInput | { file: string; unreadable: Diagnostic[] };
+
+export interface Inputs {
+  inputs: Input[];
+  skippedFiles: SkippedFile[];
+  layout: Layout;
+}
+
+export function* manifestsOf({ file, text, isPiped }: TextInput): Generator<Document> {
+  for (const document of (isPiped ? parseRendered : parseManifests)(text, file)) yield* manifestsIn([document]);
+}
+
+/** Two of a manifest's keys are enough, so that one with a misspelt `kind` is still an error. */
+function resemblesManifest({ value, diagnostics }: Document, text: string): boolean {
+  if (hasErrors(diagnostics)) return /\bapiVersion["']?\s*:/.test(text) && /\bkind["']?\s*:/.test(text);
+  if (!isJsonObject(value)) return false;
+  const keys = Object.keys(value).map((key) => key.toLowerCase());
+  const count = (...names: string[]): number => names.filter((name) => keys.includes(name)).length;
+  return count('apiversion', 'kind') > 0 && count('apiversion', 'kind', 'metadata', 'spec') > 1;
+}
+
+function isForeign(text: string, file: string): boolean {
+  for (const document of parseManifests(text, file)) if (resemblesManifest(document, text)) return false;
+  return true;
+}
+
+function readInput(file: string, isNamed: boolean, role: SkipReason | undefined): Input {
+  try {
+    const text = readText(file);
+    let foreign = isNamed ? false : undefined;
+    return { file, text, role, isPiped: false, isForeign: () => (foreign ??= isForeign(text, file)) };
+  } catch (thrown) {
+    if (thrown instanceof UsageError) return { file, unreadable: thrown.diagnostics };
+    throw thrown;
+  }
+}
+
+/** An excluded folder may hold what cannot be read, and then counts as one. */
+function filesIn(entry: string, isNamed: boolean): string[] {
+  try {
+    return findFiles([entry], DATA_EXTENSIONS).filter((file) => isNamed || file !== entry || hasExtension(file, DATA_EXTENSIONS));
+  } catch (thrown) {
+    if (thrown instanceof UsageError) return [entry];
+    throw thrown;
+  }
+}
+
+export async function readInputs(
+  entries: readonly (string | ManifestText)[],
+  cwd: string,
+  { exclude = [], literal }: ValidateConfig,
+): Promise<Inputs> {
+  const isExcluded = await exclusionOf(exclude, cwd);
+  const skips = new Map<string, SkipReason>();
+  const found = entries.flatMap((entry): (ManifestText | { file: string; isNamed: boolean })[] => {
+    if (typeof entry !== 'string') return [entry];
+    const named = path.resolve(cwd, entry);
+    const isSkipped = (child: string): boolean => {
+      const name = path.basename(child);
+      const isSettings = child !== named && (KUSTOMIZATION_FILES.includes(name) || name === CONFIG_FILE);
+      const reason = isExcluded(child, named) ? 'excluded' : isSettings && 'settings';
+      if (reason) for (const file of filesIn(child, child === named)) skips.set(file, reason);
+      return Boolean(reason);
+    };
+    if (isSkipped(named)) return [];
+    return findFiles([named], DATA_EXTENSIONS, isSkipped).map((file) => ({ file, isNamed: file === named }));
+  });
+
+  const files = found.flatMap((entry) => ('text' in entry ? [] : [entry.file]));
+  const layout = new Layout(literal ? [] : [...files, ...skips.keys()]);
+  const seen = new Set<string>();
+  const inputs = found.flatMap((entry): Input[] => {
+    if ('text' in entry) return [{ ...entry, isPiped: true, isForeign: () => false }];
+    const { file, isNamed } = entry;
+    if (seen.has(file)) return [];
+    seen.add(file);
+    skips.delete(file);
+    const input = readInput(file, isNamed, layout.roleOf(file));
+    if (!('text' in input) || !layout.isChartSource(file, input.text)) return [input];
+    skips.set(file, 'helm-chart');
+    return [];
+  });
+  return { inputs, layout, skippedFiles: [...skips].map(([file, reason]) => ({ file, reason })) };
+}
