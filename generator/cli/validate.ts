@@ -114,7 +114,13 @@ function githubPrinter(): Printer {
   };
 }
 
-const PRINTERS = { text: textPrinter, json: jsonPrinter, github: githubPrinter, junit: junitPrinter, sarif: sarifPrinter };
+const PRINTERS = {
+  text: textPrinter,
+  json: jsonPrinter,
+  github: githubPrinter,
+  junit: junitPrinter,
+  sarif: sarifPrinter,
+};
 
 /** Waits for a slow reader, so that output does not pile up in memory. */
 async function write(stream: NodeJS.WriteStream, text: string): Promise<void> {

@@ -43,7 +43,8 @@ export function parseDocuments(text: string, file: string): Document[] {
 
 /** The documents that are not empty, one at a time. A broken one has diagnostics, and does not affect the others. */
 export function* eachDocument(text: string, file: string, parseYaml: Parser): Generator<Document> {
-  for (const { chunk, afterSeparator } of chunksOf(text, file)) yield* filledDocuments(chunk, afterSeparator, parseYaml);
+  for (const { chunk, afterSeparator } of chunksOf(text, file))
+    yield* filledDocuments(chunk, afterSeparator, parseYaml);
 }
 
 /** As `eachDocument`, for what Helm renders: a `# Source:` comment names the file of the document below it. */

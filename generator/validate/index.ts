@@ -46,9 +46,14 @@ export interface DocumentResult extends Verdict {
   sourceComment?: number;
 }
 
-async function loadCrds(paths: readonly string[] | undefined, out: string, references: References): Promise<CrdCatalog> {
+async function loadCrds(
+  paths: readonly string[] | undefined,
+  out: string,
+  references: References,
+): Promise<CrdCatalog> {
   const catalog = new CrdCatalog();
-  for (const document of await references.crds(paths ?? [path.join(out, 'crds')].filter(existsSync))) catalog.add(document);
+  for (const document of await references.crds(paths ?? [path.join(out, 'crds')].filter(existsSync)))
+    catalog.add(document);
   // A cluster may well have none.
   if (paths && catalog.size === 0 && !paths.some((entry) => /^cluster(:|$)/.test(entry)))
     throw new UsageError(error('no-crds', { file: paths[0] }, 'has no CRD'));
@@ -56,7 +61,10 @@ async function loadCrds(paths: readonly string[] | undefined, out: string, refer
 }
 
 function skipsOf(config: ValidateConfig = {}, flags: ValidateConfig): ValidateConfig {
-  const both = (list: 'exclude' | 'skipKinds' | 'skipFields'): string[] => [...(config[list] ?? []), ...(flags[list] ?? [])];
+  const both = (list: 'exclude' | 'skipKinds' | 'skipFields'): string[] => [
+    ...(config[list] ?? []),
+    ...(flags[list] ?? []),
+  ];
   return {
     exclude: both('exclude'),
     skipKinds: both('skipKinds'),
@@ -95,7 +103,12 @@ function judgeDefinitions(input: Input, judge: Judge, crds: CrdCatalog, screen: 
   return verdicts;
 }
 
-async function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog, screen: Screen): AsyncGenerator<DocumentResult> {
+async function* resultsOf(
+  inputs: Input[],
+  judge: Judge,
+  crds: CrdCatalog,
+  screen: Screen,
+): AsyncGenerator<DocumentResult> {
   const definitions = inputs.map((input) => judgeDefinitions(input, judge, crds, screen));
   for (const [i, input] of inputs.entries()) {
     if ('unreadable' in input) {
@@ -106,8 +119,10 @@ async function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog, scree
     let number = 0;
     for (const document of manifestsOf(input)) {
       const identity = identityOf(document.value);
-      if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input)) await judge.builtIns.load();
-      const verdict = definitions[i]!.get(++number) ?? screen.verdictOn(document, input, (part) => judge.verdictOn(part, hasWords));
+      if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input))
+        await judge.builtIns.load();
+      const verdict =
+        definitions[i]!.get(++number) ?? screen.verdictOn(document, input, (part) => judge.verdictOn(part, hasWords));
       const { file, sourceComment } = document;
       const result = { file, document: number, kind: qualifiedKind(identity), name: identity.name, ...verdict };
       yield sourceComment === undefined ? result : { ...result, sourceComment };
@@ -116,7 +131,9 @@ async function* resultsOf(inputs: Input[], judge: Judge, crds: CrdCatalog, scree
 }
 
 /** As `validate`, but each document is read and judged only when its result is asked for. */
-export async function validateLazily(options: ValidateFilesOptions): Promise<{ results: AsyncIterable<DocumentResult>; skippedFiles: SkippedFile[] }> {
+export async function validateLazily(
+  options: ValidateFilesOptions,
+): Promise<{ results: AsyncIterable<DocumentResult>; skippedFiles: SkippedFile[] }> {
   const { cwd = process.cwd(), subresource, failOnSkipped = false } = options;
   const config = await loadConfig(cwd);
   const { out, kubernetesVersion } = config;
@@ -132,7 +149,9 @@ export async function validateLazily(options: ValidateFilesOptions): Promise<{ r
 }
 
 /** One result per document, in order. Throws a `UsageError` for a missing path, or broken CRDs or stored objects. */
-export async function validate(options: ValidateFilesOptions): Promise<{ results: DocumentResult[]; skippedFiles?: SkippedFile[] }> {
+export async function validate(
+  options: ValidateFilesOptions,
+): Promise<{ results: DocumentResult[]; skippedFiles?: SkippedFile[] }> {
   const results: DocumentResult[] = [];
   const { results: pending, skippedFiles } = await validateLazily(options);
   for await (const result of pending) results.push(result);

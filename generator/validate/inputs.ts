@@ -66,7 +66,9 @@ function readInput(file: string, isNamed: boolean, role: SkipReason | undefined)
 /** An excluded folder may hold what cannot be read, and then counts as one. */
 function filesIn(entry: string, isNamed: boolean): string[] {
   try {
-    return findFiles([entry], DATA_EXTENSIONS).filter((file) => isNamed || file !== entry || hasExtension(file, DATA_EXTENSIONS));
+    return findFiles([entry], DATA_EXTENSIONS).filter(
+      (file) => isNamed || file !== entry || hasExtension(file, DATA_EXTENSIONS),
+    );
   } catch (thrown) {
     if (thrown instanceof UsageError) return [entry];
     throw thrown;

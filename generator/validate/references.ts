@@ -37,7 +37,7 @@ export class References {
       const sides = entry === 'cluster' || entry.includes(':') ? await import('../diff/inputs/sides.js') : undefined;
       const address = sides?.clusterIn(entry, this.surroundings);
       if (address) parts.push((await fromCluster(address)).map((value) => documentFrom(entry, value)));
-      else if (sides) parts.push(sides.documentsOf(entry, cwd));
+      else if (sides) parts.push(sides.documentsOf(entry, this.surroundings));
       else parts.push(findFiles([path.resolve(cwd, entry)], DATA_EXTENSIONS).flatMap(readManifests));
     }
     const documents = manifestsIn(parts.flat());

@@ -20,10 +20,18 @@ test('takes CRDs and stored objects, built-in ones too, from the cluster', async
   const cwd = temporaryFolder({ 'a.yaml': [objects(2), objects(2, 'two'), absent].join('---\n') });
   const outcomes = async (options) => {
     const { results } = await validate({ files: ['a.yaml'], cwd, kubeconfig: plane.kubeconfig, ...options });
-    return results.map(({ errors, warnings, skipReason }) => errors[0]?.path ?? warnings[0]?.code ?? skipReason ?? 'valid');
+    return results.map(
+      ({ errors, warnings, skipReason }) => errors[0]?.path ?? warnings[0]?.code ?? skipReason ?? 'valid',
+    );
   };
   assert.equal(await outcomes({ crds: ['cluster:'] }), ['valid', 'valid', 'valid', 'valid', 'no-crd']);
-  assert.equal(await outcomes({ crds: ['cluster:'], old: ['cluster:'] }), ['spec.serial', 'data', 'valid', 'valid', 'no-crd']);
+  assert.equal(await outcomes({ crds: ['cluster:'], old: ['cluster:'] }), [
+    'spec.serial',
+    'data',
+    'valid',
+    'valid',
+    'no-crd',
+  ]);
   const thrown = await outcomes({ crds: ['cluster:absent'] }).catch((error) => error);
   assert.is(thrown.diagnostics[0].code, 'cluster-unreadable');
 });

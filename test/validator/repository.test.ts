@@ -97,7 +97,11 @@ test('a named file must be a manifest, a named patch is still a patch, and liter
   const named = await outcomes(files, { files: ['in/patch.yaml', 'in/app.yaml'] });
   assert.equal(named, { 'in/patch.yaml': 'kustomize-patch', 'in/app.yaml': 'apiVersion' });
   const literal = await outcomes(files, { files: ['in'], literal: true });
-  assert.equal(literal, { 'in/patch.yaml': 'spec.ports', 'in/app.yaml': 'apiVersion', 'in/count.yaml': 'spec.replicas' });
+  assert.equal(literal, {
+    'in/patch.yaml': 'spec.ports',
+    'in/app.yaml': 'apiVersion',
+    'in/count.yaml': 'spec.replicas',
+  });
 });
 
 test('files, kinds and fields are skipped by the config and by options together', () =>
@@ -119,7 +123,11 @@ test('files, kinds and fields are skipped by the config and by options together'
     {
       exclude: ['*.enc.yaml', 'apps/*/test'],
       skipKinds: ['batch/v1beta1/CronJob,CustomResourceDefinition.apiextensions.k8s.io'],
-      skipFields: ['Deployment:spec.replicas', 'spec.template.spec.containers[*].image', 'metadata.labels[example.com/team]'],
+      skipFields: [
+        'Deployment:spec.replicas',
+        'spec.template.spec.containers[*].image',
+        'metadata.labels[example.com/team]',
+      ],
     },
   ));
 
@@ -142,7 +150,8 @@ const MIXED = {
 };
 const run = (format: string) =>
   crdgen(['validate', '.', '--exclude', 'vendor', '--format', format], { cwd: temporaryFolder(MIXED) });
-const COUNTS = '3 documents: 1 valid, 1 invalid, 1 skipped\nSkipped 1 document: not a Kubernetes manifest\nSkipped 1 file: excluded\n';
+const COUNTS =
+  '3 documents: 1 valid, 1 invalid, 1 skipped\nSkipped 1 document: not a Kubernetes manifest\nSkipped 1 file: excluded\n';
 
 test('JUnit has a case for each document and skipped file, and keeps text as text', () => {
   const { status, stdout, stderr } = run('junit');

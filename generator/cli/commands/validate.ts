@@ -15,7 +15,11 @@ export const command = defineCommand({
     yargs
       .positional('files', { type: 'string', array: true, describe: 'Files, folders, or - for standard input' })
       .options({
-        crds: { ...paths, describe: 'A file or folder of CRDs, REF:PATH or cluster:[CONTEXT]; may be repeated', defaultDescription: 'generated/crds' },
+        crds: {
+          ...paths,
+          describe: 'A file or folder of CRDs, REF:PATH or cluster:[CONTEXT]; may be repeated',
+          defaultDescription: 'generated/crds',
+        },
         old: { ...paths, describe: 'Stored objects, named as for --crds, which makes documents updates of them' },
         subresource: { choices: ['status'] as const, implies: 'old', describe: 'Check writes to this subresource' },
         'prune-unknown': { type: 'boolean', describe: 'Drop unknown fields instead of refusing them' },
@@ -30,6 +34,12 @@ export const command = defineCommand({
   async run({ files = [], skipKind: skipKinds, skipField: skipFields, ...options }) {
     const { runValidate } = await import('../validate.js');
     // yargs drops a lone dash from a list of positional arguments.
-    return runValidate({ ...options, files, skipKinds, skipFields, readsInput: process.argv.includes('-') || files.length === 0 });
+    return runValidate({
+      ...options,
+      files,
+      skipKinds,
+      skipFields,
+      readsInput: process.argv.includes('-') || files.length === 0,
+    });
   },
 });

@@ -24,7 +24,12 @@ export function sarifReport(
     ruleIndex: codes.indexOf(found.code),
     level: found.severity,
     // SARIF reads `[text](1)` as a link.
-    message: { text: [found.message, found.hint].filter(Boolean).join('\n').replace(/\[([^\]]*)\](?=\()/g, '\\[$1\\]') },
+    message: {
+      text: [found.message, found.hint]
+        .filter(Boolean)
+        .join('\n')
+        .replace(/\[([^\]]*)\](?=\()/g, '\\[$1\\]'),
+    },
     locations: locationOf(found, pathOf),
   }));
   const run = {
