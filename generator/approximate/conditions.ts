@@ -6,7 +6,7 @@ import type { Condition, SizeKeyword, Slot } from '../lower/conditions/condition
 import { isCatchAll } from '../lower/conditions/keys.js';
 import { boundKeywords, boundsOf, dividesExactly } from '../lower/conditions/limits.js';
 import { exactEnum } from '../lower/conditions/scalars.js';
-import { splitLookaheads } from '../lower/normalize/ecma-pattern.js';
+import { splitLookaheads } from '../model/ecma-pattern.js';
 import { includesJson } from '../lower/normalize/parts.js';
 import { UNDECLARED } from '../lower/shape.js';
 import { ANY, ARRAY, NUMBER, OBJECT, STRING, type Types } from '../lower/types.js';

@@ -7,7 +7,7 @@ import { ANYTHING, inPlace, NOTHING, type Node } from './graph.js';
 import { coreOf, takesAll, typesOf } from './kinds.js';
 import { withinTime } from '../../lib/runtime/webhook/time-limit.js';
 import { compileRegex } from '../../lib/validator/regex.js';
-import { translatePattern } from '../lower/normalize/ecma-pattern.js';
+import { translatePattern } from '../model/ecma-pattern.js';
 
 /** A schema as far as values of one kind go. */
 export interface View {

@@ -30,6 +30,8 @@ export interface Config {
   kubernetesVersion: string;
   /** Cuts every description in our CRDs to this many characters; 0 drops them. */
   maxDescriptionLength?: number;
+  /** Lets the build run the sources that hold schemas of zod and its kin. */
+  runSources?: boolean;
   operator: OperatorConfig;
   diff: DiffConfig;
   validate?: ValidateConfig;

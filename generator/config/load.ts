@@ -17,6 +17,7 @@ export async function loadConfig(cwd: string): Promise<Config> {
     outputs: { ...allOutputs, ...settings.outputs },
     kubernetesVersion: settings.kubernetesVersion ?? NEWEST_KUBERNETES_VERSION,
     maxDescriptionLength: settings.maxDescriptionLength,
+    runSources: settings.runSources,
     operator: settings.operator ?? {},
     diff: settings.diff ?? {},
     validate: settings.validate,

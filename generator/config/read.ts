@@ -24,6 +24,7 @@ export const configSchema = {
     },
     kubernetesVersion: { enum: KUBERNETES_VERSIONS },
     maxDescriptionLength: { type: 'integer', minimum: 0 },
+    runSources: { type: 'boolean' },
     operator: operatorConfigSchema,
     diff: diffConfigSchema,
     validate: validateConfigSchema,

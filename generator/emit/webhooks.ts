@@ -16,7 +16,7 @@ export function emitWebhooks(apis: readonly Api[], config: Config, links?: Links
   // Stubs import the clients, and would not compile without them.
   if (plan.length === 0 || !config.outputs.clients) return { files, diagnostics };
   return {
-    files: [...files, ...wiringFiles(plan)],
+    files: [...files, ...wiringFiles(plan, config.out)],
     stubs: plan.map((webhook) => stubFile(webhook, config)),
     diagnostics,
   };

@@ -9,6 +9,8 @@ import type { Scope } from './scope.js';
 
 const WARNINGS = [
   'approximated',
+  'refinement',
+  'source-not-run',
   'deciding-default',
   'null-item',
   'unused-keyword',

@@ -1,6 +1,6 @@
 // What a CRD leaves out of its source, and what the validating webhook checks in its place.
 import type { JsonObject } from '../../lib/core/json.js';
-import type { SourceLocation } from './diagnostic.js';
+import { warning, type Diagnostic, type SourceLocation } from './diagnostic.js';
 
 export type LossKind =
   | 'logic'
@@ -26,9 +26,34 @@ export interface Loss {
 }
 
 /** What the generated validating webhook holds a field's value to, beyond the CRD. */
-export interface WebhookCheck {
+export type WebhookCheck = JsonSchemaCheck | RefinementCheck;
+
+export interface JsonSchemaCheck {
   /** Of draft 2020-12, and without references to other files. */
   jsonSchema: JsonObject;
   /** On the whole object: the fields that the server adds, and that the schema does not know. */
   ignores?: string[];
+}
+
+/** The user's own schema, of zod or the like, which checks more than its JSON Schema says. */
+export interface RefinementCheck {
+  /** An export of `file`, or of what `file` imports as `specifier`, and then the properties that lead to the schema. */
+  schema: { file: string; specifier?: string; path: string[] };
+  refinements: { what: string; field: string; at: SourceLocation }[];
+  /** Why no webhook can run the schema. */
+  obstacle?: string;
+  ignores?: string[];
+}
+
+export function isRefinementCheck(check: WebhookCheck): check is RefinementCheck {
+  return 'refinements' in check;
+}
+
+export const ACCEPT_REFINEMENT = 'To accept that, add @allow refinement to the kind.';
+
+export function unenforced({ refinements }: RefinementCheck, obstacle: string): Diagnostic[] {
+  return refinements.map(({ what, field, at }) => {
+    const message = `${field} has ${what}, which a CRD cannot hold. Nothing enforces it, because ${obstacle}`;
+    return warning('refinement', at, message, ACCEPT_REFINEMENT);
+  });
 }

@@ -6,6 +6,7 @@ import { emitReference, emitReferenceIndex } from '../emit/docs/index.js';
 import { emitJsonSchemas } from '../emit/json-schema.js';
 import { emitLosses } from '../emit/losses.js';
 import { emitRbac } from '../emit/rbac.js';
+import { warnOfRefinements } from '../emit/refinements.js';
 import { emitSamples } from '../emit/samples.js';
 import { emitWebhooks } from '../emit/webhooks.js';
 import type { Api } from '../model/api.js';
@@ -53,6 +54,7 @@ function emitOne(api: Api, config: Config): Emitted {
   return merged([
     { files: outputs.crds && api.ours ? [emitCrd(api)] : [] },
     emitLosses(api, config),
+    { files: [], diagnostics: warnOfRefinements(api, config) },
     outputs.samples ? samples : { files: [] },
     { files: outputs.docs ? [emitReference(api, samples.files)] : [] },
     { files: outputs['json-schema'] ? emitJsonSchemas(api) : [] },

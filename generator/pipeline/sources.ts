@@ -37,7 +37,10 @@ export class SourceReader {
     const readable = documents.filter(({ diagnostics }) => !hasErrors(diagnostics));
     const manifests = readable.filter(({ value }) => isCrd(value));
     const results = [
-      await this.readTypeScript(files.filter((file) => hasExtension(file, TYPESCRIPT_EXTENSIONS))),
+      await this.readTypeScript(
+        files.filter((file) => hasExtension(file, TYPESCRIPT_EXTENSIONS)),
+        config,
+      ),
       await this.readJsonSchemas(readable.filter(({ value }) => !isCrd(value))),
     ];
 
@@ -69,10 +72,12 @@ export class SourceReader {
     return entries.flatMap(([, { documents }]) => documents);
   }
 
-  private async readTypeScript(files: string[]): Promise<ReadResult> {
+  private async readTypeScript(files: string[], { runSources }: Config): Promise<ReadResult> {
     if (files.length === 0) return NOTHING;
-    const { readTypeScript, TypeScriptCache } = await import('../sources/typescript/index.js');
-    return readTypeScript(files, { cache: (this.typeScriptCache ??= new TypeScriptCache()) });
+    const { readTypeScript, readAndRun, TypeScriptCache } = await import('../sources/typescript/index.js');
+    return (runSources ? readAndRun : readTypeScript)(files, {
+      cache: (this.typeScriptCache ??= new TypeScriptCache()),
+    });
   }
 
   private async readJsonSchemas(documents: Document[]): Promise<ReadResult> {

@@ -1,5 +1,5 @@
 import * as assert from 'uvu/assert';
-import { translatePattern } from '../../generator/lower/normalize/ecma-pattern.js';
+import { translatePattern } from '../../generator/model/ecma-pattern.js';
 import { compileRegex } from '../../lib/validator/regex.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';

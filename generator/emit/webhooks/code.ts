@@ -29,14 +29,14 @@ export function stubFile(webhook: PlannedWebhook, config: Config): OutputFile {
 }
 
 /** The wiring, and the checks that it hands to the validators. */
-export function wiringFiles(plan: readonly PlannedWebhook[]): OutputFile[] {
+export function wiringFiles(plan: readonly PlannedWebhook[], out: string): OutputFile[] {
   const files: OutputFile[] = [];
   const nameFor = uniqueNames();
   const entries = plan.map((webhook) => {
     const stem = camelCase(webhook.crd.spec.names.kind) + pascalCase(webhook.version) + pascalCase(webhook.type);
     const name = nameFor(stem);
     const settings = valueLiteral(webhook.settings);
-    const file = checksFile(webhook);
+    const file = checksFile(webhook, out);
     const checks = file && {
       name: nameFor(`${stem}Checks`),
       module: stringLiteral(`./${path.basename(file.path, '.ts')}.js`),

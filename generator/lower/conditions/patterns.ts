@@ -1,7 +1,7 @@
 import { error, type SourceLocation } from '../../model/diagnostic.js';
 import { all, not, type Condition } from './condition.js';
 import type { Scope } from '../scope.js';
-import { splitLookaheads, translatePattern } from '../normalize/ecma-pattern.js';
+import { splitLookaheads, translatePattern } from '../../model/ecma-pattern.js';
 
 /** The pattern in RE2's syntax, and what the lookaheads at its start ask. One that RE2 cannot match is reported. */
 export function serverPattern(

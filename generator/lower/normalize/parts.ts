@@ -2,7 +2,7 @@
 import { equalExcept, equalJson, getOwn } from '../../../lib/core/json.js';
 import { compileRegex } from '../../../lib/validator/regex.js';
 import type { SourceSchema } from '../../model/schema.js';
-import { splitLookaheads, translatePattern } from './ecma-pattern.js';
+import { splitLookaheads, translatePattern } from '../../model/ecma-pattern.js';
 import type { Run } from '../scope.js';
 import { ARRAY, isNever, NEVER, NUMBER, OBJECT, STRING, type Types } from '../types.js';
 

@@ -2,7 +2,7 @@
 import type { Schema } from '../../../lib/validator/crd.js';
 import { equalJson, getOwn } from '../../../lib/core/json.js';
 import type { SourceSchema } from '../../model/schema.js';
-import { translatePattern } from './ecma-pattern.js';
+import { translatePattern } from '../../model/ecma-pattern.js';
 import type { Run } from '../scope.js';
 import { keywordsOf } from './parts.js';
 

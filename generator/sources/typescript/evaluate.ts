@@ -7,6 +7,7 @@ import { FullProgram } from './checker/program.js';
 import { Reader } from './checker/read.js';
 import { inlineDocOf } from './comments.js';
 import { locate, ts } from './compiler.js';
+import { Constants, type Runs } from './constants.js';
 import { MAX_TYPE_STEPS } from './limits.js';
 import type { Project } from './project.js';
 import { Declarations } from './types/declarations.js';
@@ -49,15 +50,20 @@ function literalOf({ literal }: TypeScript.LiteralTypeNode): Type {
 
 export class Evaluator implements Context {
   readonly checker: TypeScript.TypeChecker;
+  readonly constants: Constants;
   private readonly declarations: Declarations;
   private readonly needs = new Needs((name) => this.declarations.symbolOf(name));
   private readonly computedTypes = new Map<TypeScript.Node, Type>();
   private full?: { program: FullProgram; reader: Reader };
   private steps = 0;
 
-  constructor(private readonly project: Project) {
+  constructor(
+    private readonly project: Project,
+    runs?: Runs,
+  ) {
     this.checker = project.checker;
     this.declarations = new Declarations(project, this);
+    this.constants = new Constants(this.checker, (name) => this.declarations.symbolOf(name), runs);
   }
 
   /** The type that a resource's declaration names. Each resource has its own allowance of steps. */
@@ -98,6 +104,13 @@ export class Evaluator implements Context {
    * an argument of another: `typeof X`, `Helper<typeof X>`, a conditional type.
    */
   private computed(node: TypeScript.TypeNode): Type {
+    const { constants } = this;
+    return (
+      constants.inferred(node) ?? constants.withWarnings(node, this.checked(node), this.fullChecker().program.checker)
+    );
+  }
+
+  private checked(node: TypeScript.TypeNode): Type {
     const { program, reader } = this.fullChecker();
     this.checkNames(node, program);
     const name = referenceNameOf(node);

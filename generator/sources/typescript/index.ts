@@ -4,11 +4,13 @@
 //   evaluate.ts evaluates a resource's type
 //   types/      reads plain types by their syntax, and keeps the aliases and tags that the checker forgets
 //   checker/    asks TypeScript's checker about computed types and classes, and is set up on first need
+//   constants.ts finds the schemas of zod and its kin, which ../run runs
 //   schema/     turns that into a SourceSchema
 import path from 'node:path';
 import type TypeScript from 'typescript';
 import { hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ReadResult } from '../../model/resource.js';
+import { Runs } from './constants.js';
 import { withStorageVersions } from './kubenode.js';
 import { Project, type Texts } from './project.js';
 import { readFile, type FileResult } from './resources.js';
@@ -27,8 +29,13 @@ function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
   return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
 }
 
+interface Options {
+  cache?: TypeScriptCache;
+  texts?: Texts;
+}
+
 /** Reads the resources that `files` declare. Throws a `UsageError` if a file cannot be read. */
-export function readTypeScript(files: string[], options: { cache?: TypeScriptCache; texts?: Texts } = {}): ReadResult {
+export function readTypeScript(files: string[], options: Options = {}, runs?: Runs): ReadResult {
   const { cache = new TypeScriptCache(), texts = new Map() } = options;
   const roots = [...new Set(files.map((file) => path.resolve(file)))].sort();
   const project = new Project(roots, cache.parsed, texts);
@@ -42,9 +49,10 @@ export function readTypeScript(files: string[], options: { cache?: TypeScriptCac
     }
     const syntaxErrors = inputs.flatMap((input) => (input && project.syntaxErrorIn(input)) ?? []);
     if (syntaxErrors.length > 0) return { resources: [], kubenode: [], diagnostics: syntaxErrors };
-    const result = readFile(file, (evaluator ??= new Evaluator(project)));
+    const result = readFile(file, (evaluator ??= new Evaluator(project, runs)));
     const borrows = inputs.some((input) => input && project.borrowers.has(input));
-    if (!borrows && !hasErrors(result.diagnostics)) cache.results.set(file, { inputs, result });
+    if (!borrows && !evaluator.constants.areUsed && !hasErrors(result.diagnostics))
+      cache.results.set(file, { inputs, result });
     return result;
   };
 
@@ -56,4 +64,24 @@ export function readTypeScript(files: string[], options: { cache?: TypeScriptCac
     diagnostics: distinct(diagnostics),
     files: project.files(),
   };
+}
+
+/** As `readTypeScript`, and runs the constants that the resources are made from. */
+export async function readAndRun(files: string[], options: Options & { seconds?: number } = {}): Promise<ReadResult> {
+  const { cache = new TypeScriptCache(), texts, seconds } = options;
+  const runs = new Runs();
+  for (;;) {
+    const result = readTypeScript(files, { cache, texts }, runs);
+    const wanted = [...runs.wanted].filter(([key]) => !runs.outcomes.has(key));
+    if (wanted.length === 0) {
+      const ofRuns = [...runs.outcomes.values()].flatMap(({ diagnostics }) => diagnostics);
+      return { ...result, diagnostics: distinct([...result.diagnostics, ...ofRuns]) };
+    }
+    const { runConstants } = await import('../run/index.js');
+    const outcomes = await runConstants(
+      wanted.map(([, each]) => each),
+      seconds,
+    );
+    wanted.forEach(([key], index) => runs.outcomes.set(key, outcomes[index]!));
+  }
 }

@@ -6,11 +6,12 @@ import type { ResourceHeader, ResourceSource } from '../../model/resource.js';
 import { docOf, strayTagsIn } from './comments.js';
 import { locate, ts } from './compiler.js';
 import { Converter } from './schema/convert.js';
+import { asRoot } from './schema/refinements.js';
 import { sortsOf } from './schema/sorts.js';
 import type { Doc } from './tags/doc.js';
 import { isTypeDeclaration } from './types/declarations.js';
 import type { Evaluator } from './evaluate.js';
-import { TypeFault } from './types/type.js';
+import { annotated, TypeFault } from './types/type.js';
 
 export interface FileResult {
   resources: ResourceSource[];
@@ -40,6 +41,12 @@ function diagnosticFor(thrown: unknown, name: TypeScript.Identifier): Diagnostic
   return error('type-too-large', locate(name), limit.message, hint);
 }
 
+function nameOfKind(statement: TypeScript.Node): TypeScript.Identifier | undefined {
+  if (isTypeDeclaration(statement)) return ts.isEnumDeclaration(statement) ? undefined : statement.name;
+  const [only, second] = ts.isVariableStatement(statement) ? statement.declarationList.declarations : [];
+  return only && !second && ts.isIdentifier(only.name) ? only.name : undefined;
+}
+
 function readResource(
   statement: TypeScript.Node,
   doc: Doc,
@@ -47,14 +54,19 @@ function readResource(
   diagnostics: Diagnostic[],
 ): ResourceSource | undefined {
   const { at, kubenode } = doc.resource!;
-  if (!isTypeDeclaration(statement) || ts.isEnumDeclaration(statement)) {
-    const hint = 'Put the comment right before an interface, a type alias or a class.';
+  const name = nameOfKind(statement);
+  if (!name) {
+    const hint = 'Put the comment right before one of those.';
     diagnostics.push(
-      error('invalid-resource', at, 'only an interface, a type alias or a class can be a resource', hint),
+      error(
+        'invalid-resource',
+        at,
+        'only an interface, a type alias, a class or a schema in a constant can be a resource',
+        hint,
+      ),
     );
     return undefined;
   }
-  const { name } = statement;
   const header: ResourceHeader = { apiVersion: '', kind: name.text, ...doc.header };
   if (!header.apiVersion && !hasErrors(doc.diagnostics)) {
     const hint = 'Add @apiVersion GROUP/VERSION.';
@@ -62,7 +74,10 @@ function readResource(
   }
   const converter = new Converter(kubenode);
   try {
-    const schema = converter.root(evaluator.resourceType(name), locate(name));
+    const type = ts.isVariableStatement(statement)
+      ? annotated({ name: name.text, at: locate(name), doc }, evaluator.constants.ofKind(name))
+      : evaluator.resourceType(name);
+    const schema = asRoot(converter.root(type, locate(name)), diagnostics);
     if (sortsOf(schema)?.join() !== 'object' || schema.nullable) {
       const hint = 'Give it fields such as `spec` and `status`.';
       diagnostics.push(error('invalid-resource', locate(name), `the resource ${name.text} is not an object`, hint));

@@ -24,6 +24,8 @@ export interface FieldCheck {
   validator: StandardValidator;
   /** Fields of the value that the validator is not shown, such as the `metadata` that the server adds to an object. */
   ignores?: readonly string[];
+  /** The field may be null, whatever the validator says. */
+  takesNull?: boolean;
 }
 
 /** A longer answer helps nobody, and the API server cuts warnings short. */
@@ -85,9 +87,14 @@ function pathsIn(object: JsonValue, pattern: FieldCheck['path']): JsonPath[] {
     .filter((path) => valueAt(object, path) !== undefined);
 }
 
-async function faultsAt(object: JsonValue, at: JsonPath, { validator, ignores = [] }: FieldCheck): Promise<Fault[]> {
+async function faultsAt(
+  object: JsonValue,
+  at: JsonPath,
+  { validator, ignores = [], takesNull }: FieldCheck,
+): Promise<Fault[]> {
   // A validator may fill in defaults in place.
   const value = cloneJson(valueAt(object, at));
+  if (value === null && takesNull) return [];
   if (isJsonObject(value)) for (const name of ignores) delete value[name];
   const { issues = [] } = await validator['~standard'].validate(value);
   return Array.from(issues, ({ path: steps = [], message }) => {

@@ -11,6 +11,7 @@ import { patternOf } from '../types/template.js';
 import {
   invalidType,
   NEVER,
+  NULL,
   TypeFault,
   UNDEFINED,
   type Annotation,
@@ -22,6 +23,7 @@ import {
 } from '../types/type.js';
 import { annotate } from './annotate.js';
 import { placedAt, seenFrom, type OwnField } from './dependencies.js';
+import { amongOthers } from './refinements.js';
 import { isAnyJson, isCondition, isScalar, listOf, recursionCutOf, sizeOf, withKeys } from './shapes.js';
 import { unionOf } from './unions.js';
 
@@ -34,6 +36,8 @@ interface Place {
   maxDepth?: { limit: number; isDirect: boolean };
   /** Below `@approximate`, where a recursive type needs no `@maxDepth`. */
   isApproximated?: boolean;
+  /** In one of several arms of a union, or in a tuple. */
+  isAmongOthers?: boolean;
   allowed: string[];
   /** The CEL of the rules on the way here. */
   rules: string[];
@@ -61,6 +65,7 @@ function entering(place: Place, { doc, at }: Annotation): Place {
     at: at ?? place.at,
     nesting: place.nesting,
     isApproximated: place.isApproximated || doc?.keywords['x-approximate'],
+    isAmongOthers: place.isAmongOthers,
     own: place.own,
     maxDepth: limit === undefined ? place.maxDepth : { limit, isDirect: true },
     allowed: allowed ? [...place.allowed, ...allowed] : place.allowed,
@@ -97,7 +102,7 @@ export class Converter {
     }
     switch (type.kind) {
       case 'builtIn':
-        return type.schema;
+        return place.isAmongOthers ? amongOthers(type.schema, this.reporter(place)) : type.schema;
       case 'primitive':
         return this.primitive(type, place);
       case 'literal': {
@@ -110,13 +115,13 @@ export class Converter {
       case 'array':
         return this.list(type.element, place);
       case 'tuple':
-        return this.tuple(type, place);
+        return this.tuple(type, { ...place, isAmongOthers: true });
       case 'object':
         return this.visiting(type, type, place, () => this.object(type, place));
       case 'union': {
-        const members = type.members
-          .filter((member) => !isAbsent(member) && !isSymbol(member))
-          .map((each) => this.convert(each, place));
+        const present = type.members.filter((member) => !isAbsent(member) && !isSymbol(member));
+        const isAmongOthers = place.isAmongOthers || present.filter((member) => member !== NULL).length > 1;
+        const members = present.map((each) => this.convert(each, { ...place, isAmongOthers }));
         return members.length > 1 ? unionOf(members) : (members[0] ?? this.convert(NEVER, place));
       }
       case 'opaque':
@@ -136,12 +141,15 @@ export class Converter {
     return schema ?? (name === 'unknown' ? {} : { type: name });
   }
 
-  private annotate(schema: SourceSchema, annotation: Annotation, { allowed, own }: Place): SourceSchema {
-    const result = annotate(schema, annotation, (diagnostic) => {
+  private reporter({ allowed, own }: Place): (diagnostic: Diagnostic) => void {
+    return (diagnostic) => {
       if (diagnostic.severity === 'error' || !allowed.includes(diagnostic.code))
         this.diagnostics.add(seenFrom(own, diagnostic));
-    });
-    return placedAt(own, result);
+    };
+  }
+
+  private annotate(schema: SourceSchema, annotation: Annotation, place: Place): SourceSchema {
+    return placedAt(place.own, annotate(schema, annotation, this.reporter(place)));
   }
 
   private annotated(type: Extract<Type, { kind: 'annotated' }>, outside: Place): SourceSchema {

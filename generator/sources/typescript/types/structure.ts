@@ -2,6 +2,7 @@
 import { LimitExceeded } from '../../../../lib/core/limit.js';
 import type { SourceSchema } from '../../../model/schema.js';
 import { MAX_ALIAS_CHAIN } from '../limits.js';
+import { lostByDeriving } from '../schema/refinements.js';
 import { emptyDoc } from '../tags/doc.js';
 import {
   annotated,
@@ -11,6 +12,7 @@ import {
   FALSE,
   literal,
   NEVER,
+  NULL,
   OBJECT,
   STRING,
   TRUE,
@@ -37,12 +39,18 @@ function builtInField(schema: SourceSchema, optional: boolean): Field {
 }
 
 function scalarStructureOf(schema: SourceSchema): Type {
-  if (schema.enum) return union(schema.enum.map((value) => literal(value as string)));
+  const values = schema.const === undefined ? schema.enum : [schema.const];
+  if (values) return union(values.map((value) => (value === null ? NULL : literal(value as string))));
+  if (schema.type === 'null') return NULL;
+  if (Array.isArray(schema.type) && schema.type.toSorted().join() !== 'integer,string')
+    return union(schema.type.map((type) => builtIn({ ...schema, type })));
   if (Array.isArray(schema.type) || schema['x-kubernetes-int-or-string']) {
     const text: SourceSchema = { type: 'string', ...(schema.pattern && { pattern: schema.pattern }) };
     return union([builtIn({ type: 'integer' }), builtIn(text)]);
   }
-  if (schema.type === undefined) return UNKNOWN;
+  const arms = schema.type === undefined ? (schema.anyOf ?? schema.oneOf) : undefined;
+  if (arms) return annotated({ doc: { ...emptyDoc(), diagnostics: lostByDeriving(schema) } }, union(arms.map(builtIn)));
+  if (schema.type === undefined) return schema.allOf ? { kind: 'primitive', name: 'unknown', schema } : UNKNOWN;
   if (schema.type === 'boolean') return BOOLEAN;
   return { kind: 'primitive', name: schema.type === 'string' ? 'string' : 'number', schema };
 }
@@ -57,7 +65,14 @@ function structureOf(schema: SourceSchema): Type {
   const object: Type = fields.size + indexes.length > 0 ? { kind: 'object', fields, indexes } : OBJECT;
   const core: Type = type === 'array' ? { kind: 'array', element: builtIn(items ?? {}) } : object;
   return annotated(
-    { doc: { ...emptyDoc(), description, keywords: Object.fromEntries(Object.entries(keywords)) } },
+    {
+      doc: {
+        ...emptyDoc(),
+        description,
+        keywords: Object.fromEntries(Object.entries(keywords)),
+        diagnostics: lostByDeriving(schema),
+      },
+    },
     core,
   );
 }

@@ -1,0 +1,36 @@
+// Where a webhook can hold a value to the user's own schema, and where it cannot.
+import { isRefinementCheck, unenforced } from '../../../model/approximation.js';
+import { error, type Diagnostic } from '../../../model/diagnostic.js';
+import { NOTES, type SourceSchema } from '../../../model/schema.js';
+
+function lost(schema: SourceSchema, obstacle: string): Diagnostic[] {
+  return schema[NOTES]?.webhookChecks?.filter(isRefinementCheck).flatMap((check) => unenforced(check, obstacle)) ?? [];
+}
+
+/** For a schema that is one of several that a value may fit. Its refinements are then only reported. */
+export function amongOthers(schema: SourceSchema, report: (diagnostic: Diagnostic) => void): SourceSchema {
+  const notes = schema[NOTES];
+  if (!notes?.webhookChecks) return schema;
+  lost(schema, 'the schema is only one part of a TypeScript union or tuple').forEach(report);
+  return { ...schema, [NOTES]: { ...notes, webhookChecks: undefined } };
+}
+
+/** For a type that is made from the schema's parts, and so has other values than the schema takes. */
+export function lostByDeriving(schema: SourceSchema): Diagnostic[] {
+  return lost(schema, 'a TypeScript type reshapes the schema');
+}
+
+/** The schema of a whole kind is shown none of the implied fields that it does not declare. */
+export function asRoot(schema: SourceSchema, diagnostics: Diagnostic[]): SourceSchema {
+  const notes = schema[NOTES];
+  if (!notes?.webhookChecks) return schema;
+  if (schema.required?.includes('status') && notes.webhookChecks.some((it) => isRefinementCheck(it) && !it.obstacle)) {
+    const message =
+      'the schema requires status, so the webhook that checks its refinements would refuse each new object';
+    const at = schema.properties?.status?.[NOTES]?.at ?? notes.at;
+    diagnostics.push(error('invalid-resource', at, message, 'Make status optional.'));
+  }
+  const ignores = ['apiVersion', 'kind', 'metadata'].filter((name) => !schema.properties?.[name]);
+  const webhookChecks = notes.webhookChecks.map((check) => ({ ignores, ...check }));
+  return { ...schema, [NOTES]: { ...notes, webhookChecks } };
+}
