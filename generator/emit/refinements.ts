@@ -25,7 +25,7 @@ export function warnOfRefinements(api: Api, config: Config): Diagnostic[] {
           const path = site.parent ? fieldPathOf(site) : field.replace(/^[^.]*\.?/, '');
           const isStatus = version.subresources?.status && /^status($|[.[])/.test(path);
           const obstacle = check.obstacle ?? (isStatus && 'no webhook is asked about a write of status');
-          if (obstacle) return unenforced({ ...check, refinements: [refinement] }, obstacle);
+          if (obstacle) return unenforced([{ ...check, refinements: [refinement] }], obstacle);
           const message = `${field} has ${what}, which the CRD of ${names.kind} ${version.name} cannot hold`;
           return warning('refinement', at, message, hint);
         }),

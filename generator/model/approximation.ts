@@ -51,7 +51,8 @@ export function isRefinementCheck(check: WebhookCheck): check is RefinementCheck
 
 export const ACCEPT_REFINEMENT = 'To accept that, add @allow refinement to the kind.';
 
-export function unenforced({ refinements }: RefinementCheck, obstacle: string): Diagnostic[] {
+export function unenforced(checks: WebhookCheck[] | undefined, obstacle: string): Diagnostic[] {
+  const refinements = checks?.filter(isRefinementCheck).flatMap((check) => check.refinements) ?? [];
   return refinements.map(({ what, field, at }) => {
     const message = `${field} has ${what}, which a CRD cannot hold. Nothing enforces it, because ${obstacle}`;
     return warning('refinement', at, message, ACCEPT_REFINEMENT);

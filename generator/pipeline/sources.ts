@@ -74,8 +74,9 @@ export class SourceReader {
 
   private async readTypeScript(files: string[], { runSources }: Config): Promise<ReadResult> {
     if (files.length === 0) return NOTHING;
-    const { readTypeScript, readAndRun, TypeScriptCache } = await import('../sources/typescript/index.js');
-    return (runSources ? readAndRun : readTypeScript)(files, {
+    const { readTypeScript, TypeScriptCache } = await import('../sources/typescript/index.js');
+    const read = runSources ? (await import('../sources/run/index.js')).readAndRun : readTypeScript;
+    return read(files, {
       cache: (this.typeScriptCache ??= new TypeScriptCache()),
     });
   }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { load } from 'js-yaml';
 import * as assert from 'uvu/assert';
 import { build } from '../../generator/index.js';
-import { readAndRun } from '../../generator/sources/typescript/index.js';
+import { readAndRun } from '../../generator/sources/run/index.js';
 import { runChecks } from '../../lib/runtime/webhook/checks.js';
 import { createValidator } from '../../lib/validator/index.js';
 import { readFiles, repositoryRoot, temporaryProject } from '../support/project.js';

@@ -9,30 +9,42 @@ import { fileURLToPath } from 'node:url';
 import type { JsonObject, JsonPath } from '../../../lib/core/json.js';
 import type { Document } from '../../files/documents.js';
 import type { RefinementCheck } from '../../model/approximation.js';
-import { error, hasErrors, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
-import { NOTES, type SourceSchema } from '../../model/schema.js';
+import { error, hasErrors, type Diagnostic } from '../../model/diagnostic.js';
+import type { Outcome, Wanted } from '../../model/constant.js';
+import type { ReadResult } from '../../model/resource.js';
+import { NOTES } from '../../model/schema.js';
 import { expandResource } from '../json-schema/expand.js';
 import { Library } from '../json-schema/library.js';
 import { Linker } from '../json-schema/link.js';
-import type { Constant, Converted, Failure } from './messages.js';
+import { Runs } from '../typescript/constants.js';
+import { distinct, readTypeScript, TypeScriptCache } from '../typescript/index.js';
+import type { Converted, Failure } from './messages.js';
 import { Runner } from './runner.js';
 import { tidy } from './tidy.js';
 
-export interface Wanted {
-  constant: Constant;
-  /** What generated code calls its type. */
-  name: string;
-  /** Where the field with these names on its way is written, or else the nearest that is known. */
-  locate(fields: string[]): SourceLocation;
+/** As `readTypeScript`, and runs the constants that the resources are made from. A reading may ask for further ones. */
+export async function readAndRun(
+  files: string[],
+  options: { cache?: TypeScriptCache; seconds?: number } = {},
+): Promise<ReadResult> {
+  const { cache = new TypeScriptCache(), seconds } = options;
+  const runs = new Runs();
+  for (;;) {
+    const result = readTypeScript(files, { cache }, runs);
+    const wanted = [...runs.wanted].filter(([key]) => !runs.outcomes.has(key));
+    if (wanted.length === 0) {
+      const ofRuns = [...runs.outcomes.values()].flatMap(({ diagnostics }) => diagnostics);
+      return { ...result, diagnostics: distinct([...result.diagnostics, ...ofRuns]) };
+    }
+    const outcomes = await runConstants(
+      wanted.map(([, each]) => each),
+      seconds,
+    );
+    wanted.forEach(([key], index) => runs.outcomes.set(key, outcomes[index]!));
+  }
 }
 
-export interface Outcome {
-  /** Absent if a diagnostic is an error. */
-  schema?: SourceSchema;
-  diagnostics: Diagnostic[];
-}
-
-export async function runConstants(all: readonly Wanted[], seconds?: number): Promise<Outcome[]> {
+async function runConstants(all: readonly Wanted[], seconds?: number): Promise<Outcome[]> {
   const runner = new Runner(seconds);
   const outcomes: Outcome[] = [];
   try {

@@ -1,17 +1,6 @@
 // What the build and the thread that runs sources tell each other.
 import type { JsonObject } from '../../../lib/core/json.js';
 
-/** A value that a module holds. */
-export interface Constant {
-  /** The file that declares it, or that imports it from `specifier`. */
-  file: string;
-  /** For a constant of a package or of compiled code. */
-  specifier?: string;
-  /** Its name among the exports or else in the file, and then the properties that lead to the schema. */
-  path: [string, ...string[]];
-  isExported: boolean;
-}
-
 export interface Failure {
   message: string;
   hint: string;

@@ -1,8 +1,9 @@
 // Runs sources in a thread of their own, which is ended if they hang, and whose output is thrown away.
 import path from 'node:path';
 import { Worker } from 'node:worker_threads';
+import type { Constant } from '../../model/constant.js';
 import { packageRoot } from '../../package.js';
-import { RUN_HINT, type Answer, type Constant } from './messages.js';
+import { RUN_HINT, type Answer } from './messages.js';
 
 /** For one constant, with all that its file imports. */
 export const MAX_RUN_SECONDS = 30;

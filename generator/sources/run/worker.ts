@@ -4,8 +4,9 @@ import { parentPort } from 'node:worker_threads';
 import { createJiti } from 'jiti';
 import { equalJson, type JsonValue } from '../../../lib/core/json.js';
 import { readText } from '../../files/read.js';
+import type { Constant } from '../../model/constant.js';
 import { convert, NotConvertible } from './libraries.js';
-import { RUN_HINT, type Answer, type Constant } from './messages.js';
+import { RUN_HINT, type Answer } from './messages.js';
 
 type Module = Record<string, unknown>;
 

@@ -1,8 +1,7 @@
 // The constants of zod and its kin that types and kinds are made from. Reading only asks for them; ../run runs them.
 import type TypeScript from 'typescript';
 import { error, warning, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
-import type { Outcome, Wanted } from '../run/index.js';
-import type { Constant } from '../run/messages.js';
+import type { Constant, Outcome, Wanted } from '../../model/constant.js';
 import { locate, nativePath, ts } from './compiler.js';
 import { emptyDoc } from './tags/doc.js';
 import { referenceNameOf, someNode } from './types/needs.js';

@@ -10,7 +10,7 @@ import path from 'node:path';
 import type TypeScript from 'typescript';
 import { hasErrors, type Diagnostic } from '../../model/diagnostic.js';
 import type { ReadResult } from '../../model/resource.js';
-import { Runs } from './constants.js';
+import type { Runs } from './constants.js';
 import { withStorageVersions } from './kubenode.js';
 import { Project, type Texts } from './project.js';
 import { readFile, type FileResult } from './resources.js';
@@ -24,7 +24,7 @@ export class TypeScriptCache {
   readonly results = new WeakMap<TypeScript.SourceFile, { inputs: Inputs; result: FileResult }>();
 }
 
-function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
+export function distinct(diagnostics: Diagnostic[]): Diagnostic[] {
   const keyOf = ({ file, line, column, message }: Diagnostic): string => `${file}:${line}:${column}:${message}`;
   return [...new Map(diagnostics.map((diagnostic) => [keyOf(diagnostic), diagnostic])).values()];
 }
@@ -64,24 +64,4 @@ export function readTypeScript(files: string[], options: Options = {}, runs?: Ru
     diagnostics: distinct(diagnostics),
     files: project.files(),
   };
-}
-
-/** As `readTypeScript`, and runs the constants that the resources are made from. */
-export async function readAndRun(files: string[], options: Options & { seconds?: number } = {}): Promise<ReadResult> {
-  const { cache = new TypeScriptCache(), texts, seconds } = options;
-  const runs = new Runs();
-  for (;;) {
-    const result = readTypeScript(files, { cache, texts }, runs);
-    const wanted = [...runs.wanted].filter(([key]) => !runs.outcomes.has(key));
-    if (wanted.length === 0) {
-      const ofRuns = [...runs.outcomes.values()].flatMap(({ diagnostics }) => diagnostics);
-      return { ...result, diagnostics: distinct([...result.diagnostics, ...ofRuns]) };
-    }
-    const { runConstants } = await import('../run/index.js');
-    const outcomes = await runConstants(
-      wanted.map(([, each]) => each),
-      seconds,
-    );
-    wanted.forEach(([key], index) => runs.outcomes.set(key, outcomes[index]!));
-  }
 }

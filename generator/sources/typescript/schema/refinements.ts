@@ -3,21 +3,12 @@ import { isRefinementCheck, unenforced } from '../../../model/approximation.js';
 import { error, type Diagnostic } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 
-function lost(schema: SourceSchema, obstacle: string): Diagnostic[] {
-  return schema[NOTES]?.webhookChecks?.filter(isRefinementCheck).flatMap((check) => unenforced(check, obstacle)) ?? [];
-}
-
 /** For a schema that is one of several that a value may fit. Its refinements are then only reported. */
 export function amongOthers(schema: SourceSchema, report: (diagnostic: Diagnostic) => void): SourceSchema {
   const notes = schema[NOTES];
   if (!notes?.webhookChecks) return schema;
-  lost(schema, 'the schema is only one part of a TypeScript union or tuple').forEach(report);
+  unenforced(notes.webhookChecks, 'the schema is only one part of a TypeScript union or tuple').forEach(report);
   return { ...schema, [NOTES]: { ...notes, webhookChecks: undefined } };
-}
-
-/** For a type that is made from the schema's parts, and so has other values than the schema takes. */
-export function lostByDeriving(schema: SourceSchema): Diagnostic[] {
-  return lost(schema, 'a TypeScript type reshapes the schema');
 }
 
 /** The schema of a whole kind is shown none of the implied fields that it does not declare. */

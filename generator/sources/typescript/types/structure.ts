@@ -1,8 +1,9 @@
 // Looks through aliases and built-in types at the structure beneath, and puts their tags back afterwards.
 import { LimitExceeded } from '../../../../lib/core/limit.js';
-import type { SourceSchema } from '../../../model/schema.js';
+import { unenforced } from '../../../model/approximation.js';
+import type { Diagnostic } from '../../../model/diagnostic.js';
+import { NOTES, type SourceSchema } from '../../../model/schema.js';
 import { MAX_ALIAS_CHAIN } from '../limits.js';
-import { lostByDeriving } from '../schema/refinements.js';
 import { emptyDoc } from '../tags/doc.js';
 import {
   annotated,
@@ -36,6 +37,11 @@ export function builtIn(schema: SourceSchema): Type {
 
 function builtInField(schema: SourceSchema, optional: boolean): Field {
   return { optional, docs: [], type: () => builtIn(schema), builtIn: schema };
+}
+
+/** A type that is made from a schema's parts has other values than the schema takes, so no webhook can run it. */
+function lostByDeriving(schema: SourceSchema): Diagnostic[] {
+  return unenforced(schema[NOTES]?.webhookChecks, 'a TypeScript type reshapes the schema');
 }
 
 function scalarStructureOf(schema: SourceSchema): Type {
