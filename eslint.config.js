@@ -15,7 +15,7 @@ const forbidImports = (files, ...patterns) => ({
 });
 
 // The directions of imports. test/build/imports.test.ts keeps out circles.
-const LIB = ['generator', 'core', 'schema', 'k8s', 'validator', 'runtime', 'testing'];
+const LIB = ['generator', 'core', 'schema', 'k8s', 'validator', 'runtime', 'testing', 'packed'];
 const STAGES = ['cli', 'pipeline', 'sources', 'model', 'lower', 'check', 'emit', 'output', 'diff'];
 
 const onlyOf = (all, own, allowed) =>
@@ -51,6 +51,8 @@ export default defineConfig(
   { files: ['{generator,lib}/**'], ignores: ['generator/cli/**'], rules: { 'no-console': 'error' } },
   shipped('core', [], nodeModules),
   shipped('schema', ['core'], nodeModules),
+  shipped('kinds', ['core', 'schema'], nodeModules),
+  shipped('packed', ['validator', 'runtime']),
   // Its `schema` is a folder of its own.
   shipped('validator', ['core', 'k8s', 'schema'], nodeModules),
   shipped('runtime', ['core', 'schema', 'validator']),

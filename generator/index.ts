@@ -12,6 +12,7 @@ export {
 export { importCrds, type ImportOptions, type ImportResult } from './import/index.js';
 export { UsageError, type Diagnostic, type SourceLocation } from './model/diagnostic.js';
 export type { FileChange } from './output/plan.js';
+export { pack, type PackOptions, type PackResult } from './pack/index.js';
 export type { BuildResult } from './pipeline/builder.js';
 export { addApi, type AddApiOptions } from './scaffold/add-api.js';
 export { addWebhook, type AddWebhookOptions } from './scaffold/add-webhook.js';

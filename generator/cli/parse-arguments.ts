@@ -10,11 +10,12 @@ import { command as dev } from './commands/dev.js';
 import { command as diff } from './commands/diff.js';
 import { command as importCrds } from './commands/import.js';
 import { command as init } from './commands/init.js';
+import { command as pack } from './commands/pack.js';
 import { command as migrate } from './commands/migrate.js';
 import { command as predeploy } from './commands/predeploy.js';
 import { command as validate } from './commands/validate.js';
 
-const COMMANDS = [build, validate, diff, migrate, importCrds, init, add, dev, predeploy, completion] as Command[];
+const COMMANDS = [build, validate, diff, migrate, importCrds, pack, init, add, dev, predeploy, completion] as Command[];
 
 interface Invocation {
   command: Command;

@@ -2,14 +2,19 @@
 
 const LINE_BREAK = /\r\n|[\n\r\x85\u2028\u2029]/g;
 
-/** One line that renders as `text` anywhere, table cells included: no markup, HTML, links or mentions. */
+/** One line that renders as `text` anywhere, table cells included: no markup, HTML or links. */
 export function markdownText(text: string): string {
   return text
     .trim()
     .replace(/[\\`*_[\]|~#$]|:(?=\/\/)|(?<=\bwww)\.|^[-+=]|(?<=^\d{1,9})[.)]/g, '\\$&')
-    .replace(/[&<>@]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '@&#8203;' })[character]!)
+    .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character]!)
     .replace(LINE_BREAK, '\n')
     .replace(/\s+/g, (space) => (space.indexOf('\n') === space.lastIndexOf('\n') ? ' ' : '<br><br>'));
+}
+
+/** As `markdownText`, for a comment on a pull request, where `@name` would notify somebody. It still copies right. */
+export function markdownCommentText(text: string): string {
+  return markdownText(text).replace(/(?<![A-Za-z\d])@/g, '@<!-- -->');
 }
 
 /** An inline code span. In a table, pass `inTable`, so that a `|` does not end the cell. */

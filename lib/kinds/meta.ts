@@ -42,10 +42,21 @@ export interface ObjectMeta {
   selfLink?: string;
 }
 
+/**
+ * A time that only the server sets. We read it as a string, `@kubernetes/client-node` wants a `Date` and Pulumi an
+ * `Input<string>`, and no narrower type lets one object go to all of them.
+ */
+// eslint-disable-next-line @typescript-eslint/no-explicit-any
+type ServerTime = any;
+
 /** Metadata as it is written. Whatever was read can be written back. */
 export type ObjectMetaInput = {
-  [Field in Exclude<keyof ObjectMeta, 'creationTimestamp'>]?: ObjectMeta[Field] | undefined;
-} & { creationTimestamp?: string | null | undefined };
+  [Field in Exclude<keyof ObjectMeta, 'creationTimestamp' | 'deletionTimestamp' | 'managedFields'>]?: ObjectMeta[Field] | undefined;
+} & {
+  creationTimestamp?: ServerTime;
+  deletionTimestamp?: ServerTime;
+  managedFields?: (Omit<ManagedFieldsEntry, 'time'> & { time?: ServerTime })[] | undefined;
+};
 
 /** Any object as the server returns it. */
 export interface KubeObject {

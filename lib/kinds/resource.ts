@@ -22,7 +22,7 @@ export interface Resource<
   readonly scope: InScope;
   readonly subresources: readonly Subresources[];
   /** Set on kinds that are converted by a webhook. */
-  readonly outline?: () => Promise<{ default: Outline }>;
+  readonly outline?: () => Promise<{ outline: Outline }>;
   /** Carries the types. It is never set. */
   readonly types?: { read: Read; input: Input };
 }

@@ -1,3 +1,5 @@
+import './bundled.js';
+
 export type {
   Applied,
   ApplyOptions,

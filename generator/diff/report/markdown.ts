@@ -1,6 +1,6 @@
 // The report as a pull request comment.
 import { Buffer } from 'node:buffer';
-import { markdownCode, markdownCodeBlock, markdownText } from '../../emit/markdown.js';
+import { markdownCode, markdownCodeBlock, markdownCommentText } from '../../emit/markdown.js';
 import { groupBy } from '../../model/order.js';
 import { HARMS, type AffectedResource } from '../change.js';
 import type { DiffResult } from '../index.js';
@@ -85,7 +85,7 @@ function leftOut(total: number, shown: number): string[] {
 }
 
 function shortText(text: string): string {
-  return markdownText(
+  return markdownCommentText(
     text.length > MAX_MESSAGE_LENGTH ? `${[...text].slice(0, MAX_MESSAGE_LENGTH).join('')}...` : text,
   );
 }
@@ -106,7 +106,7 @@ function item(entry: Entry, showsWitness: boolean): string {
   const paths = [path, ...alsoAt].filter(Boolean);
   const named = paths.slice(0, MAX_OTHER_PATHS).map((one) => markdownCode(one));
   if (paths.length > named.length) named.push(`${paths.length - named.length} more`);
-  const place = [named.join(', '), versions.length > 0 && `(${markdownText(versions.join(', '))})`]
+  const place = [named.join(', '), versions.length > 0 && `(${markdownCommentText(versions.join(', '))})`]
     .filter(Boolean)
     .join(' ');
   const reason = accepted === undefined ? '' : `<br>Accepted: ${shortText(accepted)}`;

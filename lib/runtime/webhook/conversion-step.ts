@@ -15,7 +15,7 @@ const UNKNOWN_OUTLINE: Outline = { hasArms: true, fields: { spec: { nullable: tr
 const outlines = new WeakMap<Resource, Outline>();
 
 export async function outlineOf(resource: Resource): Promise<Outline> {
-  if (!outlines.has(resource)) outlines.set(resource, (await resource.outline?.())?.default ?? UNKNOWN_OUTLINE);
+  if (!outlines.has(resource)) outlines.set(resource, (await resource.outline?.())?.outline ?? UNKNOWN_OUTLINE);
   return outlines.get(resource)!;
 }
 

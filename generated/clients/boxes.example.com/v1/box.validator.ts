@@ -2,7 +2,7 @@
 import { createKindValidator, type KindValidator } from 'crdgen/validator';
 import type * as types from './box.client.js';
 
-const validator: KindValidator<types.BoxInput, types.BoxDefaulted> = createKindValidator({
+export const validator: KindValidator<types.BoxInput, types.BoxDefaulted> = createKindValidator({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   spec: {

@@ -72,10 +72,10 @@ export async function validateBox(
   object: unknown,
   options?: validator.ValidateOptions,
 ): Promise<validator.Verdict<BoxDefaulted>> {
-  return (await import('./box.validator.js')).default.validate(object, options);
+  return (await import('./box.validator.js')).validator.validate(object, options);
 }
 
 /** A copy with the defaults filled in. Nothing is checked. The first call loads the validator. */
 export async function applyBoxDefaults(object: BoxInput): Promise<BoxDefaulted> {
-  return (await import('./box.validator.js')).default.applyDefaults(object);
+  return (await import('./box.validator.js')).validator.applyDefaults(object);
 }

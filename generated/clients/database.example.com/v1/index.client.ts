@@ -108,10 +108,10 @@ export async function validateIndex(
   object: unknown,
   options?: validator.ValidateOptions,
 ): Promise<validator.Verdict<IndexDefaulted>> {
-  return (await import('./index.validator.js')).default.validate(object, options);
+  return (await import('./index.validator.js')).validator.validate(object, options);
 }
 
 /** A copy with the defaults filled in. Nothing is checked. The first call loads the validator. */
 export async function applyIndexDefaults(object: IndexInput): Promise<IndexDefaulted> {
-  return (await import('./index.validator.js')).default.applyDefaults(object);
+  return (await import('./index.validator.js')).validator.applyDefaults(object);
 }

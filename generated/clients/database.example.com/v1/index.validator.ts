@@ -2,7 +2,7 @@
 import { createKindValidator, type KindValidator } from 'crdgen/validator';
 import type * as types from './index.client.js';
 
-const validator: KindValidator<types.IndexInput, types.IndexDefaulted> = createKindValidator({
+export const validator: KindValidator<types.IndexInput, types.IndexDefaulted> = createKindValidator({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   spec: {

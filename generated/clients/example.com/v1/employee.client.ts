@@ -97,10 +97,10 @@ export async function validateEmployee(
   object: unknown,
   options?: validator.ValidateOptions,
 ): Promise<validator.Verdict<EmployeeDefaulted>> {
-  return (await import('./employee.validator.js')).default.validate(object, options);
+  return (await import('./employee.validator.js')).validator.validate(object, options);
 }
 
 /** A copy with the defaults filled in. Nothing is checked. The first call loads the validator. */
 export async function applyEmployeeDefaults(object: EmployeeInput): Promise<EmployeeDefaulted> {
-  return (await import('./employee.validator.js')).default.applyDefaults(object);
+  return (await import('./employee.validator.js')).validator.applyDefaults(object);
 }

@@ -2,7 +2,7 @@
 import { createKindValidator, type KindValidator } from 'crdgen/validator';
 import type * as types from './employee.client.js';
 
-const validator: KindValidator<types.EmployeeInput, types.EmployeeDefaulted> = createKindValidator({
+export const validator: KindValidator<types.EmployeeInput, types.EmployeeDefaulted> = createKindValidator({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   spec: {

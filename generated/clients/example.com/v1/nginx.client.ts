@@ -74,10 +74,10 @@ export async function validateNginx(
   object: unknown,
   options?: validator.ValidateOptions,
 ): Promise<validator.Verdict<NginxDefaulted>> {
-  return (await import('./nginx.validator.js')).default.validate(object, options);
+  return (await import('./nginx.validator.js')).validator.validate(object, options);
 }
 
 /** A copy with the defaults filled in. Nothing is checked. The first call loads the validator. */
 export async function applyNginxDefaults(object: NginxInput): Promise<NginxDefaulted> {
-  return (await import('./nginx.validator.js')).default.applyDefaults(object);
+  return (await import('./nginx.validator.js')).validator.applyDefaults(object);
 }

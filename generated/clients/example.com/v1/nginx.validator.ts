@@ -2,7 +2,7 @@
 import { createKindValidator, type KindValidator } from 'crdgen/validator';
 import type * as types from './nginx.client.js';
 
-const validator: KindValidator<types.NginxInput, types.NginxDefaulted> = createKindValidator({
+export const validator: KindValidator<types.NginxInput, types.NginxDefaulted> = createKindValidator({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   spec: {

@@ -71,10 +71,10 @@ export async function validateSimpleMath(
   object: unknown,
   options?: validator.ValidateOptions,
 ): Promise<validator.Verdict<SimpleMathDefaulted>> {
-  return (await import('./simplemath.validator.js')).default.validate(object, options);
+  return (await import('./simplemath.validator.js')).validator.validate(object, options);
 }
 
 /** A copy with the defaults filled in. Nothing is checked. The first call loads the validator. */
 export async function applySimpleMathDefaults(object: SimpleMathInput): Promise<SimpleMathDefaulted> {
-  return (await import('./simplemath.validator.js')).default.applyDefaults(object);
+  return (await import('./simplemath.validator.js')).validator.applyDefaults(object);
 }

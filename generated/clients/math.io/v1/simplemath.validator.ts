@@ -2,7 +2,7 @@
 import { createKindValidator, type KindValidator } from 'crdgen/validator';
 import type * as types from './simplemath.client.js';
 
-const validator: KindValidator<types.SimpleMathInput, types.SimpleMathDefaulted> = createKindValidator({
+export const validator: KindValidator<types.SimpleMathInput, types.SimpleMathDefaulted> = createKindValidator({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   spec: {

@@ -1,0 +1,2 @@
+import './bundle-command-line.js';
+import './bundle-packed.js';
