@@ -1,7 +1,9 @@
 // `crdgen pack` as a function.
 import path from 'node:path';
 import { loadConfig } from '../config/load.js';
+import { descriptorModules } from '../emit/clients/descriptors.js';
 import { error, hasErrors, UsageError, type Diagnostic } from '../model/diagnostic.js';
+import { PACKED_DESCRIPTORS } from '../model/output.js';
 import { writeOutput } from '../output/write.js';
 import { buildApis } from '../pipeline/apis.js';
 import { SourceReader } from '../pipeline/sources.js';
@@ -47,11 +49,15 @@ export async function pack(options: PackOptions): Promise<PackResult> {
 
   // Importing crdgen must not load the compiler.
   const { emitClients } = await import('../emit/clients/index.js');
-  const [{ compileClients }, { libraryFiles }] = await Promise.all([import('./compile.js'), import('./library.js')]);
+  const [{ compileClients, withNotice }, { libraryFiles }] = await Promise.all([import('./compile.js'), import('./library.js')]);
   const emitted = await emitClients(built.apis);
   const clients = compileClients(emitted.files);
+  const descriptors = [...descriptorModules(built.apis, config)].map(([file, text]) => {
+    const name = path.relative(path.join(config.out, 'clients'), file).replaceAll(path.sep, '/');
+    return withNotice(name.replace(/\.ts$/, PACKED_DESCRIPTORS), text);
+  });
   const { files, modules } = describePackage(identity, built.apis, config.root);
-  const plan = await writeOutput(out, [...files, ...clients, ...libraryFiles(clients)]);
+  const plan = await writeOutput(out, [...files, ...clients, ...descriptors, ...libraryFiles(clients)]);
   diagnostics.push(...(emitted.diagnostics ?? []), ...plan.diagnostics);
   return hasErrors(diagnostics) ? failed : { ok: true, diagnostics, out, modules };
 }

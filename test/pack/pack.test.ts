@@ -49,7 +49,7 @@ const program = (client, kinds, name) => `import { connect } from '${client}';
 import { Database, validateDatabase, type DatabaseInput } from '${kinds}';
 
 async function main() {
-  const input: DatabaseInput = { apiVersion: 'example.com/v1', kind: 'Database', metadata: { name: '${name}' }, spec: {} };
+  const input = { apiVersion: 'example.com/v1', kind: 'Database', metadata: { name: '${name}' }, spec: {} } satisfies DatabaseInput;
   const { errors } = await validateDatabase({ ...input, spec: { replicas: 10 } });
   const connection = await connect();
   const replicas: number = (await connection.client(Database).apply(input)).spec.replicas;
@@ -93,6 +93,17 @@ console.log('reconciled');
   await asBundle(consumer, 'esm.mjs');
   for (const file of ['esm.mjs', 'cjs.cjs', 'bundle.mjs']) assert.is(await node(consumer, [file], plane.kubeconfig), PRINTED, file);
   assert.match(await node(consumer, ['operator.mjs'], plane.kubeconfig), 'reconciled');
+});
+
+test("an operator gets the permissions for the package's kinds", async () => {
+  writeFiles(consumer, {
+    'crdgen.config.yaml': 'operator: {name: backup}',
+    'controllers/backup.ts': `import { Database } from '@shop/api/example.com/v1';
+import { defineController } from 'crdgen/runtime';
+export default defineController({ for: Database, reconcile() {} });`,
+  });
+  assert.equal((await build({ cwd: consumer })).diagnostics, []);
+  assert.match(Object.values(readFiles(path.join(consumer, 'generated/rbac'))).join(''), '- databases/status');
 });
 
 test('generated clients work in a CommonJS project, and in an ES module bundle', async ({ plane }) => {

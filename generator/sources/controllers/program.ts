@@ -4,6 +4,7 @@ import path from 'node:path';
 import type TypeScript from 'typescript';
 import type { Config } from '../../config/config.js';
 import { readText } from '../../files/read.js';
+import { PACKED_DESCRIPTORS } from '../../model/output.js';
 import { packageRoot } from '../../package.js';
 import { ts } from '../typescript/compiler.js';
 import { RESOLUTION, Resolver } from '../typescript/resolver.js';
@@ -53,6 +54,11 @@ export function createProgram(
     }
     if (builtIn.has(path.resolve(importer))) return undefined;
     const resolved = /^crdgen($|\/)/.test(specifier) ? undefined : resolver.resolve(specifier, importer);
+    const packed = resolved?.extension === '.d.ts' && resolved.resolvedFileName.replace(/\.d\.ts$/, PACKED_DESCRIPTORS);
+    if (packed && exists(packed)) {
+      inMemory.set(path.resolve(packed), readText(packed));
+      return packed;
+    }
     return resolved && !resolved.isExternalLibraryImport && /\.[mc]?[jt]s$/.test(resolved.resolvedFileName)
       ? resolved.resolvedFileName
       : undefined;
