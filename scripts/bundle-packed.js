@@ -7,7 +7,9 @@ import { build } from 'esbuild';
 const builtIns = {
   name: 'built-ins',
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) => (isBuiltin(path) ? { path, namespace: 'built-in' } : undefined));
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path }) =>
+      isBuiltin(path) ? { path, namespace: 'built-in' } : undefined,
+    );
     bundler.onLoad({ filter: /./, namespace: 'built-in' }, ({ path }) => ({
       contents: `module.exports = process.getBuiltinModule(${JSON.stringify(path)});`,
     }));

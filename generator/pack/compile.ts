@@ -7,9 +7,16 @@ const PACKED: Record<string, string> = { runtime: 'packed/client', validator: 'p
 
 /** `clients/GROUP/VERSION/x.ts` becomes `GROUP/VERSION/x.js` and `x.d.ts`. */
 export function compileClients(sources: readonly OutputFile[]): OutputFile[] {
-  const compilerOptions = { module: ts.ModuleKind.CommonJS, target: ts.ScriptTarget.ES2022, newLine: ts.NewLineKind.LineFeed };
+  const compilerOptions = {
+    module: ts.ModuleKind.CommonJS,
+    target: ts.ScriptTarget.ES2022,
+    newLine: ts.NewLineKind.LineFeed,
+  };
   return sources.flatMap(({ path, text }) => {
-    const source = text.replace(OWN_IMPORT, (_, head: string, module: string) => `${head}'../../lib/${PACKED[module] ?? module}.js';`);
+    const source = text.replace(
+      OWN_IMPORT,
+      (_, head: string, module: string) => `${head}'../../lib/${PACKED[module] ?? module}.js';`,
+    );
     const name = path.replace(/^clients\/|\.ts$/g, '');
     const code = ts.transpileModule(source, { compilerOptions: { ...compilerOptions, removeComments: true } });
     const files = [withNotice(`${name}.js`, code.outputText)];

@@ -49,7 +49,10 @@ export async function pack(options: PackOptions): Promise<PackResult> {
 
   // Importing crdgen must not load the compiler.
   const { emitClients } = await import('../emit/clients/index.js');
-  const [{ compileClients, withNotice }, { libraryFiles }] = await Promise.all([import('./compile.js'), import('./library.js')]);
+  const [{ compileClients, withNotice }, { libraryFiles }] = await Promise.all([
+    import('./compile.js'),
+    import('./library.js'),
+  ]);
   const emitted = await emitClients(built.apis);
   const clients = compileClients(emitted.files);
   const descriptors = [...descriptorModules(built.apis, config)].map(([file, text]) => {

@@ -15,7 +15,10 @@ export function libraryFiles(clients: readonly OutputFile[]): OutputFile[] {
     withNotice('client/index.js', compiled('packed/client.cjs')),
     withNotice('lib/packed/validator.js', compiled('packed/validator.cjs')),
     ...declarationsBehind([entry, ...clients.filter((file) => file.path.endsWith('.d.ts'))]),
-    { path: 'NOTICES.txt', text: `${GENERATED_NOTICE}\n\nThis package holds code from:\n\n${compiled('packed/notices.txt')}` },
+    {
+      path: 'NOTICES.txt',
+      text: `${GENERATED_NOTICE}\n\nThis package holds code from:\n\n${compiled('packed/notices.txt')}`,
+    },
   ];
 }
 

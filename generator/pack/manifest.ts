@@ -17,7 +17,8 @@ export interface PackageIdentity {
 
 const NAME = /^(@[a-z\d][a-z\d._-]*\/)?[a-z\d][a-z\d._-]*$/;
 const MAX_NAME_LENGTH = 214;
-const VERSION = /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$/;
+const VERSION =
+  /^(0|[1-9]\d*)\.(0|[1-9]\d*)\.(0|[1-9]\d*)(-[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?(\+[\dA-Za-z-]+(\.[\dA-Za-z-]+)*)?$/;
 const INHERITED = ['license', 'author', 'homepage', 'repository', 'bugs', 'publishConfig'];
 
 export function parsePackageName(text: string): PackageIdentity {
@@ -28,7 +29,9 @@ export function parsePackageName(text: string): PackageIdentity {
       : !VERSION.test(version) && 'it needs a version of three numbers after an @';
   if (!fault) return { name, version };
   const hint = 'Write NAME@VERSION, such as @shop/api@1.2.0.';
-  throw new UsageError(error('usage', undefined, `npm would not take the package ${stringifyJson(text)}: ${fault}`, hint));
+  throw new UsageError(
+    error('usage', undefined, `npm would not take the package ${stringifyJson(text)}: ${fault}`, hint),
+  );
 }
 
 export function describePackage(

@@ -51,7 +51,8 @@ type ServerTime = any;
 
 /** Metadata as it is written. Whatever was read can be written back. */
 export type ObjectMetaInput = {
-  [Field in Exclude<keyof ObjectMeta, 'creationTimestamp' | 'deletionTimestamp' | 'managedFields'>]?: ObjectMeta[Field] | undefined;
+  [Field in Exclude<keyof ObjectMeta, 'creationTimestamp' | 'deletionTimestamp' | 'managedFields'>]?:
+    ObjectMeta[Field] | undefined;
 } & {
   creationTimestamp?: ServerTime;
   deletionTimestamp?: ServerTime;

@@ -1,5 +1,14 @@
 // `NAME/client` of a packed package: the client, without controllers and webhooks.
-export type { Condition, KubeObject, ObjectKey, ObjectList, ObjectMeta, ObjectMetaInput, OwnerReference, Scale } from '../kinds/meta.js';
+export type {
+  Condition,
+  KubeObject,
+  ObjectKey,
+  ObjectList,
+  ObjectMeta,
+  ObjectMetaInput,
+  OwnerReference,
+  Scale,
+} from '../kinds/meta.js';
 export type { Outline } from '../kinds/outline.js';
 export type { InputOf, ReadOf, Resource, StatusOf } from '../kinds/resource.js';
 export type * from '../runtime/client/types.js';

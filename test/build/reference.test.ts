@@ -59,10 +59,7 @@ test('the sample points at a schema that takes what the server takes, and catche
 });
 
 test("users' text stays text in Markdown", () => {
-  assert.is(
-    markdownText('# [a](http://b) <i>\n\n`c` | @d'),
-    '\\# \\[a\\](http\\://b) &lt;i&gt;<br><br>\\`c\\` \\| @d',
-  );
+  assert.is(markdownText('# [a](http://b) <i>\n\n`c` | @d'), '\\# \\[a\\](http\\://b) &lt;i&gt;<br><br>\\`c\\` \\| @d');
   assert.is(markdownCode('`a|b\n', { inTable: true }), '`` `a\\|b  ``');
   assert.is(markdownCodeBlock('```\n', 'yaml'), '````yaml\n```\n````');
 });

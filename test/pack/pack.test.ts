@@ -7,7 +7,14 @@ import * as assert from 'uvu/assert';
 import { build } from '../../generator/build.js';
 import { pack } from '../../generator/pack/index.js';
 import { clusterSuite } from '../support/cluster.js';
-import { crdgen, readFiles, repositoryRoot, temporaryFolder, temporaryProject, writeFiles } from '../support/project.js';
+import {
+  crdgen,
+  readFiles,
+  repositoryRoot,
+  temporaryFolder,
+  temporaryProject,
+  writeFiles,
+} from '../support/project.js';
 
 const SOURCE = `import type { Toleration } from 'crdgen/k8s/core/v1';
 
@@ -21,7 +28,10 @@ export interface Database {
   status?: { ready?: boolean };
 }
 `;
-const author = temporaryFolder({ 'schemas/database.ts': SOURCE, 'package.json': '{"license": "MIT", "private": true}' });
+const author = temporaryFolder({
+  'schemas/database.ts': SOURCE,
+  'package.json': '{"license": "MIT", "private": true}',
+});
 const consumer = temporaryProject();
 const installed = path.join(consumer, 'node_modules/@shop/api');
 
@@ -43,7 +53,14 @@ const tsc = (cwd, compilerOptions, files) => {
   return node(cwd, [path.join(repositoryRoot, 'node_modules/typescript/bin/tsc')]);
 };
 const asBundle = (cwd, entry) =>
-  bundle({ absWorkingDir: cwd, entryPoints: [entry], bundle: true, platform: 'node', format: 'esm', outfile: 'bundle.mjs' });
+  bundle({
+    absWorkingDir: cwd,
+    entryPoints: [entry],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    outfile: 'bundle.mjs',
+  });
 
 const program = (client, kinds, name) => `import { connect } from '${client}';
 import { Database, validateDatabase, type DatabaseInput } from '${kinds}';
@@ -64,7 +81,10 @@ test('the package is small, depends on nothing, and passes attw', async () => {
   const files = readFiles(installed);
   const manifest = JSON.parse(files['package.json']);
   assert.equal([manifest.name, manifest.version, manifest.license], ['@shop/api', '1.2.0', 'MIT']);
-  assert.equal(Object.keys(manifest).filter((key) => /dependencies|private/i.test(key)), []);
+  assert.equal(
+    Object.keys(manifest).filter((key) => /dependencies|private/i.test(key)),
+    [],
+  );
   assert.ok(Buffer.byteLength(Object.values(files).join('')) < 3_000_000);
   assert.match(files['NOTICES.txt'], /^re2js \d/m);
   const attw = path.join(repositoryRoot, 'node_modules/.bin/attw');
@@ -91,7 +111,8 @@ console.log('reconciled');
   });
   await tsc(consumer, {}, ['esm.mts', 'cjs.cts', 'operator.mts']);
   await asBundle(consumer, 'esm.mjs');
-  for (const file of ['esm.mjs', 'cjs.cjs', 'bundle.mjs']) assert.is(await node(consumer, [file], plane.kubeconfig), PRINTED, file);
+  for (const file of ['esm.mjs', 'cjs.cjs', 'bundle.mjs'])
+    assert.is(await node(consumer, [file], plane.kubeconfig), PRINTED, file);
   assert.match(await node(consumer, ['operator.mjs'], plane.kubeconfig), 'reconciled');
 });
 
@@ -107,7 +128,10 @@ export default defineController({ for: Database, reconcile() {} });`,
 });
 
 test('generated clients work in a CommonJS project, and in an ES module bundle', async ({ plane }) => {
-  const project = temporaryProject({ 'package.json': '{}', 'main.ts': program('crdgen/runtime', './clients/example.com/v1/index.js', 'plain') });
+  const project = temporaryProject({
+    'package.json': '{}',
+    'main.ts': program('crdgen/runtime', './clients/example.com/v1/index.js', 'plain'),
+  });
   fs.cpSync(path.join(author, 'generated/clients'), path.join(project, 'clients'), { recursive: true });
   await asBundle(project, 'main.ts');
   await tsc(project, { skipLibCheck: true }, ['main.ts']);
@@ -117,7 +141,10 @@ test('generated clients work in a CommonJS project, and in an ES module bundle',
 test('packing again removes what is gone, and bad input writes nothing', async () => {
   const cwd = temporaryFolder({ 'schemas/database.ts': SOURCE, 'mine/package.json': '{}' });
   const faultOf = (options) =>
-    pack({ package: 'api@1.0.0', out: 'out', cwd, ...options }).then(({ diagnostics }) => diagnostics[0].message, ({ message }) => message);
+    pack({ package: 'api@1.0.0', out: 'out', cwd, ...options }).then(
+      ({ diagnostics }) => diagnostics[0].message,
+      ({ message }) => message,
+    );
   assert.match(await faultOf({ package: '@shop/api' }), 'needs a version');
   assert.match(await faultOf({ package: 'Api@1.0.0' }), 'lower-case');
   for (const out of ['.', 'generated', 'schemas/package']) assert.match(await faultOf({ out }), 'a folder of its own');

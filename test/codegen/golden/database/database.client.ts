@@ -87,10 +87,10 @@ export async function validateDatabase(
   object: unknown,
   options?: validator.ValidateOptions,
 ): Promise<validator.Verdict<DatabaseDefaulted>> {
-  return (await import('./database.validator.js')).default.validate(object, options);
+  return (await import('./database.validator.js')).validator.validate(object, options);
 }
 
 /** A copy with the defaults filled in. Nothing is checked. The first call loads the validator. */
 export async function applyDatabaseDefaults(object: DatabaseInput): Promise<DatabaseDefaulted> {
-  return (await import('./database.validator.js')).default.applyDefaults(object);
+  return (await import('./database.validator.js')).validator.applyDefaults(object);
 }

@@ -2,7 +2,7 @@
 import { createKindValidator, type KindValidator } from 'crdgen/validator';
 import type * as types from './database.client.js';
 
-const validator: KindValidator<types.DatabaseInput, types.DatabaseDefaulted> = createKindValidator({
+export const validator: KindValidator<types.DatabaseInput, types.DatabaseDefaulted> = createKindValidator({
   apiVersion: 'apiextensions.k8s.io/v1',
   kind: 'CustomResourceDefinition',
   spec: {
