@@ -4,7 +4,7 @@ import type { JsonValue } from '../../core/json.js';
 import type { Checked } from './check/checked.js';
 import { check, type Environment } from './check/checker.js';
 import { literalProblems } from './check/literals.js';
-import { BOOL, optionalOf, printType, STRING, type Type } from './types.js';
+import { BOOL, DYN, optionalOf, printType, STRING, type Type } from './types.js';
 import type { CompiledRule, CompileError, CostDriver, Evaluation, Program, RuleOptions } from './compiled-rule.js';
 import { boundsToFit } from './cost/bounds.js';
 import { estimateCost } from './cost/estimate.js';
@@ -21,6 +21,7 @@ import { minorVersion } from './versions.js';
 
 /** What differs between a rule and its message expression, with the server's words for each fault. */
 interface Role {
+  /** `dyn` where any type will do. */
   type: Type;
   compilation: string;
   wrongType: string;
@@ -100,7 +101,9 @@ function compileExpression<T>(
 ): { program?: Program<T>; error?: CompileError; usesOldSelf: boolean } {
   const key = `${context.version} ${role.type.name} ${context.variables.oldSelf!.name} ${source}`;
   const cached = cache.get(key);
-  const prepared = cached && context.root.matches(cached.footprint) ? cached.prepared : prepare(source, role, context);
+  const estimate = (checked: Checked): number => estimateCost(checked, context).cost;
+  const prepared =
+    cached && context.root.matches(cached.footprint) ? cached.prepared : prepare(source, role, context, estimate);
   if ('message' in prepared) return { usesOldSelf: false, error: prepared };
   if (prepared !== cached?.prepared) {
     if (cache.size >= MAX_CACHED_EXPRESSIONS) cache.clear();
@@ -109,7 +112,12 @@ function compileExpression<T>(
   return { usesOldSelf: prepared.usesOldSelf, program: new CompiledProgram<T>(prepared, context) };
 }
 
-function prepare(source: string, role: Role, context: Context): Prepared | CompileError {
+export function prepare(
+  source: string,
+  role: Role,
+  context: Environment,
+  estimate: (checked: Checked) => number,
+): Prepared | CompileError {
   const refusal = (problems: Problem[]): CompileError => ({
     message: `${role.compilation}: ${printProblems(source, problems)}`,
     hint: problems.find((problem) => problem.hint)?.hint,
@@ -118,9 +126,10 @@ function prepare(source: string, role: Role, context: Context): Prepared | Compi
     const { checked, problems, namesUsed } = check(parse(source), context);
     const faults = problems.length > 0 ? problems : literalProblems(checked);
     if (faults.length > 0) return refusal(faults);
-    if (checked.type !== role.type) return { message: role.wrongType, hint: `Its type is ${printType(checked.type)}.` };
+    if (role.type !== DYN && checked.type !== role.type)
+      return { message: role.wrongType, hint: `Its type is ${printType(checked.type)}.` };
     const run = plan(checked, Object.keys(context.variables));
-    return { checked, run, estimatedCost: estimateCost(checked, context).cost, usesOldSelf: namesUsed.has('oldSelf') };
+    return { checked, run, estimatedCost: estimate(checked), usesOldSelf: namesUsed.has('oldSelf') };
   } catch (error) {
     if (error instanceof FatalProblem) return refusal([error]);
     if (error instanceof RangeError) return refusal([{ offset: 0, message: TOO_DEEP }]);

@@ -18,6 +18,8 @@ export interface Fields {
   typeOf(name: string): Type | undefined;
   /** What to write in place of a name that is not a field. */
   hintFor(name: string): string | undefined;
+  /** A field such as `namespace` is not escaped, as it is in a schema. */
+  hasPlainNames?: boolean;
 }
 
 export interface Type {

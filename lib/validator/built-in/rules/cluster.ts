@@ -1,12 +1,15 @@
 // Who may do what, and the kinds that set a cluster up.
+import { Buffer } from 'node:buffer';
 import type * as admission from '../../../k8s/admissionregistration/v1.js';
 import type * as registration from '../../../k8s/apiregistration/v1.js';
 import type * as coordination from '../../../k8s/coordination/v1.js';
 import type * as node from '../../../k8s/node/v1.js';
 import type * as rbac from '../../../k8s/rbac/v1.js';
 import type * as scheduling from '../../../k8s/scheduling/v1.js';
+import { RESERVED_WORDS } from '../../cel/field-names.js';
 import { parseUrl } from '../../formats/url.js';
 import { dns1035LabelProblem } from '../../names.js';
+import { checkMatchConditions, compilePolicy } from '../../policy/compile.js';
 import { RBAC_GROUP } from '../defaults.js';
 import { containerAmounts } from './resources.js';
 import {
@@ -151,7 +154,9 @@ const webhook = all<admission.ValidatingWebhook>(
     matchPolicy: listed,
     sideEffects: oneOf('None', 'NoneOnDryRun'),
     timeoutSeconds: between(1, 30),
-    matchConditions: conditions,
+    matchConditions: all(conditions, (list, { path, request }) => {
+      request.errors.push(...checkMatchConditions(list, { at: path, kubernetesVersion: `1.${request.minor}` }));
+    }),
     admissionReviewVersions: all(
       unique(),
       each(spelled(dns1035LabelProblem)),
@@ -164,6 +169,26 @@ const webhook = all<admission.ValidatingWebhook>(
   }),
 );
 const webhooks = fields<admission.ValidatingWebhookConfiguration>({ webhooks: unique('name') });
+
+const paramKind = all<admission.ParamKind>(
+  needs('apiVersion', 'kind'),
+  fields({
+    apiVersion: (apiVersion, place) => {
+      const slash = apiVersion.indexOf('/');
+      if (slash > 0) subdomain(apiVersion.slice(0, slash), place);
+      spelled(dns1035LabelProblem)(apiVersion.slice(slash + 1), place);
+    },
+    kind: spelled((kind) => dns1035LabelProblem(kind.toLowerCase())),
+  }),
+);
+const identifier = must('be a CEL identifier', (name) => /^[a-z_]\w*$/i.test(name) && !RESERVED_WORDS.has(name));
+const auditAnnotation = all<admission.AuditAnnotation>(
+  needs('key', 'valueExpression'),
+  fields({
+    key: (key, place) => qualifiedName(`${place.request.root.metadata.name ?? ''}/${key}`, place),
+    valueExpression: must('have at most 5120 bytes', (source) => Buffer.byteLength(source.trim()) <= 5120),
+  }),
+);
 
 export const ADMISSION: Table = {
   ValidatingWebhookConfiguration: webhooks,
@@ -192,14 +217,20 @@ export const ADMISSION: Table = {
       failurePolicy: listed,
       matchConstraints: needs('resourceRules'),
       matchConditions: conditions,
-      paramKind: needs('apiVersion', 'kind'),
+      paramKind,
       validations: each(
         needs('expression'),
-        fields({ reason: oneOf('Forbidden', 'Invalid', 'RequestEntityTooLarge') }),
+        fields({
+          reason: oneOf('Forbidden', 'Invalid', 'RequestEntityTooLarge'),
+          message: must('be one line of text', (text) => /^[^\r\n]+$/.test(text.trim())),
+        }),
       ),
-      variables: each(needs('name', 'expression')),
-      auditAnnotations: all(unique('key'), each(needs('key', 'valueExpression'))),
+      variables: each(needs('name', 'expression'), fields({ name: identifier })),
+      auditAnnotations: all(atMostItems(20), unique('key'), each(auditAnnotation)),
     }),
+    (spec, { request }) => {
+      for (const error of compilePolicy(spec, request.minor).errors) request.errors.push(error);
+    },
   ),
   ValidatingAdmissionPolicyBindingSpec: all<admission.ValidatingAdmissionPolicyBindingSpec>(
     needs('policyName', 'validationActions'),

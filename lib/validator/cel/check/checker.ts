@@ -141,7 +141,7 @@ class Checker {
     if (owner.kind !== 'object') {
       return this.report(offset, `type '${printType(owner)}' does not support field selection`);
     }
-    const isKeyword = RESERVED_WORDS.has(field);
+    const isKeyword = RESERVED_WORDS.has(field) && !owner.fields?.hasPlainNames;
     const type = owner.fields?.typeOf(isKeyword ? `__${field}__` : field);
     if (!type) return this.report(offset, `undefined field '${field}'`, owner.fields?.hintFor(field));
     if (!isKeyword || this.version >= FIRST_VERSION.keywordFields) return type;

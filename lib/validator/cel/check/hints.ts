@@ -23,6 +23,10 @@ const notOffered = (name: string): string => `The API server does not offer ${na
 
 export function unknownNameHint(name: string, scope: ReadonlyMap<string, Type>): string | undefined {
   if (scope.get('self')?.fields?.typeOf(name)) return suggest(`self.${name}`);
+  if (!scope.has('self')) {
+    const names = [...scope.keys()].filter((known) => /^[a-z]/i.test(known));
+    return didYouMean(name, names) ?? `This expression sees ${names.join(', ')}.`;
+  }
   if (ABSENT_NAMESPACES.has(name)) return notOffered(`the ${name} library`);
   return didYouMean(name, scope.keys()) ?? 'A rule sees its value as self, and the previous one as oldSelf.';
 }

@@ -6,7 +6,7 @@ import { NO_OVERLOAD } from '../values/values.js';
 import { FIRST_VERSION } from '../versions.js';
 import { type Costs, method, type Overload, since } from './overload.js';
 
-const [AUTHORIZER, PATH, GROUP, RESOURCE, DECISION] = [
+export const [AUTHORIZER, PATH, GROUP, RESOURCE, DECISION] = [
   'Authorizer',
   'PathCheck',
   'GroupCheck',
