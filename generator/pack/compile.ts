@@ -19,9 +19,9 @@ export function compileClients(sources: readonly OutputFile[]): OutputFile[] {
     );
     const name = path.replace(/^clients\/|\.ts$/g, '');
     const code = ts.transpileModule(source, { compilerOptions: { ...compilerOptions, removeComments: true } });
+    // These are data for the client beside them, and half of a deep schema's bytes are indentation.
+    if (/\.(validator|outline)$/.test(name)) return [withNotice(`${name}.js`, code.outputText.replace(/^ +/gm, ''))];
     const files = [withNotice(`${name}.js`, code.outputText)];
-    // Only the client beside it loads a validator or an outline.
-    if (/\.(validator|outline)$/.test(name)) return files;
     return [...files, withNotice(`${name}.d.ts`, ts.transpileDeclaration(source, { compilerOptions }).outputText)];
   });
 }

@@ -17,6 +17,10 @@ const isPublic = ({ name, valueDeclaration }: ts.Symbol) =>
   !/^(#|__[@#])/.test(name) &&
   !(valueDeclaration && ts.getCombinedModifierFlags(valueDeclaration) & ts.ModifierFlags.Private);
 
+/** Elsewhere, `any` means that a type was lost by mistake. lib/kinds/meta.ts says why these times need it. */
+const isAnyOnPurpose = ({ declarations = [] }: ts.Symbol) =>
+  declarations.some((node) => ts.isPropertySignature(node) && node.type?.getText() === 'ServerTime');
+
 /** Gives a function that lists the breaks, each as a path below the type and a cause. */
 export function typeComparer(program: ts.Program) {
   const checker = program.getTypeChecker();
@@ -102,6 +106,7 @@ export function typeComparer(program: ts.Program) {
     const breaks = [...before].flatMap(([name, member]) => {
       const match = after.get(name);
       if (!match) return `.${name} is gone`;
+      if (isAnyOnPurpose(match)) return [];
       return at(`.${name}`, compare(checker.getTypeOfSymbol(member), checker.getTypeOfSymbol(match), maker));
     });
     for (const [name, member] of after) {
