@@ -10,6 +10,8 @@ export interface BuildOptions extends RunOptions {
   sources?: readonly string[];
   /** The output folder, in place of the config's. */
   out?: string;
+  /** The server, such as `1.31`, in place of those that the config names. */
+  kubernetesVersion?: string | undefined;
 }
 
 /** `crdgen build`. Faults of the sources are in the result; an unreadable input throws a `UsageError`. */
@@ -17,8 +19,13 @@ export async function build(options: BuildOptions = {}): Promise<BuildResult> {
   return new Builder().run(await configFor(options), options);
 }
 
-export async function configFor({ cwd = process.cwd(), sources = [], out }: BuildOptions): Promise<Config> {
-  const config = await loadConfig(cwd);
+export async function configFor({
+  cwd = process.cwd(),
+  sources = [],
+  out,
+  kubernetesVersion,
+}: BuildOptions): Promise<Config> {
+  const config = await loadConfig(cwd, kubernetesVersion);
   const chosen = {
     sources: sources.length > 0 ? sources.map((source) => path.resolve(cwd, source)) : config.sources,
     out: out === undefined ? config.out : path.resolve(cwd, out),

@@ -7,7 +7,7 @@
 //   defaults.ts     the defaults that can do no harm
 //   original.ts     the original as the webhook gets it
 import { LimitExceeded } from '../../lib/core/limit.js';
-import { encodedSize } from '../check/size.js';
+import { encodedSize } from '../../lib/validator/apply/client-side.js';
 import type { Assembled } from '../lower/assemble/index.js';
 import { error, hasErrors } from '../model/diagnostic.js';
 import type { ResourceSource } from '../model/resource.js';

@@ -8,6 +8,8 @@ export const TRAPS = {
   'impossible-bounds': 'error',
   'enum-type': 'error',
   'undeclared-required': 'error',
+  'limit-outside-format': 'error',
+  'frozen-by-null': 'warning',
   'too-large-for-apply': 'warning',
   'optional-spec': 'warning',
   'required-in-status': 'warning',

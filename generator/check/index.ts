@@ -1,6 +1,8 @@
 // Checks finished CRDs: what the server would refuse, and what it would accept and then get wrong.
 import { lineageOf, siteAt } from '../../lib/core/walk.js';
+import { encodedSize } from '../../lib/validator/apply/client-side.js';
 import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
+import type { Servers } from '../config/versions.js';
 import { schemaOf, type Api } from '../model/api.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
 import { groupBy } from '../model/order.js';
@@ -10,26 +12,27 @@ import { fieldTraps } from './field-traps.js';
 import { nameTraps } from './name-traps.js';
 import { pathTraps } from './path-traps.js';
 import { serverRefusals } from './server.js';
-import { encodedSize, MAX_STORED_BYTES, sizeTraps, TRIM_HINT } from './size.js';
+import { MAX_STORED_BYTES, sizeTraps, TRIM_HINT } from './size.js';
 import { storageTraps } from './storage-traps.js';
 import { schemaPath, within, type Trap } from './trap.js';
+import { versionTraps } from './version-traps.js';
 
 /** Checks one of our own CRDs. */
-export function checkOurs(api: Api, kubernetesVersion: string): Diagnostic[] {
-  const refusals = serverRefusals(api.crd, api.locate, kubernetesVersion);
+export function checkOurs(api: Api, servers: Servers): Diagnostic[] {
+  const refusals = serverRefusals(api.crd, api.locate, servers);
   const size = encodedSize(api.crd);
   if (size > MAX_STORED_BYTES) {
     const message = `${api.crd.metadata.name} has ${size} bytes, and etcd stores at most ${MAX_STORED_BYTES}`;
     refusals.push(error('too-large-to-install', api.locate([]), message, `${TRIM_HINT}.`));
   }
-  const traps = reported(api, [...trapsIn(api.crd), ...sizeTraps(api.crd, size)]);
+  const traps = reported(api, [...trapsIn(api.crd, servers), ...sizeTraps(api.crd, size)]);
   // Warnings about a CRD that cannot be installed would bury the errors.
   return [...refusals, ...(hasErrors(refusals) ? traps.filter(({ severity }) => severity === 'error') : traps)];
 }
 
 /** Somebody else's valid CRD gets one warning at most, about what would be an error in ours. */
-export function checkTheirs(api: Api): Diagnostic[] {
-  const traps = trapsIn(api.crd).filter(({ code }) => TRAPS[code] === 'error');
+export function checkTheirs(api: Api, servers: Servers): Diagnostic[] {
+  const traps = trapsIn(api.crd, servers).filter(({ code }) => TRAPS[code] === 'error');
   if (traps.length === 0) return [];
   const counts = [...groupBy(traps, ({ code }) => code)].map(([code, found]) => `${found.length} ${code}`);
   const message = `${api.crd.metadata.name} installs, but has flaws (${counts.join(', ')}); for one, ${traps[0]!.message}`;
@@ -45,11 +48,11 @@ export function checkTogether(apis: readonly Api[]): Diagnostic[] {
   );
 }
 
-function trapsIn(crd: CustomResourceDefinition): Trap[] {
+function trapsIn(crd: CustomResourceDefinition, servers: Servers): Trap[] {
   const ofVersions = crd.spec.versions.flatMap((version, index) => [
     ...within(['spec', 'versions', index], pathTraps(version)),
     ...sitesOf(schemaOf(version)).flatMap((site) => {
-      const traps = fieldTraps(site);
+      const traps = [...fieldTraps(site), ...versionTraps(site, servers)];
       return traps.length === 0 ? traps : within([...schemaPath(index), ...site.at], traps);
     }),
   ]);

@@ -4,6 +4,7 @@ import { siteAt } from '../../lib/core/walk.js';
 import { dottedPath, type FieldError } from '../../lib/validator/field-error.js';
 import { validateDefinition } from '../../lib/validator/index.js';
 import { isJsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
+import { onEachServer, type Servers } from '../config/versions.js';
 import { error, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
 import type { LoweredSchema } from '../model/schema.js';
 import { fieldPathOf } from '../model/walk.js';
@@ -12,11 +13,12 @@ import { fieldPathOf } from '../model/walk.js';
 export function serverRefusals(
   crd: unknown,
   locate: (path: JsonPath) => SourceLocation,
-  kubernetesVersion: string,
+  servers: Servers,
 ): Diagnostic[] {
-  return validateDefinition(crd, { kubernetesVersion }).map((refusal) =>
-    described(refusal, crd, locate(refusal.segments)),
-  );
+  const { errors } = onEachServer(servers, (kubernetesVersion) => ({
+    errors: validateDefinition(crd, { kubernetesVersion }),
+  }));
+  return errors.map((refusal) => described(refusal, crd, locate(refusal.segments)));
 }
 
 function described({ segments, message, hint }: FieldError, crd: unknown, at: SourceLocation): Diagnostic {

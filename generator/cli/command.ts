@@ -1,4 +1,5 @@
 import type { ArgumentsCamelCase, Argv } from 'yargs';
+import { KUBERNETES_VERSIONS, shortVersion } from '../../lib/validator/versions.js';
 
 /** 0 is success, 1 a finding, and 2 wrong usage or an unreadable input. */
 export type ExitCode = 0 | 1 | 2;
@@ -24,4 +25,13 @@ export const formatOption = {
   choices: ['text', 'json', 'github'],
   default: 'text',
   describe: 'How to print the result',
+} as const;
+
+export const kubernetesVersionOption = {
+  type: 'string',
+  requiresArg: true,
+  choices: KUBERNETES_VERSIONS,
+  coerce: (given: string | string[]) => shortVersion(String(given)),
+  describe: 'The one server to check for',
+  defaultDescription: "the config's, or 1.34",
 } as const;

@@ -9,7 +9,7 @@ import type { ExitCode } from './command.js';
 import { diagnosticAsJson, printDiagnostics, type Format } from './report.js';
 import { displayPath, paint, printable, startProgress } from './terminal.js';
 
-interface BuildArguments extends Pick<BuildOptions, 'sources' | 'out' | 'check'> {
+interface BuildArguments extends Pick<BuildOptions, 'sources' | 'out' | 'check' | 'kubernetesVersion'> {
   watch?: boolean;
   format: Format;
 }
@@ -19,9 +19,16 @@ const MAX_DIFF_LINES = 200;
 const MAX_LINES_OF_A_WHOLE_FILE = 20;
 const MAX_DIFF_EDITS = 2000;
 
-export async function runBuild({ sources, out, check, watch, format }: BuildArguments): Promise<ExitCode> {
+export async function runBuild({
+  sources,
+  out,
+  check,
+  kubernetesVersion,
+  watch,
+  format,
+}: BuildArguments): Promise<ExitCode> {
   const progress = startProgress();
-  const options = { sources, out, check, onProgress: progress.update };
+  const options = { sources, out, check, kubernetesVersion, onProgress: progress.update };
   if (watch) {
     for await (const result of (await import('../watch.js')).watch(options)) {
       progress.clear();

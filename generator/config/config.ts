@@ -1,6 +1,7 @@
 import type { DiffConfig } from './diff.js';
 import type { OperatorConfig } from './operator.js';
 import type { ValidateConfig } from './validate.js';
+import type { Servers } from './versions.js';
 
 export const CONFIG_FILE = 'crdgen.config.yaml';
 
@@ -20,14 +21,12 @@ export type OutputKind = (typeof OUTPUT_KINDS)[number];
 export const PACKAGED_OUTPUTS = ['chart', 'installer'] as const;
 
 /** `crdgen.config.yaml` with its defaults filled in. Paths are absolute. */
-export interface Config {
+export interface Config extends Servers {
   /** The folder that holds the config file, or else the working folder. */
   root: string;
   sources: string[];
   out: string;
   outputs: Record<OutputKind, boolean> & Partial<Record<(typeof PACKAGED_OUTPUTS)[number], boolean>>;
-  /** The oldest server that the CRDs must install on, such as `1.30`. */
-  kubernetesVersion: string;
   /** Cuts every description in our CRDs to this many characters; 0 drops them. */
   maxDescriptionLength?: number;
   /** Lets the build run the sources that hold schemas of zod and its kin. */

@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { CONFIG_FILE, OUTPUT_KINDS, type Config, type ConfigFile } from './config.js';
-
-export const NEWEST_KUBERNETES_VERSION = '1.34';
+import { serversOf } from './versions.js';
 
 /** The config in `cwd`, or the defaults where there is none. Throws a `UsageError` for a bad one. */
-export async function loadConfig(cwd: string): Promise<Config> {
+export async function loadConfig(cwd: string, kubernetesVersion?: string): Promise<Config> {
   const root = path.resolve(cwd);
   const file = path.join(root, CONFIG_FILE);
   const settings: ConfigFile = existsSync(file) ? (await import('./read.js')).readConfigFile(file) : {};
@@ -15,7 +14,7 @@ export async function loadConfig(cwd: string): Promise<Config> {
     sources: [settings.sources ?? 'schemas'].flat().map((source) => path.resolve(root, source)),
     out: path.resolve(root, settings.out ?? 'generated'),
     outputs: { ...allOutputs, ...settings.outputs },
-    kubernetesVersion: settings.kubernetesVersion ?? NEWEST_KUBERNETES_VERSION,
+    ...serversOf(settings, kubernetesVersion),
     maxDescriptionLength: settings.maxDescriptionLength,
     runSources: settings.runSources,
     operator: settings.operator ?? {},

@@ -1,6 +1,7 @@
 // Reads the config file and checks it against its schema.
 import { isJsonObject } from '../../lib/core/json.js';
 import { didYouMean } from '../../lib/core/suggest.js';
+import { KUBERNETES_VERSIONS, minorVersion, shortVersion } from '../../lib/validator/versions.js';
 import { readDocuments, type Document } from '../files/documents.js';
 import { shapeCheck, type Misfit } from '../files/shape.js';
 import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
@@ -8,8 +9,6 @@ import { OUTPUT_KINDS, PACKAGED_OUTPUTS, type ConfigFile } from './config.js';
 import { diffConfigSchema } from './diff.js';
 import { operatorConfigSchema } from './operator.js';
 import { validateConfigSchema } from './validate.js';
-
-const KUBERNETES_VERSIONS = ['1.30', '1.31', '1.32', '1.33', '1.34'];
 
 export const configSchema = {
   type: 'object',
@@ -23,6 +22,7 @@ export const configSchema = {
       properties: Object.fromEntries([...OUTPUT_KINDS, ...PACKAGED_OUTPUTS].map((kind) => [kind, { type: 'boolean' }])),
     },
     kubernetesVersion: { enum: KUBERNETES_VERSIONS },
+    newestKubernetesVersion: { enum: KUBERNETES_VERSIONS },
     maxDescriptionLength: { type: 'integer', minimum: 0 },
     runSources: { type: 'boolean' },
     operator: operatorConfigSchema,
@@ -44,7 +44,11 @@ export function readConfigFile(file: string): ConfigFile {
   const settings = normalized(document.value);
   const faults = check(settings).map((misfit) => describe(misfit, document));
   if (faults.length > 0) throw new UsageError(...faults);
-  const { outputs, operator } = settings as ConfigFile;
+  const { outputs, operator, kubernetesVersion: oldest, newestKubernetesVersion: newest } = settings as ConfigFile;
+  if (oldest && newest && minorVersion(newest) < minorVersion(oldest)) {
+    const message = `newestKubernetesVersion ${newest} is older than kubernetesVersion ${oldest}`;
+    throw new UsageError(error('invalid-config', document.locate(['newestKubernetesVersion']), message));
+  }
   const packaged = PACKAGED_OUTPUTS.find((kind) => outputs?.[kind]);
   if (packaged && !operator?.name) {
     const at = document.locate(['outputs', packaged], 'key');
@@ -57,10 +61,12 @@ function normalized(value: unknown): unknown {
   if (!isJsonObject(value)) return value;
   // A section whose entries are all commented out is null.
   const settings = Object.fromEntries(Object.entries(value).filter(([, setting]) => setting !== null));
-  const version = settings.kubernetesVersion;
-  // Unquoted, 1.30 is the number 1.3.
-  if (typeof version === 'number') settings.kubernetesVersion = version.toFixed(2);
-  if (typeof version === 'string') settings.kubernetesVersion = version.replace(/^v?(\d+\.\d+)(\.\d+)?$/, '$1');
+  for (const key of ['kubernetesVersion', 'newestKubernetesVersion']) {
+    const version = settings[key];
+    // Unquoted, 1.30 is the number 1.3.
+    if (typeof version === 'number') settings[key] = version.toFixed(2);
+    if (typeof version === 'string') settings[key] = shortVersion(version);
+  }
   return settings;
 }
 

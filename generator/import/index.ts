@@ -6,7 +6,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { nameTraps } from '../check/name-traps.js';
-import { loadConfig, NEWEST_KUBERNETES_VERSION } from '../config/load.js';
+import { loadConfig } from '../config/load.js';
+import { serversOf } from '../config/versions.js';
 import type { Document } from '../files/documents.js';
 import { readText } from '../files/read.js';
 import { error, hasErrors, UsageError, warning, type Diagnostic } from '../model/diagnostic.js';
@@ -71,7 +72,7 @@ export async function importCrds(options: ImportOptions): Promise<ImportResult> 
   const config = {
     ...(await loadConfig(cwd)),
     maxDescriptionLength: undefined,
-    kubernetesVersion: NEWEST_KUBERNETES_VERSION,
+    ...serversOf({}),
   };
   const { apis, diagnostics: found } = buildApis([], config, await manifestsFor(options, cwd), onProgress);
   const diagnostics = found.filter(({ severity }) => severity === 'error');

@@ -14,6 +14,8 @@ export interface LowerOptions {
   maxDescriptionLength?: number;
   /** With it, the server takes no value checks at the root. On where the root has a `status` field. */
   statusSubresource?: boolean;
+  /** The oldest server, such as `1.30`. */
+  kubernetesVersion?: string;
 }
 
 export interface Lowered {
@@ -23,7 +25,7 @@ export interface Lowered {
 }
 
 export function lowerSchema(root: SourceSchema, options: LowerOptions = {}): Lowered {
-  const run = new Run(root[NOTES]?.ecmaPatterns === true, options.statusSubresource);
+  const run = new Run(root[NOTES]?.ecmaPatterns === true, options.statusSubresource, options.kubernetesVersion);
   const at = locationOf(root);
   const scope: Scope = { run, at, role: 'root', depth: 0, allow: [], descriptionLimit: options.maxDescriptionLength };
   try {

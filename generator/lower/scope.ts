@@ -22,6 +22,7 @@ export class Run {
   constructor(
     readonly ecmaPatterns: boolean,
     readonly statusSubresource: boolean | undefined,
+    readonly kubernetesVersion?: string,
   ) {}
 
   /** A shared node is met many times, and its fault is told once. */

@@ -4,6 +4,7 @@ import { equalJson } from '../../lib/core/json.js';
 import type { Schema } from '../../lib/validator/crd.js';
 import { knownFormat } from '../../lib/validator/formats/index.js';
 import { DURATION_PATTERN, QUANTITY_PATTERN } from './well-known.js';
+import { NEWEST_VERSION } from '../../lib/validator/versions.js';
 
 const PARSABLE_QUANTITY = String.raw`^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,3}))?$`;
 
@@ -28,7 +29,8 @@ const LAST_HOURS = String.raw`25([0-5]\d{4}|6[01]\d{3}|620[0-3]\d|6204[0-7])h(0m
 /** Go holds 292 years. A pattern cannot add, so the first term may be long and up to six short ones follow it. */
 const PARSABLE_DURATION: Schema = { pattern: `^[-+]?0*((${UP_TO_285_YEARS})(${UP_TO_A_YEAR}){0,6}|${LAST_HOURS})?$` };
 
-const isFormattedString = ({ type, format }: Schema): boolean => type === 'string' && knownFormat(format) !== undefined;
+const isFormattedString = ({ type, format }: Schema): boolean =>
+  type === 'string' && knownFormat(format, NEWEST_VERSION) !== undefined;
 
 export function refusesLists(schema: Schema): boolean {
   return isFormattedString(schema) && schema.minItems === 1 && schema.maxItems === 0;

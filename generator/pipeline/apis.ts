@@ -59,14 +59,14 @@ function ourApi(sources: readonly ResourceSource[], config: Config): Assembled {
       ? conversionFor(crd, config)
       : undefined,
   );
-  return { api, diagnostics: [...diagnostics, ...(api ? checkOurs(api, config.kubernetesVersion) : [])] };
+  return { api, diagnostics: [...diagnostics, ...(api ? checkOurs(api, config) : [])] };
 }
 
 function theirApi(manifest: Document, config: Config): Assembled {
-  const refusals = serverRefusals(manifest.value, (path) => manifest.locate(path, 'key'), config.kubernetesVersion);
+  const refusals = serverRefusals(manifest.value, (path) => manifest.locate(path, 'key'), config);
   if (refusals.length > 0) return { diagnostics: refusals };
   const api = apiOfManifest(manifest);
-  return { api, diagnostics: checkTheirs(api) };
+  return { api, diagnostics: checkTheirs(api, config) };
 }
 
 /** The same manifest given twice, as in a bundle and on its own, counts once. */

@@ -6,8 +6,10 @@ import {
   nearBuiltIn,
   type BuiltInKind,
 } from '../../lib/validator/built-in/apis.js';
-import { minorVersion } from '../../lib/validator/cel/versions.js';
-import { loadBuiltInValidator, type BuiltInValidator, type FieldError } from '../../lib/validator/index.js';
+import { minorVersion } from '../../lib/validator/versions.js';
+import type { ServerRules } from '../../lib/validator/built-in/validator.js';
+import type { FieldError } from '../../lib/validator/index.js';
+import type { Servers } from '../config/versions.js';
 import type { Document } from '../files/documents.js';
 import { error, warning, type Diagnostic } from '../model/diagnostic.js';
 import type { Finding, NearMiss } from './findings.js';
@@ -15,10 +17,12 @@ import { apiVersionOf, type Identity } from './identity.js';
 
 export class BuiltIns {
   private readonly minor: number;
-  private loaded: BuiltInValidator | undefined;
+  private readonly newestMinor: number;
+  private loaded: ServerRules | undefined;
 
-  constructor(private readonly kubernetesVersion: string) {
-    this.minor = minorVersion(kubernetesVersion);
+  constructor(private readonly servers: Servers) {
+    this.minor = minorVersion(servers.kubernetesVersion);
+    this.newestMinor = minorVersion(servers.newestKubernetesVersion ?? servers.kubernetesVersion);
   }
 
   /** CRDs are built in too, but have checks of their own. */
@@ -27,10 +31,11 @@ export class BuiltIns {
   }
 
   async load(): Promise<void> {
-    this.loaded = await loadBuiltInValidator({ kubernetesVersion: this.kubernetesVersion });
+    const { ServerRules } = await import('../../lib/validator/built-in/validator.js');
+    this.loaded = new ServerRules(this.servers.kubernetesVersion);
   }
 
-  get validator(): BuiltInValidator {
+  get validator(): ServerRules {
     if (!this.loaded) throw new Error('The built-in kinds have not been loaded.');
     return this.loaded;
   }
@@ -40,12 +45,14 @@ export class BuiltIns {
   }
 
   absence(document: Document, identity: Identity): Finding | undefined {
-    const found = absentApi(apiVersionOf(identity), identity.kind, this.minor);
+    const found = [this.minor, this.newestMinor]
+      .map((minor) => absentApi(apiVersionOf(identity), identity.kind, minor))
+      .find(Boolean);
     return found && { ...error('unavailable-api', ...placed(found, document)), path: found.path };
   }
 
   deprecation(document: Document, identity: Identity): Diagnostic[] {
-    const found = deprecatedApi(apiVersionOf(identity), identity.kind, this.minor);
+    const found = deprecatedApi(apiVersionOf(identity), identity.kind, this.newestMinor);
     return found ? [warning('deprecated-api', ...placed(found, document))] : [];
   }
 

@@ -1,6 +1,7 @@
 // `crdgen validate` as a function: the API server's verdict on each document in some files.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import type { WriteMode } from '../../lib/validator/index.js';
 import { loadConfig } from '../config/load.js';
 import type { ValidateConfig } from '../config/validate.js';
 import { isCrd } from '../files/manifests.js';
@@ -25,6 +26,10 @@ export interface ValidateFilesOptions extends ValidateConfig {
   old?: readonly string[] | undefined;
   /** Takes each resource as a write to the status of its stored object. */
   subresource?: 'status' | undefined;
+  /** How the manifests are sent. Without it they are created, with a warning where server-side apply would refuse. */
+  as?: WriteMode | undefined;
+  /** The server, such as `1.31`, in place of those that the config names. */
+  kubernetesVersion?: string | undefined;
   /** Drops unknown fields instead of refusing them. */
   pruneUnknown?: boolean | undefined;
   /** Gives an error to a document that is skipped for want of its CRD. */
@@ -134,9 +139,9 @@ async function* resultsOf(
 export async function validateLazily(
   options: ValidateFilesOptions,
 ): Promise<{ results: AsyncIterable<DocumentResult>; skippedFiles: SkippedFile[] }> {
-  const { cwd = process.cwd(), subresource, failOnSkipped = false } = options;
-  const config = await loadConfig(cwd);
-  const { out, kubernetesVersion } = config;
+  const { cwd = process.cwd(), as, subresource, failOnSkipped = false } = options;
+  const config = await loadConfig(cwd, options.kubernetesVersion);
+  const { out, kubernetesVersion, newestKubernetesVersion } = config;
   const skips = skipsOf(config.validate, options);
   const { inputs, skippedFiles, layout } = await readInputs(options.files, cwd, skips);
   const screen = new Screen(skips, layout);
@@ -144,7 +149,8 @@ export async function validateLazily(
   const crds = await loadCrds(options.crds, out, references);
   const old = new StoredObjects(await references.objects(options.old ?? [], () => identitiesToCheck(inputs, screen)));
   const fieldValidation = options.pruneUnknown ? 'Ignore' : 'Strict';
-  const judge = new Judge({ crds, old, kubernetesVersion, subresource, fieldValidation, failOnSkipped });
+  const servers = { kubernetesVersion, newestKubernetesVersion };
+  const judge = new Judge({ crds, old, ...servers, as, subresource, fieldValidation, failOnSkipped });
   return { results: resultsOf(inputs, judge, crds, screen), skippedFiles };
 }
 

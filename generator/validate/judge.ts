@@ -1,11 +1,14 @@
 // The verdict on one document.
 import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import { described } from '../../lib/core/words.js';
-import { createValidator, validateDefinition, type ValidateOptions } from '../../lib/validator/index.js';
+import { validateDefinition, type ValidateOptions } from '../../lib/validator/index.js';
+import { validatorOf } from '../../lib/validator/resource/validator.js';
 import { isJsonObject, type JsonObject, type JsonValue } from '../../lib/core/json.js';
+import { onEachServer, type Servers } from '../config/versions.js';
 import type { Document } from '../files/documents.js';
 import { isCrd } from '../files/manifests.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
+import { applyWarnings, DEFINITIONS } from './applying.js';
 import { unaskedBooleans } from './boolean-words.js';
 import { BuiltIns } from './built-ins.js';
 import type { CrdCatalog, StoredObjects } from './catalog.js';
@@ -26,10 +29,9 @@ export interface Verdict {
   stored?: JsonObject;
 }
 
-export interface JudgeSettings extends Omit<ValidateOptions, 'old'> {
+export interface JudgeSettings extends Omit<ValidateOptions, 'old' | 'kubernetesVersion'>, Servers {
   crds: CrdCatalog;
   old: StoredObjects;
-  kubernetesVersion: string;
   failOnSkipped: boolean;
 }
 
@@ -61,7 +63,7 @@ export class Judge {
   readonly builtIns: BuiltIns;
 
   constructor(private readonly settings: JudgeSettings) {
-    this.builtIns = new BuiltIns(settings.kubernetesVersion);
+    this.builtIns = new BuiltIns(settings);
   }
 
   verdictOn(document: Document, mayHaveBooleanWords: boolean): Verdict {
@@ -81,14 +83,22 @@ export class Judge {
   }
 
   private definition(document: Document, identity: Identity): Verdict {
-    const { kubernetesVersion, old, fieldValidation } = this.settings;
-    const errors = validateDefinition(document.value, { kubernetesVersion, old: old.find(identity, false) });
-    const kept = errors.filter(({ type }) => type !== 'UnknownField' || fieldValidation !== 'Ignore');
-    return verdictOf(kept.map((found) => findingOf(found, document)));
+    const { as, fieldValidation } = this.settings;
+    const old = this.settings.old.find(identity, false);
+    const dropsUnknown = fieldValidation === 'Ignore' && as !== 'server-side-apply';
+    const { errors } = onEachServer(this.settings, (kubernetesVersion) => {
+      const found = validateDefinition(document.value, { kubernetesVersion, old, as });
+      return { errors: found.filter(({ type }) => type !== 'UnknownField' || !dropsUnknown) };
+    });
+    const warnings = errors.length === 0 ? applyWarnings(document, DEFINITIONS, { old, as }) : [];
+    return verdictOf(
+      errors.map((found) => findingOf(found, document)),
+      warnings,
+    );
   }
 
   private resource(document: Document, identity: Identity, mayHaveBooleanWords: boolean): Verdict {
-    const { crds, subresource, fieldValidation } = this.settings;
+    const { crds, subresource, fieldValidation, as, kubernetesVersion } = this.settings;
     const builtIn = this.builtIns.find(identity);
     const crd = builtIn ? undefined : crds.find(identity);
     if (!builtIn && !crd) return this.skip(document, identity);
@@ -98,20 +108,23 @@ export class Judge {
       const message = `a write to ${subresource} needs the stored object, and --old has none of this name`;
       return refusal(error('no-stored-object', document.locate(['metadata', 'name']), message));
     }
-    const validator = crd ? createValidator(crd.value as JsonObject) : this.builtIns.validator;
-    const { errors, stored } = validator.validate(document.value, { old, subresource, fieldValidation });
+    const validator = crd ? validatorOf(crd.value as JsonObject) : this.builtIns.validator;
+    const options = { old, subresource, fieldValidation, as, kubernetesVersion };
+    const { errors, stored } = onEachServer(this.settings, (version) =>
+      validator.validate(document.value, { ...options, kubernetesVersion: version }),
+    );
     const findings = errors.map((found) => findingOf(found, document));
     const warnings = crd ? this.doubtsAbout(crd) : this.builtIns.deprecation(document, identity);
     if (!stored) return verdictOf(findings, warnings);
     const booleans = crd && mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
-    return { ...verdictOf(findings, warnings.concat(booleans)), stored };
+    return { ...verdictOf(findings, warnings.concat(booleans, applyWarnings(document, validator, options))), stored };
   }
 
   /** Said once per CRD, and only as a warning: a cluster can hold a CRD that it would no longer take. */
   private doubtsAbout(crd: Document): Diagnostic[] {
     if (this.usedCrds.has(crd)) return [];
     this.usedCrds.add(crd);
-    const [first] = validateDefinition(crd.value);
+    const [first] = validateDefinition(crd.value, { kubernetesVersion: this.settings.kubernetesVersion });
     if (!first) return [];
     const finding = findingOf(first, crd);
     const message = `the server would refuse this CRD, so verdicts that rest on it may be wrong: ${finding.message}`;

@@ -4,6 +4,7 @@ import { getOwn } from '../../lib/core/json.js';
 import { knownFormat } from '../../lib/validator/formats/index.js';
 import { conjuncts } from './schema-parts.js';
 import { findString } from './string-search.js';
+import { NEWEST_VERSION } from '../../lib/validator/versions.js';
 
 /** No longer string is made: the server refuses a request of a few times this size. */
 export const MAX_STRING_LENGTH = 1_000_000;
@@ -63,7 +64,7 @@ const COMMON_SHAPES = [
 export const AWKWARD_STRINGS = ['', 'a', 'A', '0', '-1', '-', 'a b', ' a', 'a/b', 'a.b', 'a_b', '*', '!', 'é'];
 
 export function formatExamples(format: string | undefined): string[] {
-  const known = knownFormat(format);
+  const known = knownFormat(format, NEWEST_VERSION);
   return known ? [known.example, ...(getOwn(MORE_BY_FORMAT, format!) ?? [])] : [];
 }
 

@@ -5,6 +5,7 @@ export {
   type BuiltInResult,
   type BuiltInValidator,
 } from './built-in/index.js';
+export type { WriteMode } from './apply/mode.js';
 export type { CustomResourceDefinition } from './crd.js';
 export { validateDefinition, type DefinitionOptions } from './definition/index.js';
 export type { FieldError, FieldErrorType } from './field-error.js';

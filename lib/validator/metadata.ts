@@ -14,7 +14,7 @@ import {
 import { isDate } from './formats/index.js';
 import { anything, explicit, flag, int64, listOf, mapOf, scalar, struct, text } from './shape.js';
 
-const MAX_ANNOTATION_BYTES = 256 * 1024;
+export const MAX_ANNOTATION_BYTES = 256 * 1024;
 const GENERATED_SUFFIX = 'x7k2p';
 const MAX_GENERATED_PREFIX = 63 - GENERATED_SUFFIX.length;
 

@@ -1,6 +1,6 @@
 // What an approximation keeps, what it says that it lost, and where it gives up.
 import * as assert from 'uvu/assert';
-import { encodedSize } from '../../generator/check/size.js';
+import { encodedSize } from '../../lib/validator/apply/client-side.js';
 import { NOTES } from '../../generator/model/schema.js';
 import { jsonSchemaValidator } from '../../lib/runtime/index.js';
 import { suite } from '../support/suite.js';

@@ -41,7 +41,9 @@ test('a typo, a wrong type and a broken rule each have their place', async () =>
       ['invalid-resource', 'spec.replicas', 31, undefined],
     ],
   );
-  assert.equal(outcomes(await resultsOf([deployment('replicaz: 2')], {}, { pruneUnknown: true })), ['valid']);
+  assert.equal(outcomes(await resultsOf([deployment('replicaz: 2')], {}, { pruneUnknown: true })), [
+    'valid refused-by-apply',
+  ]);
 });
 
 test('an update keeps its selector, and may keep a fault that it had', async () => {

@@ -7,7 +7,15 @@ import { ACCEPTED_CRDS, REFUSED_CRDS } from './definition-cases.js';
 import { compareCostEdges } from './differential/cost.js';
 import { compareDefinitions, faultOf } from './differential/definitions.js';
 import { compareResources } from './differential/resources.js';
-import { collectionPath, CRDS, DRY_RUN, inParallel, install, isAccepted, Report } from './differential/server.js';
+import {
+  assertAgreement,
+  collectionPath,
+  CRDS,
+  DRY_RUN,
+  inParallel,
+  install,
+  isAccepted,
+} from './differential/server.js';
 import { compareColumnPaths, compareFormats } from './differential/text.js';
 import { RESOURCE_CASES } from './resource-cases.js';
 import { crdOf, FREE, objectOf, resourceOf } from './support.js';
@@ -17,15 +25,6 @@ const seed = Number(process.env.DIFFERENTIAL_SEED ?? 1);
 
 const suite = clusterSuite('the validator beside the server');
 const test = onDefaultServer(suite);
-
-async function assertAgreement(compare: (report: Report) => Promise<void>) {
-  const report = new Report();
-  await compare(report);
-  if (process.env.DIFFERENTIAL_CASES) console.log(report.counts, `${report.disagreements.length} disagreements`);
-  assert.is(report.disagreements.length, 0, report.disagreements.slice(0, 20).join('\n'));
-  for (const verdict of ['accepted', 'refused'])
-    assert.ok(Object.keys(report.counts).some((key) => key.endsWith(verdict)));
-}
 
 test('the resource cases say what the server does', async ({ plane }) => {
   const crd = crdOf(objectOf(Object.fromEntries(RESOURCE_CASES.map(({ schema }, i) => [`v${i}`, schema]))));
@@ -86,8 +85,9 @@ test('an installed CRD keeps its scope, kind and stored versions', async ({ plan
   }
 });
 
-test('random writes', ({ plane }) =>
-  assertAgreement((report) => compareResources(plane, report, seed, cases, cases > 2000 ? 80 : 40)));
+suite('random writes', ({ plane }) =>
+  assertAgreement((report) => compareResources(plane, report, seed, cases, cases > 2000 ? 80 : 40)),
+);
 
 test('random CRDs', ({ plane }) => assertAgreement((report) => compareDefinitions(plane, report, seed, cases / 2)));
 

@@ -1,4 +1,4 @@
-import { defineCommand, formatOption } from '../command.js';
+import { defineCommand, formatOption, kubernetesVersionOption } from '../command.js';
 
 export const command = defineCommand({
   usage: 'build [sources..]',
@@ -24,6 +24,7 @@ export const command = defineCommand({
       })
       .option('check', { type: 'boolean', describe: 'Write nothing; exit 1 if the output is out of date' })
       .option('watch', { type: 'boolean', describe: 'Build again on every change' })
+      .option('kubernetes-version', kubernetesVersionOption)
       .option('format', formatOption)
       .check(({ check, watch }) => !(check && watch) || '--check and --watch cannot go together.')
       .check(({ out }) => (!Array.isArray(out) && out !== '') || '--out takes one folder.'),

@@ -1,4 +1,5 @@
-import { defineCommand, formatOption } from '../command.js';
+import { WRITE_MODES } from '../../../lib/validator/apply/mode.js';
+import { defineCommand, formatOption, kubernetesVersionOption } from '../command.js';
 
 const paths = { type: 'string', array: true, nargs: 1, requiresArg: true } as const;
 
@@ -21,6 +22,8 @@ export const command = defineCommand({
           defaultDescription: 'generated/crds',
         },
         old: { ...paths, describe: 'Stored objects, named as for --crds, which makes documents updates of them' },
+        as: { choices: WRITE_MODES, describe: 'How the manifests are sent', defaultDescription: 'create' },
+        'kubernetes-version': kubernetesVersionOption,
         subresource: { choices: ['status'] as const, implies: 'old', describe: 'Check writes to this subresource' },
         'prune-unknown': { type: 'boolean', describe: 'Drop unknown fields instead of refusing them' },
         'fail-on-skipped': { type: 'boolean', describe: 'Fail on kinds with no known CRD' },

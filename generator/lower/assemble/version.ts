@@ -23,11 +23,11 @@ export function versionNameOf({ header }: ResourceSource): string {
 export function assembleVersion(
   source: ResourceSource,
   isStorage: boolean,
-  { maxDescriptionLength }: Config,
+  { maxDescriptionLength, kubernetesVersion }: Config,
   diagnostics: Diagnostic[],
 ): AssembledVersion | undefined {
   const { served = true, deprecated, scale, statusSubresource } = source.header;
-  const lowered = lowerSchema(source.schema, { maxDescriptionLength, statusSubresource });
+  const lowered = lowerSchema(source.schema, { maxDescriptionLength, statusSubresource, kubernetesVersion });
   diagnostics.push(...lowered.diagnostics);
   if (hasErrors(lowered.diagnostics)) return undefined;
 

@@ -1,6 +1,7 @@
 // `format`. Beside one that it knows, the server checks types in another way: any string or list passes for a
 // type that is not numeric, and nothing else passes for a value without a type.
 import { knownFormat } from '../../../lib/validator/formats/index.js';
+import { minorVersion } from '../../../lib/validator/versions.js';
 import { CORRECTIONS } from '../../model/corrections.js';
 import { warning } from '../../model/diagnostic.js';
 import { implies, isOfType } from '../conditions/condition.js';
@@ -13,6 +14,7 @@ export function lowerFormat(draft: Draft): void {
   const { type, format } = schema;
   if (!format) return;
   if (!knownFormat(format)) {
+    if (knownFormat(format, minorVersion(scope.run.kubernetesVersion))) return;
     if (type !== 'string' || scope.allow.includes('unknown-format')) return;
     const message = `the API server does not know the format ${format}, and takes any string for it`;
     const hint = 'Use a pattern or a rule to have it checked.';

@@ -1,7 +1,7 @@
 // Which built-in kinds a server has. This needs none of their schemas, so it is cheap to ask of any manifest.
 import { closestWord, suggest } from '../../core/suggest.js';
 import { SERVED } from '../../k8s/served.js';
-import { LATEST_VERSION } from '../cel/versions.js';
+import { DEFAULT_VERSION } from '../versions.js';
 import { invalid, type FieldError } from '../field-error.js';
 import { API_LIFECYCLES, type ApiLifecycle } from './lifecycle.js';
 
@@ -84,7 +84,7 @@ export function nearBuiltIn(apiVersion: string, kind: string, minor: number): Ne
     meant === kind &&
     sameGroup.length > 0 &&
     group !== '' &&
-    (/\d(?:alpha|beta)\d+$/.test(apiVersion) || minor > LATEST_VERSION);
+    (/\d(?:alpha|beta)\d+$/.test(apiVersion) || minor > DEFAULT_VERSION);
   const field = meant === kind ? 'apiVersion' : 'kind';
   const error = invalid(
     [field],

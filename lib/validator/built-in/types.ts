@@ -14,6 +14,9 @@ export interface TypeSchema {
   items?: TypeSchema;
   properties?: Record<string, TypeSchema>;
   additionalProperties?: TypeSchema;
+  'x-kubernetes-list-type'?: 'atomic' | 'set' | 'map';
+  'x-kubernetes-list-map-keys'?: string[];
+  'x-kubernetes-map-type'?: string;
 }
 
 export type StructSchema = TypeSchema & { properties: Record<string, TypeSchema> };

@@ -1,7 +1,10 @@
 // The server's steps for a write of a built-in kind: decode, fill in defaults, and hold the result to its rules.
 import { isJsonObject, type JsonObject } from '../../core/json.js';
 import { shown } from '../../core/words.js';
-import { minorVersion } from '../cel/versions.js';
+import { received, withApplyErrors } from '../apply/index.js';
+import type { WriteMode } from '../apply/mode.js';
+import { checkApplied } from '../apply/server-side.js';
+import { minorVersion } from '../versions.js';
 import { validateDefinition } from '../definition/index.js';
 import { invalid, required, type FieldError } from '../field-error.js';
 import {
@@ -17,6 +20,7 @@ import { absentApi, builtInKind, deprecatedApi, nearBuiltIn, type BuiltInKind } 
 import type { BuiltInResult, BuiltInValidator } from './contract.js';
 import { decodeObject } from './decode.js';
 import { fillDefaults } from './defaults.js';
+import { mergeTypeOf } from './merge-types.js';
 import { checkChanges, checkNewMetadata, checkRules, keepFromOld } from './rules/index.js';
 
 const refused = (...errors: FieldError[]): BuiltInResult => ({ valid: false, errors, warnings: [] });
@@ -39,7 +43,10 @@ export class ServerRules implements BuiltInValidator {
     );
   }
 
-  validate(given: unknown, { old, subresource, fieldValidation = 'Strict' }: ValidateOptions = {}): BuiltInResult {
+  validate(given: unknown, options: ValidateOptions = {}): BuiltInResult {
+    const { old, subresource, fieldValidation = 'Strict', as, kubernetesVersion = this.kubernetesVersion } = options;
+    if (kubernetesVersion !== this.kubernetesVersion)
+      return new ServerRules(kubernetesVersion).validate(given, options);
     const kind =
       checkDocument(given) ?? (old === undefined ? undefined : checkDocument(old)) ?? this.kindOf(given as JsonObject);
     if ('message' in kind) return refused(kind);
@@ -47,20 +54,34 @@ export class ServerRules implements BuiltInValidator {
     if (subresource && !old) throw new TypeError(`A write to ${subresource} needs the stored object as "old".`);
     if (subresource && !kind.hasStatus) return refused(invalid([], `${kind.kind} has no status subresource`));
     const isStrict = fieldValidation === 'Strict';
-    if (kind.kind === 'CustomResourceDefinition') return this.definition(given, old, isStrict);
+    if (kind.kind === 'CustomResourceDefinition') return this.definition(given, old, isStrict, as);
 
-    const decoded = this.read(given as JsonObject, kind, isStrict);
-    if (decoded.errors.some(isMalformed)) return refused(...decoded.errors);
+    const applying = {
+      as,
+      isBuiltIn: true,
+      isNamespaced: kind.isNamespaced,
+      old: old as JsonObject | undefined,
+      minor: this.minor,
+    };
+    const sent = received(given as JsonObject, { ...applying, type: () => mergeTypeOf(kind.type) });
+    const decoded = this.read(sent.object, kind, isStrict);
+    if (decoded.errors.some(isMalformed)) return refused(...withApplyErrors(decoded.errors, sent.errors));
     const before = old === undefined ? undefined : this.read(old as JsonObject, kind, false).object;
     const write = !before
       ? this.create(decoded.object, kind)
       : subresource
         ? updateStatus(decoded.object, before)
         : this.update(decoded.object, before, kind);
-    const errors = decoded.errors.concat(write.errors, before ? checkUid(given as JsonObject, old as JsonObject) : []);
+    const usual = decoded.errors.concat(write.errors, before ? checkUid(given as JsonObject, old as JsonObject) : []);
+    const errors = withApplyErrors(usual, sent.errors);
     const deprecation = deprecatedApi(kind.apiVersion, kind.kind, this.minor);
     const valid = errors.length === 0;
     return { valid, errors, warnings: deprecation ? [deprecation] : [], ...(valid && { stored: write.object }) };
+  }
+
+  /** Why server-side apply would refuse an object that is valid with these options. */
+  serverSideRefusals(object: JsonObject, { old }: ValidateOptions): FieldError[] {
+    return checkApplied(mergeTypeOf((this.kindOf(object) as BuiltInKind).type), object, old !== undefined);
   }
 
   applyDefaults<T>(given: T): T {
@@ -83,8 +104,8 @@ export class ServerRules implements BuiltInValidator {
     );
   }
 
-  private definition(crd: unknown, old: unknown, isStrict: boolean): BuiltInResult {
-    const found = validateDefinition(crd, { kubernetesVersion: this.kubernetesVersion, old });
+  private definition(crd: unknown, old: unknown, isStrict: boolean, as: WriteMode | undefined): BuiltInResult {
+    const found = validateDefinition(crd, { kubernetesVersion: this.kubernetesVersion, old, as });
     const errors = found.filter(({ type }) => isStrict || type !== 'UnknownField');
     return { valid: errors.length === 0, errors, warnings: [] };
   }

@@ -17,7 +17,7 @@ import { Abort, Failure, NO_OVERLOAD, Optional } from './values/values.js';
 import { parse } from './syntax/parser.js';
 import { FatalProblem, printProblems, type Problem } from './syntax/problem.js';
 import { type Footprint, TypedSchema } from './typed-schema.js';
-import { minorVersion } from './versions.js';
+import { DEFAULT_VERSION, minorVersion } from '../versions.js';
 
 /** What differs between a rule and its message expression, with the server's words for each fault. */
 interface Role {
@@ -75,7 +75,8 @@ export function maxCardinality(schema: Schema, isResourceRoot: boolean): number 
 /** The result keeps reading `schema`, which must not change afterwards. */
 export function compileRule(schema: Schema, rule: ValidationRule, options: RuleOptions): CompiledRule {
   if (rule.rule.trim() === '') return { usesOldSelf: false };
-  const root = new TypedSchema(schema, options.isResourceRoot);
+  const version = minorVersion(options.kubernetesVersion);
+  const root = new TypedSchema(schema, options.isResourceRoot, version);
   if (!root.type) {
     return { usesOldSelf: false, error: { message: 'rule declared on schema that does not support validation rules' } };
   }
@@ -84,7 +85,7 @@ export function compileRule(schema: Schema, rule: ValidationRule, options: RuleO
     root,
     isOldSelfOptional,
     variables: { self: root.type, oldSelf: isOldSelfOptional ? optionalOf(root.type) : root.type },
-    version: minorVersion(options.kubernetesVersion),
+    version: options.isInstalled ? Math.max(version, DEFAULT_VERSION) : version,
   };
   const compiled = compileExpression<boolean>(rule.rule, RULE, context);
   if (!compiled.program || !rule.messageExpression) return compiled;

@@ -6,6 +6,8 @@ export interface RuleOptions {
   isResourceRoot: boolean;
   /** Such as `1.30`: refuses what that server would not take in a new rule. */
   kubernetesVersion?: string | undefined;
+  /** The rule is installed already, so it runs as on that server, even if it has functions that came later. */
+  isInstalled?: boolean;
 }
 
 export interface CompileError {

@@ -8,6 +8,7 @@ import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, STRING, TIMESTAMP } from './ty
 import { listOf, mapOf, type Type } from './types.js';
 import { escapeFieldName, unescapeFieldName } from './field-names.js';
 import { MAX_REQUEST_BYTES } from '../limits.js';
+import { DEFAULT_VERSION, FIRST_VERSION } from '../versions.js';
 
 interface LeafFacts {
   type: Type;
@@ -49,6 +50,9 @@ const RESOURCE_FIELDS: Record<string, Schema> = {
   metadata: { type: 'object', properties: { name: TEXT, generateName: TEXT } },
 };
 
+const NAME: Schema = { type: 'string', maxLength: 253 };
+const BOUNDED_METADATA: Schema = { type: 'object', properties: { name: NAME, generateName: NAME } };
+
 function shapeOf(schema: Schema): Shape {
   if (schema['x-kubernetes-int-or-string']) return 'int-or-string';
   switch (schema.type) {
@@ -68,10 +72,15 @@ function shapeOf(schema: Schema): Shape {
 }
 
 /** A resource's own bounds on these fields count only where it declares all four. */
-function withResourceFields(properties: Schema['properties']): Record<string, Schema> {
+function withResourceFields(properties: Schema['properties'], version: number): Record<string, Schema> {
   const metadata = properties?.metadata?.type === 'object' ? properties.metadata.properties : undefined;
   const declared = [properties?.apiVersion, properties?.kind, metadata?.name, metadata?.generateName];
-  return declared.every((field) => field?.type === 'string') ? properties! : { ...properties, ...RESOURCE_FIELDS };
+  if (declared.every((field) => field?.type === 'string')) return properties!;
+  return {
+    ...properties,
+    ...RESOURCE_FIELDS,
+    ...(version >= FIRST_VERSION.boundedNames && { metadata: BOUNDED_METADATA }),
+  };
 }
 
 /** Children are made when a rule first reaches them, so a rule on a large schema is cheap to compile. */
@@ -88,18 +97,23 @@ export class TypedSchema {
   constructor(
     readonly schema: Schema,
     isResourceRoot: boolean,
+    /** The server's minor version. */
+    readonly version = DEFAULT_VERSION,
     /** As a reader would write it: `self.ports[*].name`. Also the name of an object's type. */
     readonly name = 'self',
     readonly schemaPath: JsonPath = [],
   ) {
     this.shape = shapeOf(schema);
     this.leaf = getOwn<LeafFacts>(LEAVES, this.shape);
-    this.properties = isResourceRoot ? withResourceFields(schema.properties) : schema.properties;
+    this.properties = isResourceRoot ? withResourceFields(schema.properties, version) : schema.properties;
   }
 
   private child(schema: Schema, step: PathStep, ...steps: string[]): TypedSchema {
     const isResource = schema['x-kubernetes-embedded-resource'] === true;
-    return new TypedSchema(schema, isResource, this.name + stepText(step), [...this.schemaPath, ...steps]);
+    return new TypedSchema(schema, isResource, this.version, this.name + stepText(step), [
+      ...this.schemaPath,
+      ...steps,
+    ]);
   }
 
   /** A list's items or a map's values. */
@@ -169,7 +183,8 @@ export class TypedSchema {
     const names = Object.keys(this.properties ?? {}).flatMap((property) => escapeFieldName(property) ?? []);
     const closest = closestWord(name, names) ?? names.find((escaped) => escaped.startsWith(`${name}__`));
     if (closest) return suggest(closest);
-    if (this.schema === RESOURCE_FIELDS.metadata) return 'Of metadata, rules see only name and generateName.';
+    if (this.schema === RESOURCE_FIELDS.metadata || this.schema === BOUNDED_METADATA)
+      return 'Of metadata, rules see only name and generateName.';
     return this.schema['x-kubernetes-preserve-unknown-fields'] ? 'Rules see only declared fields.' : undefined;
   }
 
@@ -188,6 +203,7 @@ export class TypedSchema {
   get boundKeyword(): BoundKeyword | undefined {
     if (this.shape === 'list') return 'maxItems';
     if (this.shape === 'map') return 'maxProperties';
+    if (this.shape === 'int-or-string' && this.version < FIRST_VERSION.boundedIntOrString) return undefined;
     return this.leaf && this.leaf.size === undefined ? 'maxLength' : undefined;
   }
 
@@ -198,7 +214,7 @@ export class TypedSchema {
 
   /** The size that estimates assume under `bound`. Text counts four bytes to a character. */
   maxSize(bound: number | undefined): number {
-    if (!this.boundKeyword) return this.leaf?.size ?? 0;
+    if (!this.boundKeyword) return this.leaf ? (this.leaf.size ?? MAX_CONTENT_BYTES) : 0;
     if (bound !== undefined) return this.shape === 'string' || this.shape === 'int-or-string' ? bound * 4 : bound;
     if (this.element) return Math.floor(MAX_CONTENT_BYTES / (this.element.minBytes + (this.shape === 'list' ? 1 : 6)));
     if (this.shape !== 'string' || !this.schema.enum?.length) return MAX_CONTENT_BYTES;

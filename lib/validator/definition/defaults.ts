@@ -8,20 +8,15 @@ import { checkEmbedded, decodeEmbedded } from '../schema/embedded.js';
 import { knownFormat } from '../formats/index.js';
 import { checkKeywords } from '../schema/keywords.js';
 import { nodeOf } from '../schema/node.js';
+import { rangeOf } from '../schema/numbers.js';
 import { prune } from '../schema/prune.js';
 import { checkRules } from '../schema/rules.js';
+import { FIRST_VERSION, NEWEST_VERSION } from '../versions.js';
 import { isResource, lineage, resourceFieldAround, type Place } from './places.js';
 
 const BARE_RESOURCE: Schema = { type: 'object', 'x-kubernetes-embedded-resource': true };
 
 const notUnknown = ({ type }: FieldError): boolean => type !== 'UnknownField';
-
-const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
-/** Formats that the server checks in a default, though not in a resource. */
-const NAME_FORMATS = new Map<string, Schema>([
-  ['k8s-short-name', { maxLength: 63, pattern: `^${LABEL}$` }],
-  ['k8s-long-name', { maxLength: 253, pattern: `^${LABEL}(\\.${LABEL})*$` }],
-]);
 
 const loosened = new WeakMap<Schema, Schema>();
 
@@ -34,7 +29,7 @@ function forDefaults(schema: Schema): Schema {
   if (copy) return copy;
   const { properties, items, additionalProperties, not, format } = schema;
   copy = { ...schema, 'x-kubernetes-int-or-string': false };
-  if (format && !knownFormat(format)) copy.format = 'password';
+  if (format && !knownFormat(format, NEWEST_VERSION) && !rangeOf(schema)) copy.format = 'password';
   if (properties) {
     copy.properties = Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, forDefaults(field)]));
   }
@@ -42,8 +37,6 @@ function forDefaults(schema: Schema): Schema {
   if (typeof additionalProperties === 'object') copy.additionalProperties = forDefaults(additionalProperties);
   if (not) copy.not = forArm(not);
   for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) copy[keyword] = schema[keyword]?.map(forArm);
-  const nameCheck = NAME_FORMATS.get(format ?? '');
-  if (nameCheck) copy.allOf = [...(copy.allOf ?? []), nameCheck];
   loosened.set(schema, copy);
   return copy;
 }
@@ -72,9 +65,9 @@ function metadataErrors(place: Place, field: Place, value: JsonValue): FieldErro
   return errors.map(({ path, message }) => invalid([], `makes ${path} invalid: ${message}`));
 }
 
-function ruleErrors(place: Place, value: JsonValue): FieldError[] {
+function ruleErrors(place: Place, value: JsonValue, minor: number): FieldError[] {
   const node = nodeOf(place.schema);
-  const run = { isResource: isResource(place), ratchets: false };
+  const run = { isResource: isResource(place), ratchets: false, minor };
   const onUpdate = checkRules(node, value, { ...run, change: new Change(node, value, value) });
   return onUpdate.length > 0 ? onUpdate : checkRules(node, value, run);
 }
@@ -93,16 +86,18 @@ export function isDefaultChecked(place: Place): boolean {
   return place.schema.default !== undefined && !place.isNested && lineage(place).every(({ role }) => role !== 'values');
 }
 
-export function checkDefault(place: Place): FieldError[] {
+export function checkDefault(place: Place, minor: number): FieldError[] {
+  // A default meets the formats of names one release before a resource does.
+  const formatsOf = minor === FIRST_VERSION.nameFormatsInDefaults ? FIRST_VERSION.nameFormats : minor;
   const schema = place.role === 'root' ? { ...place.schema, ...BARE_RESOURCE } : place.schema;
   const value = schema.default!;
   const field = resourceFieldAround(place);
   const isInMetadata = field !== undefined;
   const stages = [
     () => (isInMetadata ? metadataErrors(place, field, value) : resourceErrors(schema, value)),
-    () => checkKeywords(forDefaults(schema), value),
+    () => checkKeywords(forDefaults(schema), value, undefined, formatsOf),
     () => (isInMetadata ? [] : prune(nodeOf(schema), value).unknown),
-    () => ruleErrors(place, value),
+    () => ruleErrors(place, value, minor),
   ];
   for (const stage of stages) {
     const errors = stage();

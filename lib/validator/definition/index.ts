@@ -1,4 +1,10 @@
 // The server's verdict on a CRD.
+import { isJsonObject } from '../../core/json.js';
+import { received, withApplyErrors } from '../apply/index.js';
+import { DEFINITION_TYPE } from '../apply/merge-type.js';
+import type { WriteMode } from '../apply/mode.js';
+import { checkLimits } from '../limits.js';
+import { minorVersion } from '../versions.js';
 import { invalid, notSupported, required, type FieldError } from '../field-error.js';
 import { checkConversion } from './conversion.js';
 import { decodeDefinition, type DecodedCrd, type DecodedVersion } from './decode.js';
@@ -21,6 +27,8 @@ export interface DefinitionOptions {
   kubernetesVersion?: string | undefined;
   /** The installed CRD, which makes this an update. */
   old?: unknown;
+  /** How the CRD is sent. The default is `create`. */
+  as?: WriteMode | undefined;
 }
 
 const TYPE_FIELDS = { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition' } as const;
@@ -103,5 +111,16 @@ function withSubject(error: FieldError): FieldError {
  * list for a CRD that the server accepts.
  */
 export function validateDefinition(crd: unknown, options: DefinitionOptions = {}): FieldError[] {
-  return errorsOf(crd, options).map(withSubject);
+  const { as, old, kubernetesVersion } = options;
+  if (!as || !isJsonObject(crd) || checkLimits(crd)) return errorsOf(crd, options).map(withSubject);
+  const applying = {
+    as,
+    type: () => DEFINITION_TYPE,
+    isBuiltIn: true,
+    isNamespaced: false,
+    minor: minorVersion(kubernetesVersion),
+  };
+  // Nothing of the installed CRD is merged in, so it matters only whether there is one.
+  const sent = received(crd, { ...applying, old: old === undefined ? undefined : {} });
+  return withApplyErrors(errorsOf(sent.object, options), sent.errors).map(withSubject);
 }

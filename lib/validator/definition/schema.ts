@@ -8,6 +8,7 @@ import { checkPattern } from './patterns.js';
 import { lineage, placesIn, type Place } from './places.js';
 import { checkRuleEntries, compileRules } from './rules.js';
 import { checkRoot, checkStructure } from './structure.js';
+import { minorVersion } from '../versions.js';
 
 export interface SchemaSetting {
   hasStatus: boolean;
@@ -35,5 +36,9 @@ export function checkSchema(root: Schema, at: JsonPath, { hasStatus, kubernetesV
   const withRules = places.filter((place) => place.schema['x-kubernetes-validations'] && !unsound.has(place));
   for (const place of withRules) record(place, compileRules(place, expressions, kubernetesVersion));
   const withDefaults = places.filter((place) => isDefaultChecked(place) && !unsound.has(place));
-  return errors.concat(withDefaults.flatMap(checkDefault), checkCosts(expressions, at));
+  const minor = minorVersion(kubernetesVersion);
+  return errors.concat(
+    withDefaults.flatMap((place) => checkDefault(place, minor)),
+    checkCosts(expressions, at),
+  );
 }

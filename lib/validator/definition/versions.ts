@@ -8,13 +8,12 @@ import { resolveFieldPath } from '../schema/field-path.js';
 import type { DecodedVersion } from './decode.js';
 import { checkName } from './names.js';
 import type { SharedPart } from './spelling.js';
+import { FIRST_VERSION, minorVersion } from '../versions.js';
 
 const COLUMN_TYPES = ['boolean', 'date', 'integer', 'number', 'string'];
 const COLUMN_FORMATS = ['byte', 'date', 'date-time', 'double', 'float', 'int32', 'int64', 'password'];
 const MAX_WARNING_BYTES = 256;
 const MAX_SELECTABLE_FIELDS = 8;
-/** The first minor version that has selectable fields turned on. */
-const SELECTABLE_FIELDS_SINCE = 31;
 
 export function* checkVersionList(versions: DecodedVersion[]): Generator<FieldError> {
   const at = ['spec', 'versions'];
@@ -96,8 +95,8 @@ export function* checkSelectableFields(
   kubernetesVersion: string | undefined,
 ): Generator<FieldError> {
   if (selectableFields.length === 0 || !schema?.openAPIV3Schema) return;
-  if (Number(/^v?1\.(\d+)/.exec(kubernetesVersion ?? '')?.[1]) < SELECTABLE_FIELDS_SINCE) {
-    const message = `Kubernetes ${kubernetesVersion} drops selectable fields, which need 1.${SELECTABLE_FIELDS_SINCE}`;
+  if (minorVersion(kubernetesVersion) < FIRST_VERSION.selectableFields) {
+    const message = `Kubernetes ${kubernetesVersion} drops selectable fields, which need 1.${FIRST_VERSION.selectableFields}`;
     return yield forbidden(at, message, 'Raise kubernetesVersion, or select by a label.');
   }
   const seen = new Set<string>();

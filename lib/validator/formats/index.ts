@@ -1,4 +1,6 @@
-// The string formats that the server checks. It ignores every other one, and each format of numbers.
+// The string formats that the server checks. It ignores every other one.
+import { dnsLabelProblem, dnsSubdomainProblem } from '../names.js';
+import { DEFAULT_VERSION, FIRST_VERSION } from '../versions.js';
 import { isCidr, isDottedIp, isEmail, isHostname, isIpv6, isMac } from './addresses.js';
 import { parseDuration } from './duration.js';
 import { parseUrl } from './url.js';
@@ -63,6 +65,8 @@ function isRgbColor(text: string): boolean {
 export interface Format {
   test: FormatTest;
   example: string;
+  /** The first minor version that checks it in a resource. */
+  since?: number;
 }
 
 const UUID_EXAMPLE = (version: number): string => `6f1c2a9e-3b7d-${version}e58-9a04-c5d2e8f1b736`;
@@ -85,6 +89,12 @@ const FORMATS = new Map<string, Format>(
     isbn: { test: (text) => isIsbn10(text) || isIsbn13(text), example: '978-0-306-40615-7' },
     isbn10: { test: isIsbn10, example: '0-306-40615-2' },
     isbn13: { test: isIsbn13, example: '978-0-306-40615-7' },
+    k8slongname: {
+      test: (text) => !dnsSubdomainProblem(text),
+      example: 'my-name.example.com',
+      since: FIRST_VERSION.nameFormats,
+    },
+    k8sshortname: { test: (text) => !dnsLabelProblem(text), example: 'my-name', since: FIRST_VERSION.nameFormats },
     mac: { test: isMac, example: '00:00:5e:00:53:01' },
     password: { test: () => true, example: 'secret' },
     rgbcolor: { test: isRgbColor, example: 'rgb(51, 102, 153)' },
@@ -97,8 +107,9 @@ const FORMATS = new Map<string, Format>(
   } satisfies Record<string, Format>),
 );
 
-export function knownFormat(name: string | undefined): Format | undefined {
-  return name === undefined ? undefined : FORMATS.get(name.replaceAll('-', ''));
+export function knownFormat(name: string | undefined, minor = DEFAULT_VERSION): Format | undefined {
+  const format = name === undefined ? undefined : FORMATS.get(name.replaceAll('-', ''));
+  return (format?.since ?? 0) <= minor ? format : undefined;
 }
 
 export function formatTest(name: string): FormatTest | undefined {

@@ -4,7 +4,7 @@ import type * as admission from '../../k8s/admissionregistration/v1.js';
 import { prepare } from '../cel/compile.js';
 import type { Run } from '../cel/run/step.js';
 import { BOOL, DYN, NULL, printType, STRING, type Type } from '../cel/types.js';
-import { minorVersion } from '../cel/versions.js';
+import { minorVersion } from '../versions.js';
 import { invalid, required, type FieldError } from '../field-error.js';
 import { declaredType, variablesIn, type Scope } from './variables.js';
 

@@ -1,3 +1,8 @@
+import { received, withApplyErrors } from '../apply/index.js';
+import { customResourceType, type MergeType } from '../apply/merge-type.js';
+import type { WriteMode } from '../apply/mode.js';
+import { checkApplied, hasNull } from '../apply/server-side.js';
+import { unpruned } from '../apply/unpruned.js';
 import type { CustomResourceDefinition, Schema } from '../crd.js';
 import { decodeDefinition } from '../definition/decode.js';
 import { described } from '../../core/words.js';
@@ -8,6 +13,7 @@ import { fillDefaults } from '../schema/defaults.js';
 import { decodeValue } from '../schema/index.js';
 import { nodeOf } from '../schema/node.js';
 import { prune } from '../schema/prune.js';
+import { minorVersion } from '../versions.js';
 import { checkReadableAsScale, withReplicas } from './scale.js';
 import { create, update, updateStatus, type Resource, type Target, type Write } from './write.js';
 
@@ -19,6 +25,10 @@ export interface ValidateOptions {
   subresource?: 'status' | 'scale' | undefined;
   /** `Strict`, the default as in kubectl, refuses unknown fields. The others drop them. */
   fieldValidation?: 'Strict' | 'Warn' | 'Ignore' | undefined;
+  /** How the object is sent. The default is `create`, which with `old` is a replace. A Scale is always replaced. */
+  as?: WriteMode | undefined;
+  /** The server whose verdict is wanted, such as `1.31`. The default is 1.34. */
+  kubernetesVersion?: string | undefined;
 }
 
 /** The server's verdict on one write. A refusal is reported in `errors`, and is not thrown. */
@@ -48,7 +58,7 @@ export function dropMetadata({ metadata }: Resource, fields: string[]): void {
   for (const field of fields) if (field in metadata) delete (metadata as JsonObject)[field];
 }
 
-class CrdValidator implements Validator {
+export class CrdValidator implements Validator {
   private readonly kind: string | undefined;
   private readonly isNamespaced: boolean;
   /** The served versions, by `apiVersion`. */
@@ -67,7 +77,9 @@ class CrdValidator implements Validator {
     }
   }
 
-  validate(object: unknown, { old, subresource, fieldValidation = 'Strict' }: ValidateOptions = {}): ValidationResult {
+  validate(object: unknown, options: ValidateOptions = {}): ValidationResult {
+    const { old, subresource, fieldValidation = 'Strict', as } = options;
+    const minor = minorVersion(options.kubernetesVersion);
     const unreadable = checkDocument(object) ?? (old === undefined ? undefined : checkDocument(old));
     if (unreadable) return refused(unreadable);
     const [given, before] = [object as JsonObject, old as JsonObject | undefined];
@@ -79,21 +91,34 @@ class CrdValidator implements Validator {
       ...checkChoice(typed, 'kind', [this.kind]),
     ];
     if (typeErrors.length > 0) return refused(...typeErrors);
-    const target = this.targets.get(typed.apiVersion as string)!;
+    const target = { ...this.targets.get(typed.apiVersion as string)!, minor };
     if (subresource && !target.subresources[subresource]) {
       return refused(invalid([], `${typed.apiVersion as string} ${this.kind} has no ${subresource} subresource`));
     }
 
     const stored = before && this.decode({ ...before, apiVersion: typed.apiVersion!, kind: typed.kind! }, target).value;
     if (subresource === 'scale') return this.scale(given, stored!, target);
-    const { value, errors } = this.decode(given, target);
-    const faults = errors.filter(({ type }) => fieldValidation === 'Strict' || type !== 'UnknownField');
-    if (faults.some(({ type }) => type === 'Malformed')) return { valid: false, errors: faults };
+    const type = (): MergeType => customResourceType(target.schema);
+    const sent = received(given, { as, type, isBuiltIn: false, isNamespaced: this.isNamespaced, old: before, minor });
+    if (sent.isSkipped) return this.result({ errors: sent.errors, object: stored! }, target);
+    const isMerged = as === 'server-side-apply';
+    const decoded = this.decode(sent.object, target);
+    const value = isMerged ? unpruned(target.schema, sent.object, decoded.value) : decoded.value;
+    const refusesUnknown = fieldValidation === 'Strict' && !isMerged;
+    const faults = decoded.errors.filter(({ type }) => refusesUnknown || type !== 'UnknownField');
+    if (faults.some(({ type }) => type === 'Malformed')) return refused(...withApplyErrors(faults, sent.errors));
     if (!stored) dropMetadata(value, DELETION_FIELDS);
     else faults.push(...checkUid(given, before));
     const write = !stored ? create(value, target) : (subresource ? updateStatus : update)(value, stored, target);
     // The server stops at unknown fields. We go on, so that one run shows all that is wrong.
-    return this.result({ ...write, errors: faults.concat(write.errors) }, target);
+    return this.result({ ...write, errors: withApplyErrors(faults.concat(write.errors), sent.errors) }, target);
+  }
+
+  /** Why server-side apply would refuse an object that is valid with these options. Mostly it need not run the rules. */
+  serverSideRefusals(object: JsonObject, options: ValidateOptions): FieldError[] {
+    if (hasNull(object)) return this.validate(object, { ...options, as: 'server-side-apply' }).errors;
+    const { schema } = this.targets.get(object.apiVersion as string)!;
+    return checkApplied(customResourceType(schema), object, options.old !== undefined);
   }
 
   applyDefaults<T>(object: T): T {
@@ -152,7 +177,13 @@ function checkChoice(object: JsonObject, field: string, choices: unknown[]): Fie
   return choices.includes(object[field]) ? [] : [notSupported([field], object[field], choices)];
 }
 
-const validators = new WeakMap<object, Validator>();
+const validators = new WeakMap<object, CrdValidator>();
+
+export function validatorOf(crd: object): CrdValidator {
+  let validator = validators.get(crd);
+  if (!validator) validators.set(crd, (validator = new CrdValidator(crd)));
+  return validator;
+}
 
 /**
  * A validator for the resources of `crd`, which must not change afterwards. Schemas and rules are compiled as values
@@ -168,7 +199,5 @@ const validators = new WeakMap<object, Validator>();
  * ```
  */
 export function createValidator(crd: CustomResourceDefinition | object): Validator {
-  let validator = validators.get(crd);
-  if (!validator) validators.set(crd, (validator = new CrdValidator(crd)));
-  return validator;
+  return validatorOf(crd);
 }

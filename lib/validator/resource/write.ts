@@ -10,12 +10,15 @@ import { withExtensionErrors } from '../schema/index.js';
 import { checkKeywords } from '../schema/keywords.js';
 import { nodeOf } from '../schema/node.js';
 import { checkScaleSpec, checkScaleStatus } from './scale.js';
+import { DEFAULT_VERSION, FIRST_VERSION } from '../versions.js';
 
 export type Resource = JsonObject & { metadata: Metadata };
 
 export interface Target {
   schema: Schema;
   subresources: NonNullable<CrdVersion['subresources']>;
+  /** The server's minor version. */
+  minor?: number;
 }
 
 export interface Write {
@@ -30,16 +33,16 @@ export function withStatusOf(source: JsonObject, resource: Resource): Resource {
 }
 
 function checkWhole(object: Resource, target: Target, metadataErrors: FieldError[], old?: Resource): FieldError[] {
-  const { schema, subresources } = target;
+  const { schema, subresources, minor = DEFAULT_VERSION } = target;
   const node = nodeOf(schema);
   const change = old && new Change(node, object, old);
   const errors = metadataErrors.concat(
-    checkKeywords(schema, object, change),
+    checkKeywords(schema, object, change, minor),
     checkScaleSpec(object, subresources.scale),
     checkScaleStatus(object, subresources.scale),
     node.hasEmbedded ? checkEmbedded(node, object) : [],
   );
-  return withExtensionErrors(errors, node, object, true, change);
+  return withExtensionErrors(errors, node, object, { isResource: true, change, minor });
 }
 
 export function create(given: Resource, target: Target): Write {
@@ -81,15 +84,21 @@ function insideStatus(error: FieldError): FieldError {
 }
 
 /** Takes only the status from `given`. Keywords are checked there alone, but rules run on the whole object. */
-export function updateStatus(given: Resource, old: Resource, { schema, subresources }: Target): Write {
+export function updateStatus(given: Resource, old: Resource, target: Target): Write {
+  const { schema, subresources, minor = DEFAULT_VERSION } = target;
+  const ratchets = minor >= FIRST_VERSION.statusRatcheting;
   const object = withStatusOf(given, old);
   const node = nodeOf(schema);
   const change = new Change(node, object, old);
   const statusSchema = getOwn(schema.properties, 'status');
   const hasStatus = statusSchema !== undefined && object.status !== undefined;
   const errors = [...checkIdentity(given.metadata, old.metadata)].concat(
-    hasStatus ? checkKeywords(statusSchema, object.status!, change.child('status')).map(insideStatus) : [],
+    hasStatus
+      ? checkKeywords(statusSchema, object.status!, ratchets ? change.child('status') : undefined, minor).map(
+          insideStatus,
+        )
+      : [],
     checkScaleStatus(object, subresources.scale),
   );
-  return { object, errors: withExtensionErrors(errors, node, object, true, change) };
+  return { object, errors: withExtensionErrors(errors, node, object, { isResource: true, change, ratchets, minor }) };
 }

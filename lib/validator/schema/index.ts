@@ -10,7 +10,7 @@ import { checkKeywords } from './keywords.js';
 import { checkListTypes } from './list-types.js';
 import { nodeOf, type SchemaNode } from './node.js';
 import { prune } from './prune.js';
-import { blocksRules, checkRules } from './rules.js';
+import { blocksRules, checkRules, type RuleRun } from './rules.js';
 
 export interface ValueOptions {
   /** The stored value that this one replaces. */
@@ -37,14 +37,14 @@ export function withExtensionErrors(
   errors: FieldError[],
   node: SchemaNode,
   value: JsonValue,
-  isResource: boolean,
-  change: Change | undefined,
+  run: RuleRun,
 ): FieldError[] {
+  const { change } = run;
   const duplicates = checkListTypes(node, value);
   // One duplicate anywhere in the stored object excuses every duplicate in the new one.
   const areExcused = duplicates.length > 0 && change !== undefined && checkListTypes(node, change.old).length > 0;
   const found = errors.concat(areExcused ? [] : duplicates);
-  return blocksRules(found) ? found : found.concat(checkRules(node, value, { isResource, change }));
+  return blocksRules(found) ? found : found.concat(checkRules(node, value, run));
 }
 
 /** Every error that the server would find in `given`, at any place in a resource that has this schema. */
@@ -55,5 +55,5 @@ export function validateValue(schema: Schema, given: JsonValue, options: ValueOp
   if (errors.length > 0) return errors;
   const change = old === undefined ? old : new Change(node, value, decodeValue(schema, old, isResourceRoot).value);
   const found = checkKeywords(schema, value, change).concat(checkEmbedded(node, value));
-  return withExtensionErrors(found, node, value, isResourceRoot || node.isEmbedded, change);
+  return withExtensionErrors(found, node, value, { isResource: isResourceRoot || node.isEmbedded, change });
 }

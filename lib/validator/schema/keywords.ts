@@ -5,6 +5,7 @@ import { dottedPath, invalid, NO_PATH, type FieldError } from '../field-error.js
 import type { JsonObject, JsonPath, JsonValue } from '../../core/json.js';
 import { isTypeField, type Change } from './change.js';
 import { enumCheck, numberCheck, requiredCheck, sizeCheck, stringCheck, typeCheck, type Walk } from './value-checks.js';
+import { DEFAULT_VERSION } from '../versions.js';
 
 /** Returns how many values it looked at: of a union's failed arms, the one that got furthest is reported. */
 type Check<T = JsonValue> = (value: T, walk: Walk, change?: Change) => number;
@@ -92,9 +93,9 @@ interface Outcome {
   reach: number;
 }
 
-function tryArm(arm: Check, value: JsonValue, { at }: Walk): Outcome {
+function tryArm(arm: Check, value: JsonValue, { at, minor }: Walk): Outcome {
   const errors: FieldError[] = [];
-  return { errors, reach: arm(value, { at, errors }) };
+  return { errors, reach: arm(value, { at, errors, minor }) };
 }
 
 /** The server names no field for these. */
@@ -157,8 +158,13 @@ function combinatorChecks({ anyOf = [], oneOf = [], allOf = [], not }: Schema): 
 }
 
 /** With a `change`, errors in values that an update leaves as they were are dropped. */
-export function checkKeywords(schema: Schema, value: JsonValue, change?: Change): FieldError[] {
-  const walk: Walk = { at: [], errors: [] };
+export function checkKeywords(
+  schema: Schema,
+  value: JsonValue,
+  change?: Change,
+  minor = DEFAULT_VERSION,
+): FieldError[] {
+  const walk: Walk = { at: [], errors: [], minor };
   checkOf(schema)(value, walk, change);
   return walk.errors;
 }

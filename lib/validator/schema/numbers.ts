@@ -46,6 +46,29 @@ function problem(wanted: string, value: Numeric, limit: Numeric): NumberProblem 
   return { message, hint: `For a whole number, the server takes ${limit} as ${used}.` };
 }
 
+const fitsBits = (bits: number) => (value: Numeric) =>
+  isInt64(value) && BigInt.asIntN(bits, BigInt(value)) === BigInt(value);
+
+/** What a type holds under each format. Every number is a `double`. */
+const RANGES = new Map([
+  ['integer int32', fitsBits(32)],
+  ['integer int64', fitsBits(64)],
+  ['number float', (value: Numeric) => Number.isFinite(Math.fround(Number(value)))],
+]);
+
+const LIMITS = ['minimum', 'maximum', 'multipleOf'] as const;
+
+/** The test of a number's range, on the servers that make it. */
+export function rangeOf({ type, format }: Schema): ((value: Numeric) => boolean) | undefined {
+  return RANGES.get(`${type} ${format}`);
+}
+
+/** One of these makes such a server refuse every value. It holds limits as floats. */
+export function limitsOutOfRange(schema: Schema): (typeof LIMITS)[number][] {
+  const fits = rangeOf(schema);
+  return fits ? LIMITS.filter((keyword) => schema[keyword] !== undefined && !fits(Number(schema[keyword]))) : [];
+}
+
 export function numberProblems(schema: Schema, value: Numeric): NumberProblem[] {
   const { minimum, maximum, multipleOf, exclusiveMinimum, exclusiveMaximum } = schema;
   const problems: NumberProblem[] = [];

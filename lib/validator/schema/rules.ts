@@ -8,6 +8,7 @@ import { isTypeField, type Change } from './change.js';
 import { resolveFieldPath } from './field-path.js';
 import { metadataView } from './metadata-view.js';
 import { nodeOf, type SchemaNode } from './node.js';
+import { DEFAULT_VERSION } from '../versions.js';
 
 export const RULE_REASONS: readonly FieldErrorType[] = [
   'FieldValueDuplicate',
@@ -38,10 +39,12 @@ interface NodeRules {
   fields: Map<string, SchemaNode>;
 }
 
-const prepared = { resource: new WeakMap<SchemaNode, NodeRules>(), plain: new WeakMap<SchemaNode, NodeRules>() };
+/** By minor version. */
+const prepared: Record<number, Record<'resource' | 'plain', WeakMap<SchemaNode, NodeRules>>> = {};
 
-function rulesOf(node: SchemaNode, isResourceRoot: boolean): NodeRules {
-  const cache = isResourceRoot ? prepared.resource : prepared.plain;
+function rulesOf(node: SchemaNode, isResourceRoot: boolean, minor: number): NodeRules {
+  const caches = (prepared[minor] ??= { resource: new WeakMap(), plain: new WeakMap() });
+  const cache = isResourceRoot ? caches.resource : caches.plain;
   let found = cache.get(node);
   if (!found) {
     const { schema } = node;
@@ -53,8 +56,9 @@ function rulesOf(node: SchemaNode, isResourceRoot: boolean): NodeRules {
     const rules = (schema['x-kubernetes-validations'] ?? []).filter(({ rule }) => rule);
     const fields = new Map(node.properties);
     if (isResourceRoot && fields.get('metadata')?.hasRules) fields.set('metadata', nodeOf(metadataView(schema)!));
+    const options = { isResourceRoot, kubernetesVersion: `1.${minor}`, isInstalled: true };
     found = {
-      rules: rules.map((rule) => [rule, compileRule(schema, rule, { isResourceRoot })]),
+      rules: rules.map((rule) => [rule, compileRule(schema, rule, options)]),
       fields: new Map([...fields].filter(isVisible)),
     };
     cache.set(node, found);
@@ -77,12 +81,13 @@ class RuleWalk {
   constructor(
     private readonly root: SchemaNode,
     private readonly ratchets: boolean,
+    private readonly minor: number,
   ) {}
 
   /** `nearest` is the value's own change, or else that of its closest ancestor with one. */
   visit(node: SchemaNode, value: JsonValue, isResource: boolean, change?: Change, nearest?: Change): void {
     if (value === null) return;
-    const { rules, fields } = rulesOf(node, isResource);
+    const { rules, fields } = rulesOf(node, isResource, this.minor);
     for (const [rule, compiled] of rules) {
       if (this.budget < 0) return;
       this.run(node, rule, compiled, value, change?.old ?? undefined, nearest);
@@ -173,11 +178,13 @@ export interface RuleRun {
   change?: Change | undefined;
   /** False spares nothing. */
   ratchets?: boolean;
+  /** The server's minor version. */
+  minor?: number;
 }
 
 export function checkRules(node: SchemaNode, value: JsonValue, run: RuleRun): FieldError[] {
   if (!node.hasRules) return [];
-  const walk = new RuleWalk(node, run.ratchets ?? true);
+  const walk = new RuleWalk(node, run.ratchets ?? true, run.minor ?? DEFAULT_VERSION);
   walk.visit(node, value, run.isResource, run.change, run.change);
   return walk.errors;
 }

@@ -1,18 +1,21 @@
 // The keywords that look at one value and not at what is inside it.
 import type { Schema } from '../crd.js';
 import { counted, described, shown } from '../../core/words.js';
-import { fieldError, invalid, notSupported, required } from '../field-error.js';
+import { fieldError, invalid, NO_PATH, notSupported, required } from '../field-error.js';
 import { typeName, withArticle } from '../../core/words.js';
 import type { FieldError } from '../field-error.js';
 import { equalJson, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
 import { compileRegex } from '../regex.js';
 import { knownFormat } from '../formats/index.js';
-import { isInt64, isNearlyWhole, numberProblems, truncated } from './numbers.js';
+import { isInt64, isNearlyWhole, limitsOutOfRange, numberProblems, rangeOf, truncated } from './numbers.js';
+import { FIRST_VERSION, NEWEST_VERSION } from '../versions.js';
 
 /** One walk over a value: where it is now, and what it has found. */
 export interface Walk {
   readonly at: (string | number)[];
   readonly errors: FieldError[];
+  /** The server's minor version. */
+  readonly minor: number;
 }
 
 export type ValueCheck<T = JsonValue> = (value: T, walk: Walk) => void;
@@ -32,6 +35,7 @@ const TYPE_TESTS = new Map<string, (value: JsonValue) => boolean>([
 ]);
 
 function typeHint(type: string, value: JsonValue): string | undefined {
+  if (value === null) return 'Give it a value, or leave it out.';
   if (type === 'string' && typeof value !== 'object') return 'Put it in quotes.';
   if (type === 'integer or a string' && typeof value === 'number') {
     return `A custom resource takes a fraction only as text: write "${value}", in quotes.`;
@@ -43,15 +47,17 @@ function typeHint(type: string, value: JsonValue): string | undefined {
 
 export function typeCheck(schema: Schema): ValueCheck | undefined {
   const type = schema['x-kubernetes-int-or-string'] ? 'integer or a string' : schema.type;
-  const hasFormat = knownFormat(schema.format) !== undefined;
+  const format = knownFormat(schema.format, NEWEST_VERSION);
   const hasType = TYPE_TESTS.get(type ?? '');
-  if (!hasType && !hasFormat) return undefined;
+  if (!hasType && !format) return undefined;
   // Beside a string format, the server lets any string or list through in place of a type that is not numeric.
-  const formatExcuses = hasFormat && !/^(?:integer|number)/.test(type ?? '');
+  const formatExcuses = !/^(?:integer|number)/.test(type ?? '');
   const nullable = schema.nullable === true || !hasType;
-  return (value, { at, errors }) => {
+  return (value, { at, errors, minor }) => {
     if (value === null ? nullable : hasType?.(value)) return;
-    if (formatExcuses && (typeof value === 'string' || Array.isArray(value))) return;
+    const hasFormat = format !== undefined && (format.since ?? 0) <= minor;
+    if (!hasType && !hasFormat) return;
+    if (hasFormat && formatExcuses && (typeof value === 'string' || Array.isArray(value))) return;
     const message = `must be ${withArticle(type ?? 'string')}, not ${described(value)}`;
     errors.push(fieldError('FieldValueTypeInvalid', at, message, typeHint(type ?? 'string', value)));
   };
@@ -88,7 +94,7 @@ function patternError(pattern: string, text: string, at: JsonPath): FieldError |
 }
 
 export function stringCheck({ minLength = 0, maxLength, pattern, format }: Schema): ValueCheck<string> | undefined {
-  const known = knownFormat(format);
+  const known = knownFormat(format, NEWEST_VERSION);
   if (!minLength && maxLength === undefined && !pattern && !known) return undefined;
   const firstError = (text: string, at: JsonPath): FieldError | undefined => {
     if (maxLength !== undefined && text.length > maxLength && codePointCount(text) > maxLength) {
@@ -100,18 +106,26 @@ export function stringCheck({ minLength = 0, maxLength, pattern, format }: Schem
     }
     return pattern ? patternError(pattern, text, at) : undefined;
   };
-  return (text, { at, errors }) => {
+  return (text, { at, errors, minor }) => {
     const error = firstError(text, at);
     if (error) errors.push(error);
-    if (!known || known.test(text)) return;
+    if (!known || minor < (known.since ?? 0) || known.test(text)) return;
     const message = `${shown(text)} does not have the format ${format}`;
     errors.push(fieldError('FieldValueTypeInvalid', at, message, `Write it like ${shown(known.example)}.`));
   };
 }
 
 export function numberCheck(schema: Schema): ValueCheck<number | bigint> | undefined {
-  if ((schema.minimum ?? schema.maximum ?? schema.multipleOf) === undefined) return undefined;
-  return (value, { at, errors }) => {
+  const fits = rangeOf(schema);
+  if ((schema.minimum ?? schema.maximum ?? schema.multipleOf ?? fits) === undefined) return undefined;
+  const [badLimit] = limitsOutOfRange(schema);
+  return (value, { at, errors, minor }) => {
+    if (fits && minor >= FIRST_VERSION.numberFormats && (badLimit || !fits(value))) {
+      const message = badLimit
+        ? `can have no value, since its ${badLimit} ${schema[badLimit]} does not fit the format ${schema.format}`
+        : `${value} does not fit the format ${schema.format}`;
+      errors.push({ ...invalid(at, message), path: NO_PATH });
+    }
     for (const { message, hint } of numberProblems(schema, value)) errors.push(invalid(at, message, hint));
   };
 }

@@ -11,7 +11,7 @@ import { PlanningError } from '../../../lib/validator/cel/run/step.js';
 import { Abort, equal, typeNameOf, TypeValue, Uint } from '../../../lib/validator/cel/values/values.js';
 import { parse } from '../../../lib/validator/cel/syntax/parser.js';
 import { FatalProblem } from '../../../lib/validator/cel/syntax/problem.js';
-import { LATEST_VERSION } from '../../../lib/validator/cel/versions.js';
+import { DEFAULT_VERSION } from '../../../lib/validator/versions.js';
 
 function casesIn(suite, prefix: string) {
   const own = (suite.tests ?? []).map(({ original }) => ({ ...original, id: `${prefix}${original.name}` }));
@@ -86,7 +86,7 @@ function run(
 ): { value?: unknown; type?: types.Type; error?: string } {
   const variables = Object.fromEntries(typeEnv.filter((d) => d.ident).map((d) => [d.name, toType(d.ident.type)]));
   try {
-    const { checked, problems } = check(parse(expr), { variables, version: LATEST_VERSION });
+    const { checked, problems } = check(parse(expr), { variables, version: DEFAULT_VERSION });
     const [problem] = problems.length > 0 || !checksLiterals ? problems : literalProblems(checked);
     if (problem) return { error: problem.message };
     const frame = Object.keys(variables).map((name) => bindings[name] && toValue(bindings[name].value));

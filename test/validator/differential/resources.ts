@@ -15,13 +15,13 @@ import {
   install,
   isAccepted,
 } from './server.js';
-import { withoutServerMetadata, type Report } from './server.js';
+import { kubernetesVersion, withoutServerMetadata, type Report } from './server.js';
 import { edited, randomMetadata, randomValue } from './values.js';
 
 const CRDS_AT_ONCE = 20;
 
 /** JSON.parse rounds the server's large integers, so ours are rounded too before they are compared. */
-const rounded = (value) =>
+export const rounded = (value) =>
   JSON.parse(JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? Number(item) : item)));
 
 function faultOf(answer, ours, schema, comparesStored: boolean) {
@@ -47,6 +47,13 @@ function faultOf(answer, ours, schema, comparesStored: boolean) {
   return !equalJson(causesOf(answer), fieldList(ours.errors)) && 'fields';
 }
 
+export function randomResource(random: Random, crd, name: string, noise: number, version = 'v1') {
+  const metadata = { ...randomMetadata(random, noise), name, namespace: 'default' };
+  const fields = randomValue(random, { ...crd.spec.versions[0].schema.openAPIV3Schema, enum: undefined }, noise);
+  const body = typeof fields === 'object' && !Array.isArray(fields) ? fields : {};
+  return { ...body, apiVersion: `${crd.spec.group}/${version}`, kind: 'Thing', metadata };
+}
+
 class Trial {
   private readonly schema;
   private readonly subresources;
@@ -61,17 +68,10 @@ class Trial {
     [this.schema, this.subresources] = [schema.openAPIV3Schema, subresources];
   }
 
-  private resource(name: string, noise: number, version = 'v1') {
-    const metadata = { ...randomMetadata(this.random, noise), name, namespace: 'default' };
-    const fields = randomValue(this.random, { ...this.schema, enum: undefined }, noise);
-    const body = typeof fields === 'object' && !Array.isArray(fields) ? fields : {};
-    return { ...body, apiVersion: `${this.crd.spec.group}/${version}`, kind: 'Thing', metadata };
-  }
-
   private async compare(kind: string, method: string, path: string, object, options: any = {}) {
     const query = options.fieldValidation ? '?dryRun=All&fieldValidation=Ignore' : DRY_RUN;
     const answer = await this.plane.request(method, path + query, object);
-    const ours = createValidator(this.crd).validate(object, options);
+    const ours = createValidator(this.crd).validate(object, { ...options, kubernetesVersion });
     const fault = faultOf(answer, ours, this.schema, kind !== 'scale');
     this.report.record(kind, answer, fault, { ours, object, ...options, crd: this.crd });
   }
@@ -79,7 +79,7 @@ class Trial {
   create() {
     const { random } = this;
     const name = random.chance(0.1) ? withTypos(random, random.pick(['a.b', 'a', 'longer-name'])) : 'new';
-    const object = this.resource(name, random.pick([0, 0.02, 0.1]));
+    const object = randomResource(this.random, this.crd, name, random.pick([0, 0.02, 0.1]));
     const options = random.chance(0.4) ? { fieldValidation: 'Ignore' } : {};
     return () => this.compare('create', 'POST', collectionPath(this.crd), object, options);
   }
@@ -87,7 +87,7 @@ class Trial {
   /** Stores an object that may well be invalid, and tries several writes to it. */
   updates(index: number, count: number) {
     const name = `${this.random.pick(['old', 'old', 'long-old'])}-${index}`;
-    const first = this.resource(name, this.random.pick([0, 0.03]), 'loose');
+    const first = randomResource(this.random, this.crd, name, this.random.pick([0, 0.03]), 'loose');
     const random = new Random(this.random.integer(0, 2 ** 30));
     const path = `${collectionPath(this.crd)}/${name}`;
     return async () => {
@@ -117,10 +117,10 @@ class Trial {
   }
 }
 
-function installableCrd(random: Random, group: string) {
+export function installableCrd(random: Random, group: string) {
   for (;;) {
     const crd = cloneJson(randomCrd(random, group));
-    if (validateDefinition(crd).length === 0) return crd;
+    if (validateDefinition(crd, { kubernetesVersion }).length === 0) return crd;
   }
 }
 

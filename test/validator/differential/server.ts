@@ -1,9 +1,12 @@
 // Asking the real server, and comparing its answer with ours.
+import * as assert from 'uvu/assert';
 import { eventually } from '../../../lib/testing/index.js';
 import { isJsonObject, stringifyJson } from '../../../lib/core/json.js';
 
 export const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 export const DRY_RUN = '?dryRun=All&fieldValidation=Strict';
+/** Of the server that the tests start, where that is not the default one. */
+export const kubernetesVersion = process.env.CRDGEN_KUBERNETES_VERSION || undefined;
 
 const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields'];
 
@@ -67,4 +70,14 @@ export async function inParallel<T>(items: T[], width: number, work: (item: T) =
     for (const item of queue) await work(item);
   };
   await Promise.all(Array.from({ length: width }, worker));
+}
+
+export async function assertAgreement(compare: (report: Report) => Promise<void>) {
+  const report = new Report();
+  await compare(report);
+  if (process.env.DIFFERENTIAL_CASES)
+    console.log([...report.disagreements, `${report.disagreements.length} disagreements in`].join('\n'), report.counts);
+  assert.is(report.disagreements.length, 0, report.disagreements.slice(0, 20).join('\n'));
+  for (const verdict of ['accepted', 'refused'])
+    assert.ok(Object.keys(report.counts).some((key) => key.endsWith(verdict)));
 }

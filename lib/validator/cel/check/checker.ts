@@ -5,8 +5,9 @@ import type { Overload } from '../library/overload.js';
 import { MAX_EXPANDED_NODES } from '../limits.js';
 import { typeNameOf } from '../values/values.js';
 import { dottedName, type Expr, type ListItem } from '../syntax/ast.js';
+import { SORTED_LIST } from '../syntax/macros.js';
 import { FatalProblem, type Problem } from '../syntax/problem.js';
-import { FIRST_VERSION, tooNewHint } from '../versions.js';
+import { FIRST_VERSION, tooNewHint } from '../../versions.js';
 import { Bindings, moreGeneral } from './bindings.js';
 import type { Checked } from './checked.js';
 import { overloadHint, unknownFunctionHint, unknownNameHint } from './hints.js';
@@ -42,6 +43,7 @@ class Checker {
   /** Innermost last. */
   private readonly scope: [name: string, type: Type][];
   private readonly version: number;
+  private optMaps = 0;
 
   constructor({ variables, version }: Environment) {
     this.scope = Object.entries(variables);
@@ -227,8 +229,16 @@ class Checker {
       const hint = tooNewHint('A macro with two variables', FIRST_VERSION.twoVariableMacros);
       return this.undeclared(offset, variables[0]!, hint);
     }
+    if (accumulator === SORTED_LIST && this.version < FIRST_VERSION.listExtensions) {
+      return this.undeclared(offset, 'sortBy', tooNewHint('sortBy()', FIRST_VERSION.listExtensions));
+    }
     const range = this.visit(expr.range);
+    const optMapsBefore = this.optMaps;
     const initial = this.visit(expr.initial);
+    if (variables.length === 0 && this.optMaps++ > optMapsBefore && this.version < FIRST_VERSION.chainedOptMap) {
+      const hint = tooNewHint('A chain of optMap or optFlatMap', FIRST_VERSION.chainedOptMap);
+      this.report(offset, 'incompatible type already exists for expression', hint);
+    }
     const variableTypes = this.loopVariableTypes(range, variables.length);
 
     const outerLength = this.scope.length;

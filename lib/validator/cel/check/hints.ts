@@ -6,8 +6,7 @@ import { MACRO_NAMES } from '../syntax/macros.js';
 import { DOUBLE, INT, isOptional, NULL, printType, type Type, UINT } from '../types.js';
 
 /** Parts of CEL that other hosts have, and habits from JavaScript. */
-const ABSENT_NAMESPACES = new Set(['math', 'base64', 'cel', 'lists', 'regex', 'proto', 'jsonpatch', 'authorizer']);
-const ABSENT_FUNCTIONS = new Set(['sort', 'sortBy', 'reverse', 'slice', 'flatten', 'distinct']);
+const ABSENT_NAMESPACES = new Set(['math', 'base64', 'cel', 'regex', 'proto', 'jsonpatch', 'authorizer']);
 const JAVASCRIPT_HABITS = new Map([
   ['length', 'size()'],
   ['includes', 'contains() on a string, or the in operator'],
@@ -32,7 +31,6 @@ export function unknownNameHint(name: string, scope: ReadonlyMap<string, Type>):
 }
 
 export function unknownFunctionHint(name: string, namespace: string | undefined): string | undefined {
-  if (ABSENT_FUNCTIONS.has(name)) return notOffered(`${name}()`);
   if (JAVASCRIPT_HABITS.has(name)) return `Use ${JAVASCRIPT_HABITS.get(name)}.`;
   if (name === 'existsOne') return 'With one variable, it is spelled exists_one.';
   if (MACRO_NAMES.includes(name)) return `${name} is a macro, and these are not the arguments that it takes.`;

@@ -5,7 +5,7 @@ import type { Operand } from '../library/overload.js';
 import { LIST_COST, MAP_COST } from '../run/plan.js';
 import { sizeOf } from '../values/values.js';
 import type { TypedSchema } from '../typed-schema.js';
-import { FIRST_VERSION } from '../versions.js';
+import { FIRST_VERSION } from '../../versions.js';
 import { Path } from './path.js';
 import {
   capped,

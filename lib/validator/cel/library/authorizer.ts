@@ -3,7 +3,7 @@
 import { BOOL, namedType, STRING, type Type } from '../types.js';
 import { scanCost } from './size.js';
 import { NO_OVERLOAD } from '../values/values.js';
-import { FIRST_VERSION } from '../versions.js';
+import { FIRST_VERSION } from '../../versions.js';
 import { type Costs, method, type Overload, since } from './overload.js';
 
 export const [AUTHORIZER, PATH, GROUP, RESOURCE, DECISION] = [

@@ -4,7 +4,7 @@ import { scanCost } from './size.js';
 import { compareText } from '../values/text.js';
 import { compareNumbers, Duration, equal, Failure, NO_OVERLOAD, orderOf, sizeOf, Timestamp } from '../values/values.js';
 import type { Result, Value } from '../values/values.js';
-import { FIRST_VERSION } from '../versions.js';
+import { FIRST_VERSION } from '../../versions.js';
 import { KubernetesValue } from './kubernetes-value.js';
 import { type CallEstimate, type Costs, type Operand, operator, type Overload, unitCost } from './overload.js';
 

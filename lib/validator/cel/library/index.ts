@@ -2,12 +2,13 @@
 import { BOOL, BYTES, DOUBLE, DURATION, DYN, INT, NULL, STRING, TIMESTAMP, UINT } from '../types.js';
 import { listOf, mapOf, optionalOf, type Type, typeOf } from '../types.js';
 import { TypeValue, type Value } from '../values/values.js';
-import { FIRST_VERSION } from '../versions.js';
+import { FIRST_VERSION } from '../../versions.js';
 import { arithmetic } from './arithmetic.js';
 import { authorizer } from './authorizer.js';
 import { comparisons } from './comparisons.js';
 import { containers } from './containers.js';
 import { conversions } from './conversions.js';
+import { listExtensions } from './list-extensions.js';
 import { lists } from './lists.js';
 import { namedFormats } from './named-formats.js';
 import { CIDR, IP, network } from './network.js';
@@ -27,6 +28,7 @@ for (const overload of [
   ...since(FIRST_VERSION.network, network),
   ...since(FIRST_VERSION.formats, namedFormats),
   ...since(FIRST_VERSION.semver, semanticVersions),
+  ...since(FIRST_VERSION.listExtensions, listExtensions),
 ]) {
   const others = FUNCTIONS.get(overload.name);
   if (others) others.push(overload);

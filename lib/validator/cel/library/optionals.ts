@@ -1,7 +1,7 @@
 import { A, BOOL, listOf, optionalOf } from '../types.js';
 import { ArrayList, BuiltMap, type List } from '../values/collections.js';
 import { Duration, Failure, numberIn, Optional, type Result, Timestamp, type Value } from '../values/values.js';
-import { FIRST_VERSION } from '../versions.js';
+import { FIRST_VERSION } from '../../versions.js';
 import { func, method, type Overload, planned, since } from './overload.js';
 import { FIRST_SECOND, NANOSECONDS_PER_SECOND } from './timestamp-text.js';
 

@@ -2,6 +2,7 @@
 import { Buffer } from 'node:buffer';
 import { equalJson, getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../../core/json.js';
 import { parseDuration } from '../../formats/duration.js';
+import { FIRST_VERSION } from '../../versions.js';
 import { escapeFieldName, unescapeFieldName } from '../field-names.js';
 import { parseDate, parseDateTime } from '../library/timestamp-text.js';
 import type { TypedSchema } from '../typed-schema.js';
@@ -144,6 +145,7 @@ export class ResourceObject extends JsonMapping {
   private sameEntry(key: string, other: Mapping): boolean | Failure {
     if (this.node.element ?? this.node.property(key)) {
       const [mine, theirs] = [this.find(key), other.find(key)];
+      if (mine === undefined && this.node.version < FIRST_VERSION.nullFieldEquality) return false;
       return mine === undefined || theirs === undefined ? mine === theirs : sameResult(mine, theirs);
     }
     // An undeclared field is compared only where both sides have it.

@@ -4,6 +4,7 @@ import { callExpr, type Expr, type Loop } from './ast.js';
 import { FatalProblem } from './problem.js';
 
 const ACCUMULATOR = '@result';
+export const SORTED_LIST = '@__sortBy_input__';
 
 type LoopBody = Pick<Loop<Expr>, 'initial' | 'condition' | 'step' | 'result'>;
 
@@ -91,7 +92,7 @@ const LOOP_MACROS = new Map<string, [number, Expansion]>([
 
 export const MACRO_NAMES: readonly string[] = [
   ...new Set([...LOOP_MACROS.keys()].map((key) => key.split('/')[0]!)),
-  ...['has', 'optMap', 'optFlatMap'],
+  ...['has', 'optMap', 'optFlatMap', 'sortBy'],
 ];
 
 /** The call itself where it is no macro. */
@@ -103,6 +104,7 @@ export function expandCall(offset: number, name: string, args: Expr[], target?: 
   if ((name === 'optMap' || name === 'optFlatMap') && args.length === 2) {
     return mapOptional(build, name, target, args[0]!, args[1]!);
   }
+  if (name === 'sortBy' && args.length === 2) return sortBy(build, target, args);
   const macro = LOOP_MACROS.get(`${name}/${args.length}`);
   if (!macro) return callExpr(offset, name, args, target);
 
@@ -128,22 +130,31 @@ function presenceTest(argument: Expr): Expr {
   throw new FatalProblem(argument.offset, 'invalid argument to has() macro', hint);
 }
 
+/** `result` with `name` bound to `value`, as a loop that never runs. */
+function binding(build: Builder, name: string, value: Expr, result: Expr): Expr {
+  const { offset } = build;
+  const body = {
+    initial: value,
+    condition: build.literal(false),
+    step: { kind: 'name', offset, name } as const,
+    result,
+  };
+  return { kind: 'loop', offset, range: build.list(), variables: [], accumulator: name, ...body };
+}
+
+function sortBy(build: Builder, target: Expr, args: Expr[]): Expr {
+  const { offset } = build;
+  const list: Expr = { kind: 'name', offset, name: SORTED_LIST };
+  const keys = expandCall(offset, 'map', args, list);
+  return binding(build, SORTED_LIST, target, callExpr(offset, '@sortByAssociatedKeys', [keys], list));
+}
+
 function mapOptional(build: Builder, name: string, target: Expr, variable: Expr, mapped: Expr): Expr {
   const { offset } = build;
   if (variable.kind !== 'name') {
     throw new FatalProblem(variable.offset, `${name}() variable name must be a simple identifier`);
   }
-  const bound: Expr = {
-    kind: 'loop',
-    offset,
-    range: build.list(),
-    variables: [],
-    accumulator: variable.name,
-    initial: callExpr(offset, 'value', [], target),
-    condition: build.literal(false),
-    step: variable,
-    result: mapped,
-  };
+  const bound = binding(build, variable.name, callExpr(offset, 'value', [], target), mapped);
   const present = name === 'optMap' ? build.call('optional.of', bound) : bound;
   return build.call('_?_:_', callExpr(offset, 'hasValue', [], target), present, build.call('optional.none'));
 }

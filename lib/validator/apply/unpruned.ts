@@ -1,0 +1,13 @@
+import { cloneJson, type JsonObject } from '../../core/json.js';
+import type { Schema } from '../crd.js';
+import type { Resource } from '../resource/write.js';
+import { fillDefaults } from '../schema/defaults.js';
+import { nodeOf } from '../schema/node.js';
+
+/**
+ * A custom resource as the server validates it after a server-side apply: with defaults, but with its nulls and unknown
+ * fields still there. They go only when it is stored.
+ */
+export function unpruned(schema: Schema, merged: JsonObject, { metadata }: Resource): Resource {
+  return { ...(fillDefaults(nodeOf(schema), cloneJson(merged)) as JsonObject), metadata };
+}
