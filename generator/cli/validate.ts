@@ -12,7 +12,7 @@ import { sarifReport } from '../validate/report/sarif.js';
 import { Tally } from '../validate/report/tally.js';
 import type { SkippedFile } from '../validate/skip/reasons.js';
 import type { ExitCode } from './command.js';
-import { diagnosticAsAnnotation, diagnosticAsText, sourceLineReader, type Format } from './report.js';
+import { diagnosticAsAnnotation, diagnosticAsText, pathInRepository, sourceLineReader, type Format } from './report.js';
 import { displayPath, paint, printable, startProgress } from './terminal.js';
 
 const STANDARD_INPUT = '<stdin>';
@@ -96,7 +96,7 @@ function textPrinter(piped: ManifestText | undefined): Printer {
 }
 
 function junitPrinter(): Printer {
-  const report = new JUnitReport(displayPath);
+  const report = new JUnitReport(pathInRepository);
   return { result: (result) => (report.add(result), ''), end: (_, skippedFiles) => report.text(skippedFiles) };
 }
 
@@ -104,7 +104,7 @@ function sarifPrinter(): Printer {
   const found: Diagnostic[][] = [];
   return {
     result: (result) => (found.push(diagnosticsOf(result)), ''),
-    end: (tally) => sarifReport(found.flat(), tally.lines(), displayPath),
+    end: (tally) => sarifReport(found.flat(), tally.lines(), pathInRepository),
   };
 }
 

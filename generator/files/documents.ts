@@ -1,9 +1,10 @@
 // Splits a YAML stream or a JSON file into documents, as kubectl does.
 import type { JsonPath, JsonValue } from '../../lib/core/json.js';
-import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
-import { jsonValueOffsets, parseJsonFile } from './json.js';
+import { hasErrors, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
+import { jsonValueOffsets, NO_COMMENTS, parseJsonFile } from './json.js';
 import { parsedOrRefused, Refusal, type Parsed, type Part } from './parsed.js';
 import { readText } from './read.js';
+import { hasEscapeOfJsonOnly } from './yaml-refusals.js';
 import { parseSource } from './yaml-source.js';
 
 export interface Document {
@@ -19,7 +20,13 @@ export interface Document {
   booleanWordAt(path: JsonPath, part?: Part): string | undefined;
 }
 
-type Parser = (text: string) => Parsed;
+type Parser = (text: string, isStrict: boolean) => Parsed;
+
+export interface Reader {
+  parseYaml: Parser;
+  /** Refuses all that kubectl refuses. Without it, a file that is only read, and never applied, may be untidy. */
+  isStrict?: boolean;
+}
 
 /** A stretch of a file, and where it starts. */
 interface Chunk extends SourceLocation {
@@ -30,6 +37,7 @@ const SEPARATOR = /(?<=^|\n)---([^\n]*)\n?/g;
 const STARTS_LIKE_JSON = /^\s*(?:[{[]|\/[/*])/;
 const FIRST_CONTENT = /^[ \t]*[^\s#/]/m;
 const SOURCE_COMMENT = /^# Source: (.*\S)[ \t]*\n/;
+const STARTS_WITH_DIRECTIVE = /^(?:[ \t]*(?:#.*)?\n)*%(?:YAML|TAG) /;
 const DIRECTIVE = /^%(?:YAML|TAG) .*/gm;
 
 export function readDocuments(file: string): Document[] {
@@ -38,17 +46,16 @@ export function readDocuments(file: string): Document[] {
 
 /** The documents of a source or the config. Manifests are read by `parseManifests`. */
 export function parseDocuments(text: string, file: string): Document[] {
-  return [...eachDocument(text, file, parseSource)];
+  return [...eachDocument(text, file, { parseYaml: parseSource })];
 }
 
 /** The documents that are not empty, one at a time. A broken one has diagnostics, and does not affect the others. */
-export function* eachDocument(text: string, file: string, parseYaml: Parser): Generator<Document> {
-  for (const { chunk, afterSeparator } of chunksOf(text, file))
-    yield* filledDocuments(chunk, afterSeparator, parseYaml);
+export function* eachDocument(text: string, file: string, reader: Reader): Generator<Document> {
+  for (const { chunk, afterSeparator } of chunksOf(text, file)) yield* filledDocuments(chunk, afterSeparator, reader);
 }
 
 /** As `eachDocument`, for what Helm renders: a `# Source:` comment names the file of the document below it. */
-export function* eachRenderedDocument(text: string, file: string, parseYaml: Parser): Generator<Document> {
+export function* eachRenderedDocument(text: string, file: string, reader: Reader): Generator<Document> {
   let source: { file: string; line: number } | undefined;
   for (const { chunk, afterSeparator } of chunksOf(text, file)) {
     const comment = SOURCE_COMMENT.exec(chunk.text);
@@ -57,13 +64,13 @@ export function* eachRenderedDocument(text: string, file: string, parseYaml: Par
     else if (!source?.file.includes('/crds/')) source = undefined;
     const body = comment ? restOf(chunk, comment[0].length) : chunk;
     const placed = source ? { ...body, file: source.file, line: body.line - source.line } : body;
-    for (const document of filledDocuments(placed, afterSeparator, parseYaml))
+    for (const document of filledDocuments(placed, afterSeparator, reader))
       yield source ? { ...document, sourceComment: source.line } : document;
   }
 }
 
-function filledDocuments(chunk: Chunk, afterSeparator: boolean, parseYaml: Parser): Document[] {
-  const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk, parseYaml);
+function filledDocuments(chunk: Chunk, afterSeparator: boolean, reader: Reader): Document[] {
+  const documents = afterSeparator ? [badSeparator(chunk)] : documentsOf(chunk, reader);
   return documents.filter(({ value, diagnostics }) => value !== null || diagnostics.length > 0);
 }
 
@@ -82,34 +89,66 @@ function* chunksOf(text: string, file: string): Generator<{ chunk: Chunk; afterS
 }
 
 function badSeparator(chunk: Chunk): Document {
+  return refused(
+    chunk,
+    'kubectl allows only a comment after --- on the same line',
+    'Start the document on the next line.',
+  );
+}
+
+function refused(chunk: Chunk, message: string, hint: string): Document {
   return documentOf(chunk, () => {
-    const message = 'kubectl allows only a comment after --- on the same line';
-    throw new Refusal('invalid-yaml', 0, message, 'Start the document on the next line.');
+    throw new Refusal('invalid-yaml', 0, message, hint);
   });
 }
 
-function documentsOf(chunk: Chunk, parseYaml: Parser): Document[] {
-  const isJsonFile = /\.json$/i.test(chunk.file);
+function documentsOf(whole: Chunk, reader: Reader): Document[] {
+  // Files that were joined keep their byte order marks.
+  const chunk = whole.text.startsWith('\ufeff') ? { ...whole, text: whole.text.slice(1) } : whole;
+  if (reader.isStrict) return strictDocuments(chunk, reader.parseYaml);
   if (STARTS_LIKE_JSON.test(chunk.text)) {
-    const documents = jsonDocuments(chunk);
-    const isJson = documents[0]!.diagnostics[0]?.code !== 'invalid-json';
-    if (isJson || isJsonFile) return documents;
+    const documents = jsonParts(chunk).map((part) => documentOf(part, parseJsonFile));
+    if (!isBadJson(documents[0]!) || isJsonFile(chunk)) return documents;
   }
-  return chunk.text.replace(DIRECTIVE, '').trim() === '' ? [] : [documentOf(chunk, parseYaml)];
+  const isEmpty = chunk.text.replace(DIRECTIVE, '').trim() === '';
+  return isEmpty ? [] : [documentOf(chunk, (text) => reader.parseYaml(text, false))];
 }
 
-function jsonDocuments(chunk: Chunk): Document[] {
+const isJsonFile = ({ file }: Chunk): boolean => /\.json$/i.test(file);
+const isBadJson = ({ diagnostics }: Document): boolean => diagnostics[0]?.code === 'invalid-json';
+
+/** kubectl ignores a file's name. It reads JSON, and turns to YAML if the first or the second value is none. */
+function strictDocuments(chunk: Chunk, parseYaml: Parser): Document[] {
+  const asYaml = (part: Chunk): Document => documentOf(part, (text) => parseYaml(text, true));
+  if (STARTS_WITH_DIRECTIVE.test(chunk.text))
+    return [refused(chunk, 'kubectl does not take a %YAML or %TAG line', 'Remove it.')];
+  if (!STARTS_LIKE_JSON.test(chunk.text) || (chunk.line > 1 && hasEscapeOfJsonOnly(chunk.text))) return [asYaml(chunk)];
+  const parts = jsonParts(chunk);
+  const documents = parts.map((part) => documentOf(part, (text) => parseJsonFile(text, true)));
+  const index = documents.findIndex(isBadJson);
+  if (index < 0 || index > 1 || documents[index]!.diagnostics[0]!.message === NO_COMMENTS) return documents;
+  const rest = asYaml({
+    ...parts[index]!,
+    text: parts
+      .slice(index)
+      .map(({ text }) => text)
+      .join(''),
+  });
+  return hasErrors(rest.diagnostics) && isJsonFile(chunk) ? documents : [...documents.slice(0, index), rest];
+}
+
+function jsonParts(chunk: Chunk): Chunk[] {
   const offsets = jsonValueOffsets(chunk.text);
   let rest = chunk;
   return offsets.map((offset, index) => {
     const length = (offsets[index + 1] ?? chunk.text.length) - offset;
     const part = { ...rest, text: rest.text.slice(0, length) };
     rest = restOf(rest, length);
-    return documentOf(part, parseJsonFile);
+    return part;
   });
 }
 
-function documentOf(chunk: Chunk, parse: Parser): Document {
+function documentOf(chunk: Chunk, parse: (text: string) => Parsed): Document {
   const parsed = parsedOrRefused(() => parse(chunk.text));
   const locate = locatorFor(chunk);
   return {

@@ -10,6 +10,8 @@ const STRING_OR_COMMENT = /("[^"\\]*(?:\\.[^"\\]*)*")|\/\/[^\n\r]*|\/\*[^]*?\*\/
 const STRING_OR_TRAILING_COMMA = /("[^"\\]*(?:\\.[^"\\]*)*")|,(?=\s*[\]}])/g;
 const AS_EDITORS_SAVE = { allowTrailingComma: true, allowEmptyContent: true };
 
+export const NO_COMMENTS = 'kubectl does not take comments in JSON';
+
 let jsonc: typeof Jsonc;
 
 /** Where each of several JSON objects in a row starts, as `jq` and `kubectl -o json` write them. */
@@ -24,24 +26,23 @@ export function jsonValueOffsets(text: string): number[] {
   return offsets.length > 0 ? offsets : [0];
 }
 
-export function parseJsonFile(text: string): Parsed {
+/** With `isStrict`, it is JSON as kubectl takes it. */
+export function parseJsonFile(text: string, isStrict = false): Parsed {
   jsonc ??= createRequire(import.meta.url)('jsonc-parser') as typeof Jsonc;
-  const problems = check(text);
-  const strict = text.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_TRAILING_COMMA, '$1');
-  let root: Jsonc.Node | undefined;
+  const problems = check(text, isStrict);
+  const strict = isStrict ? text : text.replace(STRING_OR_COMMENT, '$1').replace(STRING_OR_TRAILING_COMMA, '$1');
+
+  const root: Member = { key: 0, start: 0, end: text.length };
   return {
     value: parseJson(strict.trim() || 'null') as JsonValue,
     problems,
-    offsetOf(path, part) {
-      root ??= jsonc.parseTree(text, [], AS_EDITORS_SAVE);
-      return root ? find(root, path, part).offset : 0;
-    },
+    offsetOf: (path, part) => find(text, root, path, part),
     booleanWordAt: () => undefined,
   };
 }
 
 /** Refuses a fault at its place, and gives the warnings. */
-function check(text: string): Problem[] {
+function check(text: string, isStrict: boolean): Problem[] {
   const problems: Problem[] = [];
   const open: Set<string>[] = [];
   const begin = (offset: number): void => {
@@ -61,25 +62,64 @@ function check(text: string): Problem[] {
       if (value === Infinity || value === -Infinity)
         throw new Refusal('invalid-json', offset, 'the number is too large');
     },
+    onComment(offset) {
+      if (isStrict) throw new Refusal('invalid-json', offset, NO_COMMENTS, 'Remove it, or write the file as YAML.');
+    },
     onError(code, offset) {
       const cause = jsonc.printParseErrorCode(code).replace(/\B(?=[A-Z])/g, ' ');
       throw new Refusal('invalid-json', offset, `invalid JSON: ${cause.toLowerCase()}`);
     },
   };
-  jsonc.visit(text, visitor, AS_EDITORS_SAVE);
+  jsonc.visit(text, visitor, isStrict ? {} : AS_EDITORS_SAVE);
   return problems;
 }
 
-function find(root: Jsonc.Node, path: JsonPath, part: Part): Jsonc.Node {
-  let [key, node] = [root, root];
+/** A value and its key, as offsets. An item of a list is its own key. */
+interface Member {
+  key: number;
+  start: number;
+  end: number;
+  members?: Map<string, Member>;
+}
+
+/** Only the levels on the way are indexed: a tree of a large List would not fit in memory. */
+function find(text: string, root: Member, path: JsonPath, part: Part): number {
+  let member = root;
   for (const segment of path) {
-    const item = node.type === 'array' ? node.children![Number(segment)] : undefined;
-    const property = node.children?.findLast(
-      ({ type, children }) => type === 'property' && children![0]!.value === segment,
-    );
-    if (item) [key, node] = [item, item];
-    else if (property) [key, node] = property.children as [Jsonc.Node, Jsonc.Node];
-    else return key;
+    const child = (member.members ??= membersOf(text, member)).get(String(segment));
+    if (!child) return member.key;
+    member = child;
   }
-  return part === 'key' ? key : node;
+  return part === 'key' ? member.key : member.start;
+}
+
+function membersOf(text: string, { start, end }: Member): Map<string, Member> {
+  const members = new Map<string, Member>();
+  let depth = 0;
+  let property: { name: string; key: number } | undefined;
+  let last: Member | undefined;
+  const add = (offset: number, length: number): void => {
+    if (depth !== 1) return;
+    last = { key: property?.key ?? start + offset, start: start + offset, end: start + offset + length };
+    members.set(property?.name ?? String(members.size), last);
+  };
+  const open = (offset: number): void => {
+    add(offset, 0);
+    depth++;
+  };
+  const close = (offset: number): void => {
+    if (--depth === 1) last!.end = start + offset + 1;
+  };
+  const visitor: Jsonc.JSONVisitor = {
+    onObjectBegin: open,
+    onArrayBegin: open,
+    onObjectEnd: close,
+    onArrayEnd: close,
+    onLiteralValue: (_value, offset, length) => add(offset, length),
+    onObjectProperty(name, offset) {
+      if (depth === 1) property = { name, key: start + offset };
+    },
+  };
+  jsonc.visit(text.slice(start, end), visitor, AS_EDITORS_SAVE);
+  return members;
 }

@@ -4,7 +4,10 @@ import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '..
 import { MAX_ALIASED_VALUES, MAX_NESTING } from './limits.js';
 import { Refusal, tooDeep, tooManyAliased, type Parsed, type Part, type Problem } from './parsed.js';
 import { mapOf } from './yaml-map.js';
+import { KubectlRefusals, type NodeFacts } from './yaml-refusals.js';
 import { isSurprisingBoolean, notFinite, resolvePlainScalar, resolveTaggedScalar } from './yaml-scalar.js';
+import { afterSpace, columnOf, startOf, type Span } from './yaml-span.js';
+import { MAX_STAND_INS, withoutStandIns, withStandIn } from './yaml-stand-ins.js';
 
 /** Like kubectl, it takes any tag: the empty prefix matches them all. */
 const KUBECTL_SCHEMA = new Schema({
@@ -16,71 +19,107 @@ const KUBECTL_SCHEMA = new Schema({
   ],
 });
 
-const SPACE = /(?:\s+|#.*)*/y;
-const SPACE_ANCHORS_AND_TAGS = /(?:\s+|#.*|[&!]\S*)*/y;
+/** The root and the value of `items`, each of which may be reported twice. */
+const LIST_DEPTH = 3;
+const DOCUMENT_END = /\.\.\.(?=\s|$)/y;
 
-/** A value, and the stretch of text that was read for it. */
-interface Span {
-  from: number;
-  to: number;
-  value: JsonValue;
-  /** Keys, values and items, in the order of the text. */
-  children?: Span[];
-}
+/** Stops js-yaml where kubectl stops reading. */
+class EndOfDocument extends Error {}
 
-export function parseManifest(text: string): Parsed {
-  const { value, problems } = new Reading(text);
-  // Few documents are asked for a place, so that takes a second reading.
-  let located: Reading | undefined;
-  const find: Reading['find'] = (path, part) => (located ??= new Reading(text, new Map())).find(path, part);
+/** With `isStrict`, it also refuses what only kubectl refuses. */
+export function parseManifest(written: string, isStrict = false): Parsed {
+  const { value, problems, text, items } = firstReading(written, isStrict);
+  // Few documents are asked for a place, so that takes a second reading: of one item, where the document is a List.
+  let located: { item: Span | undefined; reading: Reading; shift: number } | undefined;
+  const find = (path: JsonPath, part: Part): { offset: number; word: string | undefined } => {
+    const item = path[0] === 'items' && path.length > 2 ? items?.[Number(path[1])] : undefined;
+    if (!located || located.item !== item) {
+      const start = item ? afterSpace(text, item.from) : 0;
+      const indent = item && text[start] !== '{' ? columnOf(text, start) : 0;
+      const own = item ? ' '.repeat(indent) + text.slice(start, item.to) : text;
+      const reading = new Reading(own, { collections: new Map(), hasStandIns: text !== written });
+      located = { item, reading, shift: start - indent };
+    }
+    const { reading, shift } = located;
+    const { span, isExact } = reading.find(item ? path.slice(2) : path, part);
+    const start = startOf(span, reading.text);
+    const word = isExact && typeof span.value === 'boolean' ? reading.text.slice(start, span.to) : undefined;
+    return { offset: start + shift, word };
+  };
   return {
     value,
     problems,
-    offsetOf: (path, part) => startOf(find(path, part).span, text),
+    offsetOf(path, part) {
+      const item = path[0] === 'items' && path.length === 2 ? items?.[Number(path[1])] : undefined;
+      return item ? startOf(item, text) : find(path, part).offset;
+    },
     booleanWordAt(path, part) {
-      const { span, isExact } = find(path, part);
-      const word = text.slice(startOf(span, text), span.to);
-      return isExact && typeof span.value === 'boolean' && isSurprisingBoolean(word) ? word : undefined;
+      const { word } = find(path, part);
+      return word !== undefined && isSurprisingBoolean(word) ? word : undefined;
     },
   };
 }
 
-function skip(pattern: RegExp, text: string, offset: number): number {
-  pattern.lastIndex = offset;
-  return pattern.test(text) ? pattern.lastIndex : offset;
+function firstReading(written: string, isStrict: boolean): Reading {
+  for (let [text, count] = [written, 0]; ; count++) {
+    try {
+      return new Reading(text, {
+        refusals: isStrict ? new KubectlRefusals(written) : undefined,
+        hasStandIns: count > 0,
+      });
+    } catch (thrown) {
+      if (!(thrown instanceof YAMLException)) throw thrown;
+      const at = thrown.mark?.position ?? 0;
+      const mended = count < MAX_STAND_INS ? withStandIn(text, at) : undefined;
+      if (mended === undefined) throw new Refusal('invalid-yaml', at, `invalid YAML: ${thrown.reason}`);
+      text = mended;
+    }
+  }
 }
 
-/** A value that is left out stands right after its colon. */
-function startOf({ from, to }: Span, text: string): number {
-  const start = skip(SPACE_ANCHORS_AND_TAGS, text, from);
-  return start < to ? start : from;
+interface ReadingOptions {
+  /** Gets the spans of maps and lists. Without it, a span is forgotten once its parent is read. */
+  collections?: Map<JsonValue, Span>;
+  refusals?: KubectlRefusals | undefined;
+  hasStandIns: boolean;
 }
 
 class Reading {
   readonly value: JsonValue;
   readonly problems: Problem[] = [];
-  private readonly text: string;
-  /** The spans of maps and lists. Without it, a span is forgotten once its parent is read. */
+  readonly text: string;
+  /** The items of a List, where each can be read alone. */
+  readonly items: Span[] | undefined;
+  private readonly outerLists = new Map<JsonValue, Span[] | undefined>();
+  private hasAnchors = false;
   private readonly collections: Map<JsonValue, Span> | undefined;
+  private readonly refusals: KubectlRefusals | undefined;
+  private readonly hasStandIns: boolean;
   private readonly indexes = new Map<Span, Map<string, [Span, Span]>>();
   private readonly open: Span[] = [];
   private root: Span = { from: 0, to: 0, value: null };
   private aliasedValues = 0;
+  private ignoredFrom = Infinity;
 
-  constructor(text: string, collections?: Map<JsonValue, Span>) {
+  constructor(text: string, { collections, refusals, hasStandIns }: ReadingOptions) {
     this.text = text;
     this.collections = collections;
+    this.refusals = refusals;
+    this.hasStandIns = hasStandIns;
     const listener = (event: string, state: State): void => (event === 'open' ? this.begin(state) : this.end(state));
     // `json` lets a key be given twice, and the listener keeps our own limit on depth.
     const options = { schema: KUBECTL_SCHEMA, json: true, maxDepth: Infinity, listener };
     try {
       load(text, options);
     } catch (thrown) {
-      if (!(thrown instanceof YAMLException)) throw thrown;
-      throw new Refusal('invalid-yaml', thrown.mark?.position ?? 0, `invalid YAML: ${thrown.reason}`);
+      if (!(thrown instanceof EndOfDocument)) throw thrown;
     }
+    refusals?.finish(this.ignoredFrom);
     this.problems.sort((a, b) => a.offset - b.offset);
     this.value = this.aliasedValues > 0 ? this.unshared(this.root.value, 0) : this.root.value;
+    const items = isJsonObject(this.value) && !this.hasAnchors ? this.value.items : undefined;
+    const spans = Array.isArray(items) && items.every(isJsonObject) ? this.outerLists.get(items) : undefined;
+    this.items = spans?.length === (items as JsonValue[] | undefined)?.length ? spans : undefined;
   }
 
   find(path: JsonPath, part: Part): { span: Span; isExact: boolean } {
@@ -117,7 +156,7 @@ class Reading {
     const entries: [Span, Span | undefined][] = [];
     for (let at = 0; at < children.length; at++) {
       const key = children[at]!;
-      const hasValue = this.text[key.to] === ':' || this.text[skip(SPACE, this.text, key.to)] === ':';
+      const hasValue = this.text[key.to] === ':' || this.text[afterSpace(this.text, key.to)] === ':';
       // js-yaml also reports its look for one more key.
       if (hasValue || key.to > key.from) entries.push([key, hasValue ? children[++at] : undefined]);
     }
@@ -129,10 +168,14 @@ class Reading {
     this.open.push({ from: position, to: position, value: null, children: undefined });
   }
 
-  private end({ position, kind, result }: State): void {
+  private end(state: State): void {
+    const { position, kind } = state;
     let span = this.open.pop()!;
     span.to = position;
-    const value = (span.value = result as JsonValue);
+    if (this.hasStandIns && typeof state.result === 'string') state.result = withoutStandIns(state.result);
+    if ((state as State & NodeFacts).anchor !== null) this.hasAnchors = true;
+    const value = (span.value = state.result as JsonValue);
+    this.refusals?.see(span, state as State & NodeFacts, this.open);
     if (typeof value === 'number' && !Number.isFinite(value)) {
       const start = startOf(span, this.text);
       throw notFinite(start, this.text.slice(start, position));
@@ -143,29 +186,67 @@ class Reading {
       else if (kind === null) this.countAliased(value, span, this.open.length);
       else {
         if (!Array.isArray(value)) this.finishMap(value, span);
+        else if ((span.children?.length ?? 0) > value.length) this.finishPairs(value, span);
         this.collections?.set(value, span);
+        if (kind === 'sequence' && this.open.length <= LIST_DEPTH) this.outerLists.set(value, span.children);
       }
     }
     if (!this.collections) span.children = undefined;
     const parent = this.open.at(-1);
     if (parent) (parent.children ??= []).push(span);
-    else this.root = span;
+    else this.finishRoot(span, position);
+  }
+
+  /** kubectl reads up to `...`, or to a line that is indented less than the first, and says nothing of the rest. */
+  private finishRoot(root: Span, end: number): void {
+    const { text } = this;
+    this.root = root;
+    let rest = afterSpace(text, end);
+    if (rest >= text.length) return;
+    DOCUMENT_END.lastIndex = rest;
+    if (columnOf(text, rest) === 0 && DOCUMENT_END.test(text)) rest = afterSpace(text, rest + 3);
+    else if (!isJsonObject(root.value) || columnOf(text, rest) >= columnOf(text, startOf(root, text))) return;
+    if (rest >= text.length) return;
+    this.ignoredFrom = rest;
+    const message = 'kubectl ignores the rest of this document';
+    const hint = 'Indent it as the first line is, or put --- before it.';
+    this.problems.push({ severity: 'warning', code: 'ignored-text', offset: rest, message, hint });
+    throw new EndOfDocument();
   }
 
   /** js-yaml is silent on keys that are repeated or no scalars, and merges in another order than kubectl. */
   private finishMap(map: JsonObject, span: Span): void {
     const entries = this.entriesOf(span);
     const names = Object.keys(map);
-    if (names.length === entries.length && entries.every(([{ value }]) => typeof value === 'string' && value !== '<<'))
-      return;
+    const isOrdinary = ([key, value]: [Span, Span | undefined]): boolean =>
+      typeof key.value === 'string' && key.value !== '<<' && !this.keepsColon(key, value);
+    if (names.length === entries.length && entries.every(isOrdinary)) return;
     const written = entries.map(([key, value]) => {
       const offset = startOf(key, this.text);
+      if (this.keepsColon(key, value)) key.value = this.text.slice(offset, key.to + 1);
       return { key: key.value, value: value?.value ?? null, offset, isMerge: this.text.slice(offset, key.to) === '<<' };
     });
     const finished = mapOf(written, this.problems);
     // Anchors already point at this object.
     for (const name of names) delete map[name];
     Object.defineProperties(map, Object.getOwnPropertyDescriptors(finished));
+  }
+
+  /** In `[a: b]`, an item is a map without brackets of its own. */
+  private finishPairs(list: JsonValue[], span: Span): void {
+    if (this.text[span.to - 1] !== ']') return;
+    for (const [position, [key, value]] of this.entriesOf(span).entries()) {
+      if (!value) continue;
+      const offset = startOf(key, this.text);
+      list[position] = this.keepsColon(key, value)
+        ? this.text.slice(offset, key.to + 1)
+        : mapOf([{ key: key.value, value: value.value, offset, isMerge: false }], this.problems);
+    }
+  }
+
+  /** To kubectl, the colon in `{a:}` or `[a:]` is part of the text. */
+  private keepsColon(key: Span, value: Span | undefined): boolean {
+    return value?.value === null && /^[^"'\s[\]{},]:[,\]}]/.test(this.text.slice(key.to - 1, key.to + 2));
   }
 
   private countAliased(value: JsonValue, alias: Span, depth: number): void {

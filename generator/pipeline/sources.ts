@@ -4,9 +4,9 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isJsonObject } from '../../lib/core/json.js';
 import { CONFIG_FILE, type Config } from '../config/config.js';
-import { parseDocuments, type Document } from '../files/documents.js';
+import type { Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles, hasExtension } from '../files/find.js';
-import { isCrd, manifestsIn } from '../files/manifests.js';
+import { isCrd, parseSourcesAndManifests } from '../files/manifests.js';
 import { readText } from '../files/read.js';
 import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.js';
 import { compareText } from '../model/order.js';
@@ -63,10 +63,7 @@ export class SourceReader {
   private readDocuments(files: readonly string[]): Document[] {
     const entries = files.map((file) => {
       const [text, known] = [readText(file), this.dataFiles.get(file)];
-      return [
-        file,
-        known?.text === text ? known : { text, documents: manifestsIn(parseDocuments(text, file)) },
-      ] as const;
+      return [file, known?.text === text ? known : { text, documents: parseSourcesAndManifests(text, file) }] as const;
     });
     this.dataFiles = new Map(entries);
     return entries.flatMap(([, { documents }]) => documents);

@@ -5,7 +5,7 @@ import { CONFIG_FILE } from '../config/config.js';
 import type { ValidateConfig } from '../config/validate.js';
 import type { Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles, hasExtension } from '../files/find.js';
-import { manifestsIn, parseManifests, parseRendered } from '../files/manifests.js';
+import { appliedManifests, parseManifests } from '../files/manifests.js';
 import { readText } from '../files/read.js';
 import { hasErrors, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { KUSTOMIZATION_FILES, Layout } from './skip/layout.js';
@@ -34,8 +34,8 @@ export interface Inputs {
   layout: Layout;
 }
 
-export function* manifestsOf({ file, text, isPiped }: TextInput): Generator<Document> {
-  for (const document of (isPiped ? parseRendered : parseManifests)(text, file)) yield* manifestsIn([document]);
+export function manifestsOf({ file, text, isPiped }: TextInput): Generator<Document> {
+  return appliedManifests(text, file, isPiped);
 }
 
 /** Two of a manifest's keys are enough, so that one with a misspelt `kind` is still an error. */

@@ -1,7 +1,12 @@
 import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { findFiles } from '../../generator/files/find.js';
-import { manifestsIn, parseManifests, readManifests } from '../../generator/files/manifests.js';
+import {
+  manifestsIn,
+  parseManifests,
+  parseSourcesAndManifests,
+  readManifests,
+} from '../../generator/files/manifests.js';
 import fs from 'node:fs';
 import { temporaryFolder } from '../support/project.js';
 import { suite } from '../support/suite.js';
@@ -104,6 +109,14 @@ test('brackets and quotes may go on level with their key, as in kubectl, and wha
   );
 });
 
+test('a CRD manifest among the sources may have such brackets, and what only kubectl refuses', () => {
+  const text = 'kind: CustomResourceDefinition\na: [\nx,\n:y]\n\t\n---\ntype: object\n';
+  assert.equal(
+    parseSourcesAndManifests(text, 'a.yaml').map(({ value }) => value),
+    [{ kind: 'CustomResourceDefinition', a: ['x', ':y'] }, { type: 'object' }],
+  );
+});
+
 test('an alias is a copy', () => {
   const [{ a, b }] = values('a: &a {c: []}\nb: *a') as any;
   assert.equal(a, b);
@@ -117,6 +130,19 @@ test('a List stands for its items', () => {
     [{ kind: 'A' }, { kind: 'B' }],
   );
   assert.is(place(items[1].locate(['kind'])), '3:11');
+});
+
+test('what lies in the items of a List has its place, in each way to write one', () => {
+  const lists = {
+    '5:6': 'kind: List\nitems:\n- a: 1\n- a: 2\n  b: no\n',
+    '7:12': 'kind: List\nitems:\n  - {a: 1}\n  -\n    # note\n    a: 2\n    b:     no\nmore: 1\n',
+    '2:4': '{kind: List, items: [{a: 1}, {a: 2,\nb: no}]}',
+    '3:10': 'kind: List\nitems:\n- &x {b: no}\n- *x\n',
+  };
+  for (const [expected, text] of Object.entries(lists)) {
+    const [, second] = manifestsIn(parseDocuments(text, 'a.yaml'));
+    assert.equal([place(second.locate(['b'])), second.booleanWordAt(['b'])], [expected, 'no']);
+  }
 });
 
 test('limits are refused by name', () => {

@@ -19,6 +19,11 @@ export function onDefaultServer<Test extends { skip(title: string): void }>(test
   return process.env.CRDGEN_KUBERNETES_VERSION ? (test.skip as unknown as Test) : test;
 }
 
+/** Declares tests that need kubectl and no server. */
+export function withBinaries<Test extends { skip(title: string): void }>(test: Test): Test {
+  return unavailable ? (Object.assign((title: string) => test.skip(title), test) as Test) : test;
+}
+
 /** A suite whose tests and hooks share `context.plane`. A function for `options` is called when the suite starts. */
 export function clusterSuite<Context = Record<string, any>>(
   name: string,

@@ -173,6 +173,19 @@ test("prints annotations that a user's text cannot break out of", () => {
   assert.equal(rest, ['1 document: 0 valid, 1 invalid, 0 skipped']);
 });
 
+test('a typo in a large List gets its line without much memory', () => {
+  const item = (name: string) => ({ ...resourceOf(crd), metadata: { name, finalizers: [] }, spec: { size: 1 } });
+  const items = [...Array.from({ length: 15_000 }, (_, i) => item(`n${i}`)), { ...item('last'), sepc: 1 }];
+  const lines = items.map((value) => JSON.stringify(value));
+  const cwd = project({
+    'a.json': `{"kind": "List", "items": [\n${lines.join(',\n')}]}`,
+    'a.yaml': `kind: List\nitems:\n- ${lines.join('\n- ')}`,
+  });
+  const env = { NODE_OPTIONS: '--max-old-space-size=64' };
+  const { stderr } = crdgen(['validate', 'a.json', 'a.yaml'], { cwd, env });
+  assert.equal(stderr.match(/^a\.\w+:\d+/gm), ['a.json:15002', 'a.yaml:15003']);
+});
+
 test('empty input is wrong usage, not a pass', () => {
   const { status, stderr } = crdgen(['validate'], { cwd: project({}), input: '' });
   assert.match(stderr, '[no-documents]');
