@@ -10,7 +10,9 @@ import { printable } from './terminal.js';
 
 export async function runPredeploy(address: ConnectOptions): Promise<ExitCode> {
   const { apis } = await readProject(await loadConfig(process.cwd()));
-  const names = apis.filter((api) => api.ours && !isConvertedByUs(api)).map(({ crd }) => crd.metadata.name);
+  const names = apis
+    .filter((api) => api.ours && !isConvertedByUs(api) && !api.isConvertedElsewhere)
+    .map(({ crd }) => crd.metadata.name);
   await inCluster(address, 'prepare the CRDs for a deploy', async (connection) => {
     for (const name of names) {
       const managers = printable((await disownCaBundle(connection, name)).join(', '));

@@ -4,7 +4,7 @@ import { equalJson } from '../../lib/core/json.js';
 import { columnTypeOf } from '../lower/assemble/columns.js';
 import { pluralOf } from '../lower/assemble/names.js';
 import { followPath } from '../model/column-path.js';
-import type { HeaderColumn, ResourceHeader } from '../model/resource.js';
+import type { ConversionWebhook, HeaderColumn, ResourceHeader } from '../model/resource.js';
 
 const AGE = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
 
@@ -42,6 +42,26 @@ function ownPairs(pairs: Record<string, string> = {}): Record<string, string> {
   return Object.fromEntries(Object.entries(pairs).filter(([key]) => !TOOL_KEYS.test(key)));
 }
 
+/** A bundle that cert-manager or OpenShift injects is renewed, and a copy in a source would go stale. */
+export function conversionWebhookOf({
+  metadata,
+  spec,
+}: Pick<CustomResourceDefinition, 'metadata' | 'spec'>): ConversionWebhook | undefined {
+  const webhook = spec.conversion?.strategy === 'Webhook' ? spec.conversion.webhook : undefined;
+  if (!webhook) return undefined;
+  const { url, service, caBundle } = webhook.clientConfig!;
+  const isInjected = Object.keys(metadata.annotations ?? {}).some((key) => /\/inject-(ca|apiserver-ca)/.test(key));
+  const { namespace, name, path, port } = service ?? {};
+  return {
+    clientConfig: {
+      ...(url && { url }),
+      ...(service && { service: { namespace: namespace!, name: name!, ...(path && { path }), ...(port && { port }) } }),
+      ...(caBundle && !isInjected && { caBundle }),
+    },
+    conversionReviewVersions: webhook.conversionReviewVersions,
+  };
+}
+
 /** What holds for the whole CRD is said once, on the storage version. */
 function identityOf({ metadata, spec }: CustomResourceDefinition): Partial<ResourceHeader> {
   const { kind, plural, singular, listKind, shortNames, categories } = spec.names;
@@ -54,7 +74,7 @@ function identityOf({ metadata, spec }: CustomResourceDefinition): Partial<Resou
     categories,
     scope: unless(spec.scope, 'Namespaced'),
     storage: spec.versions.length > 1 || undefined,
-    conversion: spec.conversion?.strategy === 'Webhook' ? 'webhook' : undefined,
+    conversionWebhook: conversionWebhookOf({ metadata, spec }),
     labels: ownPairs(metadata.labels),
     annotations: ownPairs(metadata.annotations),
   };

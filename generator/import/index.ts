@@ -1,5 +1,7 @@
 // `crdgen import`: existing CRDs to sources that build the same CRDs.
 //   plan.ts        a CRD's schemas, with the escapes that their nodes need
+//   built-ins.ts   replaces the copies of Kubernetes' types in a plan, if asked to
+//   families.ts    which kinds share a file of types
 //   outline.ts     which parts get a name
 //   typescript/    and json-schema.ts print an outline
 //   round-trip.ts  builds what was printed, and has repair.ts add escapes where the result differs
@@ -14,6 +16,8 @@ import { error, hasErrors, UsageError, warning, type Diagnostic } from '../model
 import type { OutputFile } from '../model/output.js';
 import { writeOnce } from '../output/write-once.js';
 import { buildApis } from '../pipeline/apis.js';
+import type { Replacement } from './built-ins.js';
+import { familiesOf } from './families.js';
 import { crdsInCluster, crdsInFiles, type ManifestText } from './inputs.js';
 import { planOf, type Plan } from './plan.js';
 import { sourcesFor } from './round-trip.js';
@@ -28,6 +32,8 @@ export interface ImportOptions {
   cluster?: { kubeconfig?: string; context?: string };
   /** Replaces files that are already there. */
   force?: boolean;
+  /** Imports Kubernetes' own types from `crdgen/k8s` in place of their copies, which changes the CRDs. */
+  builtInTypes?: boolean;
   cwd?: string;
   onProgress?: (status: string) => void;
 }
@@ -36,6 +42,8 @@ export interface ImportResult {
   /** Absolute paths. Empty where `diagnostics` has an error: then nothing is written. */
   files: string[];
   diagnostics: Diagnostic[];
+  /** With `builtInTypes`: each copy that was replaced, and what that changes in its CRD. */
+  replacements?: Replacement[];
 }
 
 function manifestsFor({ crds, cluster }: ImportOptions, cwd: string): Document[] | Promise<Document[]> {
@@ -49,8 +57,8 @@ function manifestsFor({ crds, cluster }: ImportOptions, cwd: string): Document[]
 
 function conversionWarnings({ crd, at }: Plan): Diagnostic[] {
   if (crd.spec.conversion?.strategy !== 'Webhook') return [];
-  const message = `${crd.metadata.name} has a conversion webhook, whose address a source does not hold`;
-  const hint = "The built CRD calls your operator's Service. Write the conversion in the stub that build makes.";
+  const message = `${crd.metadata.name} keeps calling its present conversion webhook, which must stay running`;
+  const hint = 'To convert in your operator instead, replace @conversionWebhook by @conversion webhook.';
   return [warning('conversion-address', at, message, hint)];
 }
 
@@ -80,18 +88,29 @@ export async function importCrds(options: ImportOptions): Promise<ImportResult> 
 
   const { format } = await (to === 'ts' ? import('./typescript/index.js') : import('./json-schema.js'));
   const clashes = nameTraps(apis);
-  const files: OutputFile[] = [];
-  for (const api of apis) {
-    onProgress?.(`Importing ${api.crd.metadata.name}`);
+  const builtIns = options.builtInTypes ? await import('./built-ins.js') : undefined;
+  const plans = apis.map((api) => {
     const plan = planOf(api);
     for (const { code } of clashes.get(api) ?? []) plan.versions[0]!.root.allow.add(code);
-    const result = await sourcesFor(plan, { format, out, config });
-    if ('failure' in result) diagnostics.push(result.failure);
-    else files.push(...result.files);
-    diagnostics.push(...conversionWarnings(plan));
+    return plan;
+  });
+  const files: OutputFile[] = [];
+  const replacements: Replacement[] = [];
+  for (const family of familiesOf(plans, out, format.extension)) {
+    const copies = family.plans.map((plan) => builtIns?.replaceCopies(plan) ?? []);
+    const result = await sourcesFor(family, { format, out, config, onProgress });
+    if ('failures' in result) {
+      const hint = 'Try without --built-in-types.';
+      diagnostics.push(...result.failures.map((failure) => (builtIns ? { ...failure, hint } : failure)));
+      continue;
+    }
+    files.push(...result.files);
+    for (const [index, { crd }] of family.plans.entries())
+      replacements.push(...(builtIns?.withChanges(copies[index]!, crd, result.built[index]!) ?? []));
   }
+  diagnostics.push(...plans.flatMap(conversionWarnings));
   if (!force) diagnostics.push(...inTheWay(out, files));
   if (hasErrors(diagnostics)) return { files: [], diagnostics };
   writeOnce(out, files, { overwrite: force });
-  return { files: files.map((file) => path.join(out, file.path)), diagnostics };
+  return { files: files.map((file) => path.join(out, file.path)), diagnostics, ...(builtIns && { replacements }) };
 }

@@ -3,7 +3,7 @@ import { equalJson, type JsonObject } from '../../lib/core/json.js';
 import { toYaml } from '../emit/yaml.js';
 import { parseDocuments } from '../files/documents.js';
 import { readJsonSchemas } from '../sources/json-schema/index.js';
-import type { Format, SourceFile } from './format.js';
+import type { CommonFile, Format, SourceFile } from './format.js';
 import type { Definition, Outline } from './outline.js';
 import { INT_OR_STRING_ARMS, wellKnownScalarOf } from './well-known.js';
 
@@ -36,21 +36,42 @@ function schemaOf(outline: Outline, referenceTo: (definition: Definition) => str
   };
 }
 
-function print({ header, outline: { root, definitions, imports }, sharedFile }: SourceFile): string {
-  const referenceTo = (definition: Definition): string =>
-    `${imports.includes(definition) ? sharedFile + EXTENSION : ''}#/$defs/${encodeURIComponent(definition.name)}`;
-  const named = definitions.map(({ name, body }) => [name, schemaOf(body, referenceTo)]);
+/** How a file with the definitions `own` refers to one. */
+function referencesFrom(own: Definition[], homeOf: (definition: Definition) => string): (to: Definition) => string {
+  const here = new Set(own);
+  return (to) =>
+    to.module
+      ? `${to.module}#/${to.name}`
+      : `${here.has(to) ? '' : homeOf(to) + EXTENSION}#/$defs/${encodeURIComponent(to.name)}`;
+}
+
+function defsOf(definitions: Definition[], referenceTo: (to: Definition) => string): object | undefined {
+  const named = definitions.map(({ name, body }) => [name, schemaOf(body, referenceTo)] as const);
+  return named.length > 0 ? Object.fromEntries(named) : undefined;
+}
+
+function print({ header, outline: { root, definitions }, sharedFile, commonFile }: SourceFile): string {
+  const referenceTo = referencesFrom(definitions, ({ isCommon }) => (isCommon ? commonFile : sharedFile));
   return toYaml({
     $schema: DRAFT,
     'x-crd': header,
     ...schemaOf(root, referenceTo),
-    $defs: named.length > 0 ? Object.fromEntries(named) : undefined,
+    $defs: defsOf(definitions, referenceTo),
   });
+}
+
+function printCommon({ notice, definitions }: CommonFile): string | undefined {
+  const $defs = defsOf(
+    definitions,
+    referencesFrom(definitions, () => ''),
+  );
+  return $defs && `${notice.map((line) => `# ${line}\n`).join('')}\n${toYaml({ $schema: DRAFT, $defs })}`;
 }
 
 export const format: Format = {
   extension: EXTENSION,
   namesTaggedItems: false,
   print,
+  printCommon,
   read: (texts) => readJsonSchemas([...texts].flatMap(([file, text]) => parseDocuments(text, file))),
 };

@@ -1,4 +1,5 @@
 // Names for the types of an imported source.
+import { compileRegex } from '../../lib/validator/regex.js';
 import { pascalCase } from '../emit/identifiers.js';
 import { builtInNames, builtInSchema } from '../model/built-in.js';
 import { groupBy } from '../model/order.js';
@@ -75,8 +76,40 @@ export function ownNameOf({ fields, wanted }: PlanNode, isField: boolean): strin
   return typeof wanted.pattern === 'string' ? NAMES_OF_PATTERNS.get(wanted.pattern) : builtInNameOf([...fields.keys()]);
 }
 
+const NAMES_OF_FIELDS = new Map([
+  ['name', 'LocalObjectReference'],
+  ['name,namespace', 'NamespacedReference'],
+  ['key,name', 'KeySelector'],
+  ['key,name,optional', 'KeySelector'],
+  ['kind,name', 'TypedReference'],
+  ['apiVersion,kind,name', 'TypedReference'],
+  ['apiGroup,kind,name', 'TypedReference'],
+  ['group,kind,name', 'TypedReference'],
+  ['configMap,secret', 'SecretOrConfigMap'],
+]);
+const MOST_WORDS_IN_A_NAME = 3;
+
+/** A name made of what the type holds, for one whose uses have nothing in common. */
+export function descriptiveNameOf({ fields, wanted }: PlanNode): string | undefined {
+  const joined = (words: string[], by: string): string | undefined => {
+    const name = words.map(pascalCase).join(by);
+    return words.length <= MOST_WORDS_IN_A_NAME && words.every((word) => /^[a-z]/i.test(word)) ? name : undefined;
+  };
+  const names = [...fields.keys()].sort();
+  if (names.length > 0)
+    return (
+      NAMES_OF_FIELDS.get(names.join()) ??
+      joined(names.length === 1 ? ['with', names[0]!] : names, names.length === 1 ? '' : 'And')
+    );
+  if (Array.isArray(wanted.enum) && wanted.enum.length > 1) return joined(wanted.enum.map(String), 'Or');
+  const regex = typeof wanted.pattern === 'string' ? compileRegex(wanted.pattern).regex : undefined;
+  return regex && ['30s', '5m', '1h'].every((text) => regex.test(text)) && !regex.test('5x')
+    ? 'DurationText'
+    : undefined;
+}
+
 /** `trails` are the words on the way to each use of a type. Without a better one, its name is their shortest ending. */
-export function claimName(trails: string[][], taken: Set<string>, preferred?: string): string {
+export function claimName(trails: string[][], taken: Set<string>, preferred?: string, descriptive?: string): string {
   const lastWords = trails.map((trail) => trail.at(-1)!);
   const last = mostCommon(lastWords);
   const trail = trails[lastWords.indexOf(last)]!;
@@ -84,10 +117,15 @@ export function claimName(trails: string[][], taken: Set<string>, preferred?: st
   const isUsable = (name: string | undefined): name is string =>
     name !== undefined && !RESERVED.has(name) && (isShared || !VAGUE.test(name));
   const endings = trail.map((_word, index) => trail.slice(-1 - index).join('')).filter(isUsable);
-  const candidates = [preferred, sharedEndingOf(lastWords), ...endings.slice(0, 3)].filter(isUsable);
+  const ending = sharedEndingOf(lastWords);
+  // The name of one use would mislead at the others: `authQuerySecret?: Cluster`.
+  const isMixed = new Set(lastWords).size > 1;
+  const telling = isMixed && ending !== undefined && VAGUE.test(ending) && descriptive ? undefined : ending;
+  const neutral = isMixed ? [preferred, telling, descriptive].filter(isUsable) : [];
+  const candidates = neutral.length > 0 ? neutral : [preferred, ending, ...endings.slice(0, 3)].filter(isUsable);
   let name = candidates.find((candidate) => !taken.has(candidate));
   for (let count = 2; name === undefined; count++) {
-    const numbered = `${endings[1] ?? endings[0] ?? last}${count}`;
+    const numbered = `${neutral[0] ?? endings[1] ?? endings[0] ?? last}${count}`;
     if (!taken.has(numbered)) name = numbered;
   }
   taken.add(name);

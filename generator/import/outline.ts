@@ -2,7 +2,7 @@
 import { stringifyJson, type JsonObject } from '../../lib/core/json.js';
 import { pascalCase } from '../emit/identifiers.js';
 import { compareText, valueKey } from '../model/order.js';
-import { claimName, itemNameOf, ownNameOf } from './names.js';
+import { claimName, descriptiveNameOf, itemNameOf, ownNameOf } from './names.js';
 import { sourceKeywordsOf, type PlanNode } from './plan.js';
 import { wellKnownScalarOf, without } from './well-known.js';
 
@@ -18,14 +18,16 @@ export interface Outline {
 export interface Definition {
   name: string;
   body: Outline;
+  /** For a type of Kubernetes, its module. Its body is then empty. */
+  module?: string;
+  /** It is in the file of the types that several kinds share. */
+  isCommon?: true;
 }
 
 export interface FileOutline {
   root: Outline;
   /** In the order in which a reader meets them. */
   definitions: Definition[];
-  /** Those of the storage version's file that this one uses too. */
-  imports: Definition[];
 }
 
 /** Nodes with equal shapes can be one type. */
@@ -52,40 +54,94 @@ export function needsTags(keywords: JsonObject): boolean {
   return Object.keys(without(rest, ...said)).length > 0;
 }
 
-/** Outlines the versions of one CRD, the storage version first. */
+export interface Kind {
+  name: string;
+  /** Of its versions, the storage version first. */
+  roots: PlanNode[];
+}
+
+type Use = Shape['uses'][number];
+
+/** Outlines the files of kinds that may share types. Each outliner does so once. */
 export class Outliner {
   private readonly ids = new Map<string, number>();
   private readonly shapeIds = new Map<PlanNode, number>();
-  private shared?: Map<number, Shape>;
+  private readonly builtIns = new Map<string, Definition>();
+  /** Those of the file at hand, and those of the files that it can import from. */
   private shapes = new Map<number, Shape>();
+  private importable: Map<number, Shape>[] = [];
   private taken = new Set<string>();
   private wrappers = new Map<string, Definition>();
 
-  constructor(
-    private readonly resourceName: string,
-    /** In TypeScript, the tags of an item or a map's value need an alias to sit on. */
-    private readonly namesTaggedItems: boolean,
-  ) {}
+  /** In TypeScript, the tags of an item or a map's value need an alias to sit on. */
+  constructor(private readonly namesTaggedItems: boolean) {}
 
-  outline(root: PlanNode): FileOutline {
+  /** The types that several kinds have, and for each kind the files of its versions. */
+  outline(kinds: Kind[]): { common: Definition[]; files: FileOutline[][] } {
+    const topsOf = ({ name, roots }: Kind): Use[] => roots.flatMap((root) => this.childrenOf(root, [name]));
+    const counts = new Map<number, number>();
+    for (const kind of kinds) for (const id of this.idsIn(topsOf(kind))) counts.set(id, (counts.get(id) ?? 0) + 1);
+
+    const common = new Set<Definition>();
+    this.open(
+      kinds.flatMap(topsOf),
+      [...kinds.map(({ name }) => name), ...this.builtIns.keys()],
+      (id) => counts.get(id)! > 1,
+    );
+    for (const { uses, definition } of this.shapes.values())
+      if (definition) this.outlineOf({ ...uses[0]!, isField: true }, common);
+    for (const definition of common) definition.isCommon = true;
+    const [commonShapes, reserved] = [this.shapes, [...this.builtIns.keys(), ...[...common].map(({ name }) => name)]];
+
+    const files = kinds.map(({ name, roots }) => {
+      this.importable = [commonShapes];
+      return roots.map((root, index) => {
+        this.open(this.childrenOf(root, [name]), [name, ...reserved]);
+        const definitions = new Set<Definition>();
+        const outline = this.withChildren(sourceKeywordsOf(root), root, [name], definitions);
+        if (index === 0) this.importable.push(this.shapes);
+        return { root: outline, definitions: [...definitions] };
+      });
+    });
+    return { common: [...common], files };
+  }
+
+  /** The shapes at and below `tops`. Notes the built-in types among them. */
+  private idsIn(tops: Use[]): Set<number> {
+    const ids = new Set<number>();
+    for (const { node } of tops) {
+      const { module, name } = node.builtIn ?? {};
+      if (name && !this.builtIns.has(name))
+        this.builtIns.set(name, { name, module, body: { keywords: {}, fields: new Map() } });
+      if (!ids.has(this.shapeIdOf(node))) tops.push(...this.childrenOf(node, ['']));
+      ids.add(this.shapeIdOf(node));
+    }
+    return ids;
+  }
+
+  /** Starts a file, and names the shapes that it will hold. */
+  private open(tops: Use[], reserved: string[], holds: (id: number) => boolean = () => true): void {
     this.shapes = new Map();
     this.wrappers = new Map();
-    this.taken = new Set([this.resourceName]);
-    const imports = this.gather(root);
-    for (const { name } of imports) this.taken.add(name);
-    for (const shape of this.shapes.values()) {
-      if (!this.deservesName(shape)) continue;
+    this.taken = new Set(reserved);
+    for (const { name } of this.gather(tops)) this.taken.add(name);
+    for (const [id, shape] of this.shapes) {
+      if (!holds(id) || !this.deservesName(shape)) continue;
       const { node, isField } = shape.uses.find((use) => !use.isField) ?? shape.uses[0]!;
       const trails = shape.uses.map(({ trail }) => trail);
-      // `spec` and `status` are named for the kind, whatever they look like.
-      const isPart = isField && /^(Spec|Status)$/.test(trails[0]![1]!) && trails[0]!.length === 2;
-      const name = claimName(trails, this.taken, isPart ? trails[0]!.join('') : ownNameOf(node, isField));
+      // `spec` and `status` are named for the kind, whatever they look like. Of several kinds, for the shortest.
+      const parts = trails.filter((trail) => trail.length === 2 && /^(Spec|Status)$/.test(trail[1]!));
+      const [part] =
+        isField && parts[0] === trails[0]
+          ? parts.map((trail) => trail.join('')).sort((a, b) => a.length - b.length)
+          : [];
+      const name = claimName(trails, this.taken, part ?? ownNameOf(node, isField), descriptiveNameOf(node));
       shape.definition = { name, body: { keywords: this.keywordsOfType(shape), fields: new Map() } };
     }
-    const definitions = new Set<Definition>();
-    const outline = this.withChildren(sourceKeywordsOf(root), root, [this.resourceName], definitions);
-    this.shared ??= this.shapes;
-    return { root: outline, definitions: [...definitions], imports };
+  }
+
+  private imported(id: number): Definition | undefined {
+    return this.importable.map((shapes) => shapes.get(id)?.definition).find(Boolean);
   }
 
   private shapeIdOf(node: PlanNode): number {
@@ -94,7 +150,7 @@ export class Outliner {
     const whole = (child?: PlanNode): unknown => child && [this.shapeIdOf(child), valueKey(sourceKeywordsOf(child))];
     const fields = [...node.fields].sort(([a], [b]) => compareText(a, b)).map(([name, field]) => [name, whole(field)]);
     const keywords = valueKey(without(sourceKeywordsOf(node), ...OF_THE_USE));
-    const key = stringifyJson([keywords, fields, whole(node.items), whole(node.values)]);
+    const key = stringifyJson([keywords, fields, whole(node.items), whole(node.values), node.builtIn?.name]);
     id = this.ids.get(key) ?? this.ids.size;
     this.ids.set(key, id);
     this.shapeIds.set(node, id);
@@ -115,12 +171,11 @@ export class Outliner {
   }
 
   /** Finds each shape's uses, the shallowest first so that they get the shortest names. Returns what is imported. */
-  private gather(root: PlanNode): Definition[] {
+  private gather(queue: Use[]): Definition[] {
     const imports = new Set<Definition>();
-    const queue = this.childrenOf(root, [this.resourceName]);
     for (const use of queue) {
       const id = this.shapeIdOf(use.node);
-      const imported = this.shared?.get(id)?.definition;
+      const imported = this.imported(id);
       if (imported) {
         imports.add(imported);
         continue;
@@ -136,7 +191,7 @@ export class Outliner {
   private deservesName({ uses }: Shape): boolean {
     const { node } = uses[0]!;
     if (node.fields.size > 0) return true;
-    if (node.items ?? node.values) return false;
+    if (node.items ?? node.values ?? node.builtIn) return false;
     const keywords = without(sourceKeywordsOf(node), ...OF_THE_USE);
     const checks = wellKnownScalarOf(keywords)?.rest ?? keywords;
     const choices = Array.isArray(checks.enum) ? checks.enum.length : 0;
@@ -162,14 +217,16 @@ export class Outliner {
   private outlineOf({ node, trail, isField }: Shape['uses'][number], met: Set<Definition>): Outline {
     const id = this.shapeIdOf(node);
     const own = this.shapes.get(id)?.definition;
-    const definition = own ?? this.shared?.get(id)?.definition;
+    const definition = node.builtIn ? this.builtIns.get(node.builtIn.name) : (own ?? this.imported(id));
     const all = sourceKeywordsOf(node);
     if (own && !met.has(own)) {
       met.add(own);
       own.body = this.withChildren(own.body.keywords, node, trail, met);
     }
     let outline: Outline;
-    if (definition) {
+    if (node.builtIn) {
+      outline = { keywords: all, definition, fields: new Map() };
+    } else if (definition) {
       const keywords = Object.fromEntries(Object.entries(all).filter(([keyword]) => OF_THE_USE.includes(keyword)));
       if (keywords.description === definition.body.keywords.description) delete keywords.description;
       else keywords.description ??= '';

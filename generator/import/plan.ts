@@ -16,6 +16,8 @@ export interface PlanNode {
   fields: Map<string, PlanNode>;
   items?: PlanNode;
   values?: PlanNode;
+  /** The type that takes the place of a copy. The node then has only the keywords that it adds to that. */
+  builtIn?: { module: string; name: string };
   allow: Set<string>;
   /** Keywords that go into `@schema`. A null removes one that lowering adds. */
   raw: JsonObject;
@@ -54,9 +56,21 @@ function isKept(keyword: string, value: unknown): boolean {
   return value !== false && value !== '' && (typeof value !== 'object' || Object.keys(value).length > 0);
 }
 
+type Structure = Pick<Schema, 'properties' | 'items' | 'additionalProperties'>;
+
+/** The children that values of the node's type can have. The server takes the others too, and never applies them. */
+export function structureOf<S extends Structure & Pick<Schema, 'type'>>(schema: S): Pick<S, keyof Structure> {
+  const { type = declaredTypeOf(schema), properties, items, additionalProperties } = schema;
+  if (type === 'object') return { properties, additionalProperties };
+  return type === 'array' ? { items } : {};
+}
+
 /** A node's own keywords, in the form in which two nodes are compared. */
 export function ownKeywordsOf(schema: Schema): JsonObject {
-  const { properties: _fields, items: _items, additionalProperties, description, required, ...keywords } = schema;
+  const { additionalProperties, description, required } = schema;
+  const { description: _description, required: _required, ...all } = schema;
+  const structure = structureOf(schema);
+  const keywords = Object.fromEntries(Object.entries(all).filter(([keyword]) => !(keyword in structure)));
   const lines = description?.split(/\r\n?|\n/).map((line) => line.trimEnd());
   return {
     ...(description?.trim() && { description: lines!.join('\n').trim() }),
@@ -87,7 +101,7 @@ function declaredTypeOf({ items, properties, additionalProperties }: Schema): st
 /** Whether a source can say this in the ordinary way. The server takes much that means nothing. */
 function isOrdinary(keyword: string, value: JsonValue, schema: Schema): boolean {
   if (keyword === 'default' || keyword === 'example') return true;
-  if (keyword === 'additionalProperties') return false;
+  if (['additionalProperties', 'properties', 'items'].includes(keyword)) return false;
   if (WITHOUT_TAG.includes(keyword)) return true;
   if (keyword === 'exclusiveMinimum') return schema.minimum !== undefined && isOrdinary('minimum', 0, schema);
   if (keyword === 'exclusiveMaximum') return schema.maximum !== undefined && isOrdinary('maximum', 0, schema);
@@ -102,7 +116,7 @@ function isOrdinary(keyword: string, value: JsonValue, schema: Schema): boolean 
 
 function nodeOf(schema: Schema): PlanNode {
   const wanted = ownKeywordsOf(schema);
-  const { properties = {}, items, additionalProperties: values } = schema;
+  const { properties = {}, items, additionalProperties: values } = structureOf(schema);
   return {
     wanted,
     fields: new Map(Object.entries(properties).map(([name, child]) => [name, nodeOf(child)])),
@@ -145,8 +159,8 @@ export function schemaOfNode({ wanted, fields, items, values }: PlanNode): JsonO
 }
 
 /** The keywords that a source gives the node, with exclusive bounds in the form of JSON Schema 2020-12. */
-export function sourceKeywordsOf({ wanted, allow, raw }: PlanNode): JsonObject {
-  const isStructure = (keyword: string): boolean => keyword === 'type' || keyword === 'required';
+export function sourceKeywordsOf({ wanted, fields, allow, raw }: PlanNode): JsonObject {
+  const isStructure = (keyword: string): boolean => keyword === 'type' || (keyword === 'required' && fields.size > 0);
   const keywords = Object.fromEntries(
     Object.entries(uncorrected(wanted)).filter(([key]) => isStructure(key) || !Object.hasOwn(raw, key)),
   );

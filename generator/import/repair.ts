@@ -8,8 +8,8 @@ import { isRewriteCode } from '../lower/rewrites.js';
 import { CORRECTIONS } from '../model/corrections.js';
 import type { Diagnostic, SourceLocation } from '../model/diagnostic.js';
 import { NOTES, type LoweredSchema, type SourceSchema } from '../model/schema.js';
-import { plainColumn } from './header.js';
-import { ownKeywordsOf, schemaOfNode, withoutImplied, type PlanNode } from './plan.js';
+import { conversionWebhookOf, plainColumn } from './header.js';
+import { ownKeywordsOf, schemaOfNode, structureOf, withoutImplied, type PlanNode } from './plan.js';
 
 /** The rewrites that stand behind errors of another code. */
 const REWRITE_OF_ERROR: Record<string, string> = { 'unsupported-pattern': 'ecma-pattern' };
@@ -45,15 +45,16 @@ function makeRaw(node: PlanNode, keywords: string[]): void {
 export function repairDifferences(root: PlanNode, built: LoweredSchema): string | undefined {
   let first: string | undefined;
   const visit = (node: PlanNode, schema: LoweredSchema, path: string): void => {
+    if (node.builtIn) return;
     const found = ownKeywordsOf(schema);
+    const { properties, items, additionalProperties } = structureOf(schema);
     const keywords = new Set([...Object.keys(node.wanted), ...Object.keys(found)]);
     const different = [...keywords].filter(
       (keyword) => !equalJson(getOwn(node.wanted, keyword), getOwn(found, keyword)),
     );
-    const values = valuesOf(schema);
-    if (!equalJson([...node.fields.keys()].sort(), Object.keys(schema.properties ?? {}).sort()))
-      different.push('properties');
-    if (!node.items !== !schema.items) different.push('items');
+    const values = valuesOf({ additionalProperties });
+    if (!equalJson([...node.fields.keys()].sort(), Object.keys(properties ?? {}).sort())) different.push('properties');
+    if (!node.items !== !items) different.push('items');
     if (!node.values !== !values) different.push('additionalProperties');
 
     if (different.length > 0) {
@@ -76,7 +77,7 @@ export function repairDifferences(root: PlanNode, built: LoweredSchema): string 
 }
 
 /** All that is not a schema, without what the server defaults. */
-export function outsideSchemasOf({ spec }: CustomResourceDefinition): unknown {
+export function outsideSchemasOf({ metadata, spec }: CustomResourceDefinition): unknown {
   const versionOf = (version: CrdVersion): unknown => ({
     served: version.served ?? false,
     storage: version.storage ?? false,
@@ -90,6 +91,7 @@ export function outsideSchemasOf({ spec }: CustomResourceDefinition): unknown {
   return {
     names: { ...names, shortNames: [...new Set(shortNames)], categories: [...new Set(categories)] },
     group: spec.group,
+    conversion: conversionWebhookOf({ metadata, spec }) ?? null,
     scope: spec.scope,
     versions: Object.fromEntries(spec.versions.map((version) => [version.name, versionOf(version)])),
   };

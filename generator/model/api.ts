@@ -10,6 +10,8 @@ export interface Api {
   crd: CustomResourceDefinition;
   /** False for a CRD manifest given as a source, which is somebody else's API. */
   ours: boolean;
+  /** A source gives the address of a conversion webhook that another program serves. */
+  isConvertedElsewhere?: boolean;
   /** The source of the value at `path` in the CRD, or of the nearest thing around it. */
   locate(path: JsonPath): SourceLocation;
 }
@@ -27,6 +29,6 @@ export function storageVersionOf(crd: CustomResourceDefinition): CrdVersion | un
 }
 
 /** Whether this project serves the kind's conversion webhook. */
-export function isConvertedByUs({ crd, ours }: Api): boolean {
-  return ours && crd.spec.conversion?.strategy === 'Webhook';
+export function isConvertedByUs({ crd, ours, isConvertedElsewhere }: Api): boolean {
+  return ours && !isConvertedElsewhere && crd.spec.conversion?.strategy === 'Webhook';
 }

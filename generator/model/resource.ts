@@ -1,10 +1,12 @@
 // What a reader finds in a source: one version of one kind.
-import type { PrinterColumn, ScaleSubresource, Scope } from '../../lib/validator/crd.js';
+import type { CrdConversion, PrinterColumn, ScaleSubresource, Scope } from '../../lib/validator/crd.js';
 import type { Diagnostic, SourceLocation } from './diagnostic.js';
 import type { SourceSchema } from './schema.js';
 
 /** A column of the resource. Without a type, it gets that of the field that its path names. */
 export type HeaderColumn = Pick<PrinterColumn, 'name' | 'jsonPath'> & Partial<PrinterColumn>;
+
+export type ConversionWebhook = NonNullable<CrdConversion['webhook']>;
 
 /** The resource tags of a TypeScript source, or the `x-crd` header of a JSON Schema. Nothing is defaulted yet. */
 export interface ResourceHeader {
@@ -28,6 +30,8 @@ export interface ResourceHeader {
   scale?: ScaleSubresource;
   selectableFields?: string[];
   conversion?: 'webhook';
+  /** Another program's webhook converts between the versions. */
+  conversionWebhook?: ConversionWebhook;
 }
 
 export interface ResourceSource {

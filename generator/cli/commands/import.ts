@@ -22,6 +22,10 @@ export const command = defineCommand({
         },
         out: { type: 'string', default: 'schemas', requiresArg: true, describe: 'The folder for the sources' },
         force: { type: 'boolean', describe: 'Replace files that are already there' },
+        'built-in-types': {
+          type: 'boolean',
+          describe: "Import Kubernetes' types instead of copying them, and print what that changes",
+        },
         cluster: { type: 'boolean', describe: 'Read the CRDs from a cluster' },
         kubeconfig: { type: 'string', requiresArg: true, implies: 'cluster', describe: 'The kubeconfig file to use' },
         context: { type: 'string', requiresArg: true, implies: 'cluster', describe: 'The kubeconfig context to use' },

@@ -88,6 +88,10 @@ export function checkWebhookConfig(apis: readonly Api[], config: Config): Diagno
       const message = `${key} is not served, so its webhook would never be called`;
       return error('unusable-webhook', at(), message, 'Move the entry and its stubs to a served version.');
     }
+    if (entry.conversion && found.api.isConvertedElsewhere) {
+      const message = `${key} names another program's conversion webhook, so this one would never be called`;
+      return error('unusable-webhook', at(), message, 'Remove @conversionWebhook from the source to take over.');
+    }
     if (entry.conversion && !found.api.ours) {
       const message = `${key} comes from a CRD manifest, which this project does not deploy`;
       return error('unusable-webhook', at(), message, 'Remove conversion, or take the API over with crdgen import.');

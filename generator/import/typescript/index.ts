@@ -1,10 +1,11 @@
 import { readTypeScript } from '../../sources/typescript/index.js';
 import type { Format } from '../format.js';
-import { printTypeScript } from './print.js';
+import { printCommon, printTypeScript } from './print.js';
 
 export const format: Format = {
   extension: '.ts',
   namesTaggedItems: true,
   print: printTypeScript,
+  printCommon,
   read: (texts) => readTypeScript([...texts.keys()], { texts }),
 };

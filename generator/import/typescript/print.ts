@@ -1,8 +1,9 @@
 // Prints one version of a CRD as a TypeScript source.
 import { equalJson, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
 import { propertyKey, stringLiteral } from '../../emit/identifiers.js';
+import { compareText, groupBy } from '../../model/order.js';
 import { WELL_KNOWN } from '../../model/well-known.js';
-import type { SourceFile } from '../format.js';
+import type { CommonFile, SourceFile } from '../format.js';
 import type { Definition, Outline } from '../outline.js';
 import { matchCondition, wellKnownScalarOf, without } from '../well-known.js';
 import { commentOf, LINE_WIDTH, type WrittenTag } from './comment.js';
@@ -135,26 +136,54 @@ class Printer {
   }
 }
 
-export function printTypeScript({ header, outline, name, sharedFile }: SourceFile): string {
-  const printer = new Printer();
-  const blocks = [printer.declaration(name, outline.root, headerTags(header, name))];
-  const own = new Set(outline.definitions);
+/** `blocks` and then those of `definitions` that are mentioned, below the imports that all of them need. */
+function fileOf(
+  printer: Printer,
+  blocks: string[][],
+  definitions: Definition[],
+  homeOf: (definition: Definition) => string,
+): string {
+  const own = new Set(definitions);
   const printed = new Map<Definition, string[]>();
   // The set grows as each declaration mentions further ones.
   for (const definition of printer.mentioned) {
     if (own.has(definition)) printed.set(definition, printer.declaration(definition.name, definition.body));
   }
-  const shared = [...printer.mentioned].filter((definition) => !own.has(definition));
-  const imports = [
-    ...importOf(printer.wellKnown, 'crdgen/schema'),
-    ...importOf(
-      shared.map((definition) => definition.name),
-      `${sharedFile}.js`,
-    ),
-  ];
-  const declarations = outline.definitions.map((definition) => printed.get(definition) ?? []);
-  return `${[imports, ...blocks, ...declarations]
+  const others = groupBy(
+    [...printer.mentioned].filter((each) => !own.has(each)),
+    (each) => each.module ?? homeOf(each),
+  );
+  const isRelative = (from: string): number => Number(from.startsWith('.'));
+  const imports = [...others]
+    .map(([from, imported]) => ({ from, names: imported.map(({ name }) => name) }))
+    .concat({ from: 'crdgen/schema', names: [...printer.wellKnown] })
+    .sort((a, b) => isRelative(a.from) - isRelative(b.from) || compareText(a.from, b.from))
+    .flatMap(({ from, names }) => importOf(names, from));
+  return `${[imports, ...blocks, ...definitions.map((definition) => printed.get(definition) ?? [])]
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))
     .join('\n\n')}\n`;
+}
+
+export function printTypeScript(
+  { header, outline, name, sharedFile, commonFile }: SourceFile,
+  used: Set<Definition>,
+): string {
+  const printer = new Printer();
+  const blocks = [printer.declaration(name, outline.root, headerTags(header, name))];
+  const text = fileOf(
+    printer,
+    blocks,
+    outline.definitions,
+    ({ isCommon }) => `${isCommon ? commonFile : sharedFile}.js`,
+  );
+  for (const definition of printer.mentioned) used.add(definition);
+  return text;
+}
+
+export function printCommon({ notice, definitions }: CommonFile, used: Set<Definition>): string | undefined {
+  const printer = new Printer();
+  for (const definition of definitions) if (used.has(definition)) printer.mentioned.add(definition);
+  if (printer.mentioned.size === 0) return undefined;
+  return `${notice.map((line) => `// ${line}\n`).join('')}\n${fileOf(printer, [], definitions, () => '')}`;
 }

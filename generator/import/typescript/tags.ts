@@ -1,7 +1,7 @@
 // The tags that say a header or a node's keywords.
 import type { ValidationRule } from '../../../lib/validator/crd.js';
 import { getOwn, type JsonObject, type JsonValue } from '../../../lib/core/json.js';
-import type { HeaderColumn, ResourceHeader } from '../../model/resource.js';
+import type { ConversionWebhook, HeaderColumn, ResourceHeader } from '../../model/resource.js';
 import { schemaTags } from '../../sources/typescript/tags/table.js';
 import { TAG_NAMES } from '../plan.js';
 import { json, path, text, word, type WrittenTag } from './comment.js';
@@ -14,6 +14,18 @@ const words = (values: string[]): string => values.map(word).join(' ');
 function columnTag({ name, jsonPath, ...options }: HeaderColumn): WrittenTag {
   const settings = Object.entries(options).map(([key, value]) => `${key}=${word(String(value))}`);
   return tag('printColumn', [word(name), path(jsonPath), ...settings].join(' '));
+}
+
+function conversionTag({ clientConfig, conversionReviewVersions }: ConversionWebhook): WrittenTag {
+  const { url, service, caBundle } = clientConfig!;
+  const versions = conversionReviewVersions.join();
+  const options = {
+    ...{ service: service && `${service.namespace}/${service.name}`, path: service?.path, port: service?.port },
+    ...{ url, reviewVersions: versions === 'v1' ? undefined : versions, caBundle },
+  };
+  const bare = (value: string): string => (/^[\w/+=.,:-]+$/.test(value) ? value : json(value));
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return tag('conversionWebhook', given.map(([key, value]) => `${key}=${bare(String(value))}`).join(' '));
 }
 
 export function headerTags(header: ResourceHeader, typeName: string): WrittenTag[] {
@@ -32,7 +44,8 @@ export function headerTags(header: ResourceHeader, typeName: string): WrittenTag
     shortNames && tag('shortName', words(shortNames)),
     categories && tag('category', words(categories)),
     header.storage && tag('storage'),
-    ...simple('served', 'conversion', 'statusSubresource'),
+    ...simple('served', 'statusSubresource'),
+    header.conversionWebhook && conversionTag(header.conversionWebhook),
     deprecated && tag('deprecated', deprecated === true ? '' : text(deprecated)),
     ...pairs('label', header.labels),
     ...pairs('annotation', header.annotations),

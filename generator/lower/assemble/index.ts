@@ -28,7 +28,7 @@ export function assemble(unordered: readonly ResourceSource[], config: Config, c
 
   const diagnostics: Diagnostic[] = [];
   const storage = storageOf(sources, diagnostics);
-  const { names, scope, labels, annotations } = identityOf(sources, diagnostics);
+  const { names, scope, labels, annotations, conversionWebhook: webhook } = identityOf(sources, diagnostics);
   const versions = sources.flatMap((source) => assembleVersion(source, source === storage, config, diagnostics) ?? []);
   if (versions.length < sources.length) return { diagnostics };
 
@@ -41,12 +41,19 @@ export function assemble(unordered: readonly ResourceSource[], config: Config, c
     metadata: { name: `${names.plural}.${group}`, labels, annotations },
     spec: { group, names, scope, conversion: undefined, versions: versions.map(({ version }) => version) },
   };
-  crd.spec.conversion = conversionOf(
-    crd,
-    sources.some(({ header }) => header.conversion === 'webhook'),
-  );
+  crd.spec.conversion = webhook
+    ? { strategy: 'Webhook', webhook }
+    : conversionOf(
+        crd,
+        sources.some(({ header }) => header.conversion === 'webhook'),
+      );
   return {
-    api: { crd: withoutUndefined(crd), ours: true, locate: (path) => locateInSources(versions, path) },
+    api: {
+      crd: withoutUndefined(crd),
+      ours: true,
+      ...(webhook && { isConvertedElsewhere: true }),
+      locate: (path) => locateInSources(versions, path),
+    },
     diagnostics,
   };
 }

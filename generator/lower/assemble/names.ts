@@ -2,11 +2,13 @@
 import type { CrdNames, Scope } from '../../../lib/validator/crd.js';
 import { getOwn, setOwn } from '../../../lib/core/json.js';
 import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
-import type { ResourceSource } from '../../model/resource.js';
+import { valueKey } from '../../model/order.js';
+import type { ConversionWebhook, ResourceSource } from '../../model/resource.js';
 
 export interface Identity {
   names: CrdNames;
   scope: Scope;
+  conversionWebhook?: ConversionWebhook;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
 }
@@ -57,7 +59,13 @@ export function identityOf(sources: readonly ResourceSource[], diagnostics: Diag
     return names.size > 0 ? map : undefined;
   };
 
+  agreed(
+    'conversionWebhook',
+    'conversion webhook',
+    ({ header }) => header.conversionWebhook && valueKey(header.conversionWebhook),
+  );
   return {
+    conversionWebhook: sources.find(({ header }) => header.conversionWebhook)?.header.conversionWebhook,
     names: {
       kind,
       listKind: nameFor('listKind') ?? `${kind}List`,

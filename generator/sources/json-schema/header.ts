@@ -43,6 +43,23 @@ const HEADER_SCHEMA = closed(
     ]),
     selectableFields: words,
     conversion: { enum: ['webhook'] },
+    conversionWebhook: closed(
+      {
+        clientConfig: closed(
+          {
+            url: text,
+            caBundle: text,
+            service: closed({ namespace: text, name: text, path: text, port: { type: 'integer' } }, [
+              'namespace',
+              'name',
+            ]),
+          },
+          [],
+        ),
+        conversionReviewVersions: words,
+      },
+      ['clientConfig', 'conversionReviewVersions'],
+    ),
   },
   ['apiVersion', 'kind'],
 );

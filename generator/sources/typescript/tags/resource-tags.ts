@@ -3,6 +3,7 @@ import { setOwn } from '../../../../lib/core/json.js';
 import type { ResourceHeader } from '../../../model/resource.js';
 import { ArgumentError, choiceOf, flagOf, lineOf, namesOf, pairOf, wordOf, wordsOf } from './arguments.js';
 import { resourceColumnOf } from './columns.js';
+import { conversionWebhookOf } from './conversion-webhook.js';
 import type { TagDefinition } from './doc.js';
 
 type Read = TagDefinition['read'];
@@ -138,6 +139,12 @@ export const RESOURCE_TAGS: TagDefinition[] = [
     syntax: 'webhook',
     summary: 'A webhook converts between the versions, so their fields may differ.',
     read: sets('conversion', (argument) => choiceOf(argument, ['webhook'])),
+  },
+  {
+    name: 'conversionWebhook',
+    syntax: 'service=NAMESPACE/NAME|url=URL [path=PATH port=N reviewVersions=v1,v1beta1 caBundle=BASE64]',
+    summary: "Another program's webhook converts between the versions. Your operator then serves none.",
+    read: sets('conversionWebhook', conversionWebhookOf),
   },
   {
     name: 'kubenode',
