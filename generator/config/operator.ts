@@ -6,7 +6,7 @@ export type WebhookType = (typeof WEBHOOK_TYPES)[number];
 export const CERTIFICATE_KINDS = ['cert-manager', 'self-managed'] as const;
 export const PULL_POLICIES = ['Always', 'IfNotPresent', 'Never'] as const;
 
-export type WebhookConfig = Partial<Record<WebhookType, boolean>> & AdmissionSettings;
+export type WebhookConfig = Partial<Record<WebhookType, boolean>> & Omit<AdmissionSettings, 'replicasPath'>;
 
 /** A rule of a Role, as Kubernetes spells it. */
 export interface PolicyRule {
@@ -48,6 +48,27 @@ const flag = { type: 'boolean' };
 const listOf = (items: object): object => ({ type: 'array', minItems: 1, uniqueItems: true, items });
 const strings = listOf({ type: 'string' });
 
+const text = { type: 'string' };
+const objectOf = (properties: object, ...required: string[]): object => ({
+  type: 'object',
+  additionalProperties: false,
+  required,
+  properties,
+});
+const selector = objectOf({
+  matchLabels: { type: 'object', additionalProperties: text },
+  matchExpressions: {
+    type: 'array',
+    items: objectOf(
+      { key: text, operator: { enum: ['In', 'NotIn', 'Exists', 'DoesNotExist'] }, values: { type: 'array', items: text } },
+      'key',
+      'operator',
+    ),
+  },
+});
+/** The server takes 64, and one is ours. */
+const MAX_MATCH_CONDITIONS = 63;
+
 export const operatorConfigSchema = {
   type: 'object',
   additionalProperties: false,
@@ -81,6 +102,15 @@ export const operatorConfigSchema = {
           timeoutSeconds: { type: 'integer', minimum: 1, maximum: 30 },
           guardFinalizers: flag,
           namespaces: listOf(namespace),
+          excludeNamespaces: { ...listOf(namespace), minItems: 0 },
+          namespaceSelector: selector,
+          objectSelector: selector,
+          matchConditions: {
+            type: 'array',
+            maxItems: MAX_MATCH_CONDITIONS,
+            items: objectOf({ name: text, expression: text }, 'name', 'expression'),
+          },
+          reinvocationPolicy: { enum: ['Never', 'IfNeeded'] },
         },
       },
     },
@@ -109,7 +139,7 @@ export function operatorNames({ name = 'operator', namespace, image }: OperatorC
   };
 }
 
-export const webhookKey = (group: string, version: string, kind: string): string => `${group}/${version}/${kind}`;
+export const webhookKey = (group: string, version: string, kind: string): string => `${group || 'core'}/${version}/${kind}`;
 
 /** Whether the config asks for what `@conversion webhook` does. */
 export function optsIntoConversion({ webhooks }: OperatorConfig, group: string, kind: string): boolean {

@@ -3,6 +3,7 @@ import type { CustomResourceDefinition } from '../../lib/validator/crd.js';
 import type { Config } from '../config/config.js';
 import type { Api } from '../model/api.js';
 import type { DeclaredController } from '../model/controller.js';
+import type { DeclaredHandlers } from '../model/handlers.js';
 import { compareText } from '../model/order.js';
 import type { Emitted } from '../model/output.js';
 import { kustomization } from './operator-objects.js';
@@ -18,8 +19,8 @@ const USER_ROLES = {
   admin: { object: VERBS, status: CHANGE, scale: CHANGE },
 };
 
-export function emitRbac(apis: readonly Api[], controllers: readonly DeclaredController[], config: Config): Emitted {
-  const manifests = config.operator.name ? operatorRoles(controllers, config) : new Map<string, object[]>();
+export function emitRbac(apis: readonly Api[], controllers: readonly DeclaredController[], config: Config, handlers?: DeclaredHandlers): Emitted {
+  const manifests = config.operator.name ? operatorRoles(controllers, config, handlers) : new Map<string, object[]>();
   for (const { crd, ours } of apis) {
     if (ours) manifests.set(`${crd.spec.group}_${crd.spec.names.plural}.yaml`, userRoles(crd));
   }

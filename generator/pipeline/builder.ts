@@ -11,6 +11,7 @@ import { planOutput, type FileChange } from '../output/plan.js';
 import { writeOnce } from '../output/write-once.js';
 import { writeOutput } from '../output/write.js';
 import { readControllers } from '../sources/controllers/index.js';
+import { planHandlers } from './admission.js';
 import { buildApis } from './apis.js';
 import { linkVersions } from './conversions.js';
 import { emitAll } from './emit.js';
@@ -67,11 +68,12 @@ export class Builder {
     const clients = descriptorModules(apis, config);
     const { controllers, ...declared } = await readControllers(clients, config);
     const { links, ...linked } = await linkVersions(apis, clients, config);
-    this.inputs.push(...declared.files, ...linked.files);
-    found.push(declared.diagnostics, linked.diagnostics);
+    const { handlers, ...admission } = await planHandlers(apis, clients, config);
+    this.inputs.push(...declared.files, ...admission.files, ...linked.files);
+    found.push(declared.diagnostics, admission.diagnostics, linked.diagnostics);
     if (failed()) return result();
 
-    const emitted = await emitAll(apis, controllers, config, onProgress, links);
+    const emitted = await emitAll(apis, controllers, config, onProgress, links, handlers);
     found.push(emitted.diagnostics, checkPaths(emitted.files), checkPaths(emitted.stubs));
     if (failed()) return result();
 

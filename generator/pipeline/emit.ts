@@ -11,6 +11,7 @@ import { emitSamples } from '../emit/samples.js';
 import { emitWebhooks } from '../emit/webhooks.js';
 import type { Api } from '../model/api.js';
 import type { DeclaredController } from '../model/controller.js';
+import type { DeclaredHandlers } from '../model/handlers.js';
 import type { Links } from '../model/conversion.js';
 import type { Emitted } from '../model/output.js';
 import { Memo } from './memo.js';
@@ -23,6 +24,7 @@ export async function emitAll(
   config: Config,
   onProgress: (status: string) => void,
   links?: Links,
+  handlers?: DeclaredHandlers,
 ): Promise<Required<Emitted>> {
   const { outputs } = config;
   const ours = apis.filter((api) => api.ours);
@@ -38,12 +40,12 @@ export async function emitAll(
     parts.push(await emitClients(apis), emitOperator(apis, controllers, config));
   }
   // Webhook handlers are typed by the clients' modules.
-  if (outputs.webhooks && outputs.clients) parts.push(emitWebhooks(apis, config, links));
-  if (outputs.rbac) parts.push(emitRbac(apis, controllers, config));
+  if (outputs.webhooks && outputs.clients) parts.push(emitWebhooks(apis, config, links, handlers));
+  if (outputs.rbac) parts.push(emitRbac(apis, controllers, config, handlers));
   if (outputs.deploy) parts.push(emitDeploy(apis, controllers, config));
   if (config.operator.name && (outputs.chart || outputs.installer)) {
     const { emitPackages } = await import('../emit/packages.js');
-    parts.push(...emitPackages(apis, controllers, config));
+    parts.push(...emitPackages(apis, controllers, config, handlers));
   }
   return merged(parts);
 }

@@ -8,6 +8,8 @@ import path from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stringifyJson } from '../core/json.js';
+import { connect } from '../runtime/client/connect.js';
+import type { Connection } from '../runtime/client/types.js';
 import type { Logger } from '../runtime/log.js';
 import type { Webhook } from '../runtime/webhook/define.js';
 import { startWebhookServer, type WebhookServer } from '../runtime/webhook/server.js';
@@ -69,6 +71,7 @@ export class ControlPlane {
   private readonly agent = new https.Agent({ keepAlive: true });
   private apiServer: Program | undefined;
   private webhookEnvironment: WebhookEnvironment | undefined;
+  private webhookConnection: Connection | undefined;
   private webhookServer: WebhookServer | undefined;
   private kubeconfigCount = 0;
   private isStopped = false;
@@ -122,7 +125,7 @@ export class ControlPlane {
   }
 
   /** Routes these webhooks and serves them from this process, until the next call or `stop()`. */
-  async serveWebhooks(webhooks: readonly Webhook[], { log }: { log?: Logger } = {}): Promise<void> {
+  async serveWebhooks(webhooks: readonly Webhook[], options: { log?: Logger; connection?: Connection } = {}): Promise<void> {
     await this.webhookServer?.close();
     this.webhookEnvironment ??= await createWebhookEnvironment(this);
     const {
@@ -130,7 +133,8 @@ export class ControlPlane {
       CRDGEN_BIND_ADDRESS: host,
       CRDGEN_WEBHOOK_PORT: port,
     } = this.webhookEnvironment;
-    this.webhookServer = await startWebhookServer({ webhooks, certDir, host, port: Number(port), log });
+    const { log, connection = (this.webhookConnection ??= await connect({ kubeconfig: this.kubeconfig })) } = options;
+    this.webhookServer = await startWebhookServer({ webhooks, certDir, host, port: Number(port), log, connection });
     await this.routeWebhooks(webhooks);
   }
 
@@ -200,6 +204,7 @@ export class ControlPlane {
   async stop(): Promise<void> {
     this.isStopped = true;
     this.agent.destroy();
+    this.webhookConnection?.close();
     await Promise.all([this.webhookServer?.close(), this.sandbox.close()]);
   }
 

@@ -8,10 +8,12 @@ import {
   admissionPath,
   CONFIGURATION_KINDS,
   conversionPath,
+  operationsFor,
   webhookConfiguration,
   webhookConversion,
   type AdmissionType,
   type ClientConfig,
+  type Operation,
 } from '../runtime/webhook/configuration.js';
 import type { AdmissionWebhook, Conversion } from '../runtime/webhook/define.js';
 import type { PlaneAccess } from './access.js';
@@ -60,11 +62,17 @@ export async function routeWebhooks(
   for (const type of ['mutating', 'validating'] as const) {
     const entries = webhooks.flatMap((webhook) =>
       webhook.type === type
-        ? [admissionEntry(type, webhook.for, at(admissionPath(type, webhook.for)), webhook.settings ?? {})]
+        ? [admissionEntry(type, webhook.for, at(admissionPath(type, webhook.for)), webhook.settings ?? {}, operationsOf(webhook))]
         : [],
     );
     await configure(plane, type, entries, at('/probe'));
   }
+}
+
+/** Undefined, for all of them, where only the target is given and the handlers are in another process. */
+function operationsOf(webhook: Pick<AdmissionWebhook, 'type'>): Operation[] | undefined {
+  const operations = operationsFor(webhook.type, (member) => Reflect.get(webhook, member) !== undefined);
+  return operations.length > 0 ? operations : undefined;
 }
 
 async function routeConversion(plane: PlaneAccess, resource: Resource, clientConfig: ClientConfig): Promise<void> {

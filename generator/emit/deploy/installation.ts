@@ -2,6 +2,7 @@
 import type { Config } from '../../config/config.js';
 import type { Api } from '../../model/api.js';
 import type { DeclaredController } from '../../model/controller.js';
+import type { DeclaredHandlers } from '../../model/handlers.js';
 import type { Manifest } from '../operator-objects.js';
 import { operatorRoles } from '../rbac/operator-roles.js';
 import { deployedWebhooks, type PlannedWebhook } from '../webhooks/plan.js';
@@ -25,8 +26,9 @@ export function installationOf(
   apis: readonly Api[],
   controllers: readonly DeclaredController[],
   config: Config,
+  handlers?: DeclaredHandlers,
 ): Installation {
-  const webhooks = deployedWebhooks(apis, config);
+  const webhooks = deployedWebhooks(apis, config, handlers);
   const callers = [...webhookConfigurations(webhooks, config), ...convertedCrds(webhooks, config)];
   const hasWebhooks = webhooks.length > 0;
   const isSelfManaged = hasWebhooks && config.operator.certificates === 'self-managed';
@@ -41,6 +43,6 @@ export function installationOf(
     },
     hasFinalizers: controllers.some((controller) => controller.hasFinalizer && controller.for.scope === 'Namespaced'),
     rolesFor: (named) =>
-      config.outputs.rbac ? ([...operatorRoles(controllers, named).values()].flat() as Manifest[]) : [],
+      config.outputs.rbac ? ([...operatorRoles(controllers, named, handlers).values()].flat() as Manifest[]) : [],
   };
 }

@@ -2,18 +2,19 @@
 import type { Config } from '../../config/config.js';
 import { operatorNames, type PolicyRule } from '../../config/operator.js';
 import type { DeclaredController } from '../../model/controller.js';
+import { UNREAD_HANDLERS } from '../../model/handlers.js';
 import { operatorLabels, operatorMetadata } from '../operator-objects.js';
-import { grantsOf, leaseRules, rulesOf, type Grant } from './rules.js';
+import { grantFor, grantsOf, leaseRules, rulesOf, type Grant } from './rules.js';
 
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 /** By file name. A file that would grant nothing is left out. */
-export function operatorRoles(controllers: readonly DeclaredController[], config: Config): Map<string, object[]> {
+export function operatorRoles(controllers: readonly DeclaredController[], config: Config, handlers = UNREAD_HANDLERS): Map<string, object[]> {
   const { name, namespace } = operatorNames(config.operator);
   const leases = controllers.length > 0 ? leaseRules(name) : [];
   const files: [string, object[]][] = [
     ['service-account.yaml', [{ apiVersion: 'v1', kind: 'ServiceAccount', metadata: operatorMetadata(name, config) }]],
-    ['role.yaml', controllerRoles(controllers.flatMap(grantsOf), config)],
+    ['role.yaml', controllerRoles([...controllers.flatMap(grantsOf), ...handlers.uses.map(grantFor)], config)],
     ['leader-election.yaml', boundRole(`${name}-leader-election`, namespace, leases, config)],
   ];
   return new Map(files.filter(([, objects]) => objects.length > 0));

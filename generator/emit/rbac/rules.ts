@@ -23,6 +23,10 @@ function grant({ group, plural, scope }: DeclaredResource, verbs: readonly strin
   return { group, resource, verbs, neededIn: scope === 'Cluster' ? 'cluster' : 'watched-namespaces' };
 }
 
+export function grantFor({ resource, verbs, subresource }: DeclaredController['uses'][number]): Grant {
+  return grant(resource, verbs, subresource);
+}
+
 /** A migration covers every namespace, watched or not. Its patches of `status` are dry runs, to learn who owns a field. */
 function migrationGrants(kind: DeclaredResource): Grant[] {
   const crd = { group: 'apiextensions.k8s.io', name: `${kind.plural}.${kind.group}` };
@@ -40,7 +44,7 @@ export function grantsOf(controller: DeclaredController): Grant[] {
     grant(controller.for, READ),
     ...controller.owns.map((owned) => grant(owned, [...READ, ...WRITE])),
     ...controller.watches.map((watched) => grant(watched, READ)),
-    ...controller.uses.map(({ resource, verbs, subresource }) => grant(resource, verbs, subresource)),
+    ...controller.uses.map(grantFor),
   ];
   if (controller.for.hasStatus) grants.push(grant(controller.for, ['get', 'update', 'patch'], 'status'));
   if (controller.hasFinalizer) grants.push(grant(controller.for, ['patch']));

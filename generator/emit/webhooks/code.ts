@@ -14,7 +14,8 @@ export function stubFile(webhook: PlannedWebhook, config: Config): OutputFile {
   const kind = kindNames(crd.spec.names.kind).kind;
   const moduleOf = (name: string): string =>
     stringLiteral(`../../../${path.basename(config.out)}/${clientModule(crd, name)}.js`);
-  const values = { kind, version, group: crd.spec.group, module: moduleOf(version) };
+  const module = webhook.module ? stringLiteral(`crdgen/k8s/${webhook.module}`) : moduleOf(version);
+  const values = { kind, version, group: crd.spec.group, module };
   const file = `${stubPath(webhook)}.ts`;
   if (type !== 'conversion') return { path: file, text: renderTemplate(`webhooks/${type}.ts`, values) };
 

@@ -5,6 +5,7 @@ import {
   CONFIGURATION_KINDS,
   conversionPath,
   DEFAULT_WEBHOOK_PORT,
+  NAMESPACE_LABEL,
   webhookConfiguration,
   webhookConversion,
   type AdmissionType,
@@ -19,7 +20,7 @@ import { kustomization, operatorLabels, operatorMetadata, type Manifest } from '
 import { generatedYaml } from '../yaml.js';
 import { ADMISSION_TYPES, type PlannedWebhook } from './plan.js';
 
-export const NAMESPACE_LABEL = 'kubernetes.io/metadata.name';
+export { NAMESPACE_LABEL };
 
 export interface Requirement {
   key: string;
@@ -66,14 +67,14 @@ function configurationOf(
   webhooks: PlannedWebhook[],
   config: Config,
 ): Configuration {
-  const entries = webhooks.map(({ version, settings }) => {
+  const entries = webhooks.map(({ version, settings, operations }) => {
     const target = { group, version, plural: names.plural, scope };
-    const entry = admissionEntry(type, target, throughService(admissionPath(type, target), config), settings);
+    const entry = admissionEntry(type, target, throughService(admissionPath(type, target), config), settings, operations);
     return inWatchedNamespaces(entry, config);
   });
-  const name = `${operatorNames(config.operator).name}-${names.plural}.${group}`;
+  const name = `${operatorNames(config.operator).name}-${names.plural}.${group || 'core'}`;
   return {
-    file: `${group}_${names.plural}.${type}.yaml`,
+    file: `${group || 'core'}_${names.plural}.${type}.yaml`,
     kind: CONFIGURATION_KINDS[type],
     name,
     optedIn: webhooks.some(({ optedIn }) => optedIn),

@@ -1,16 +1,15 @@
 // Which webhooks a project has, and which of them it deploys.
-import type { AdmissionType } from '../../../lib/runtime/webhook/configuration.js';
+import type { AdmissionType, Operation } from '../../../lib/runtime/webhook/configuration.js';
 import type { AdmissionSettings } from '../../../lib/runtime/webhook/define.js';
 import type { CustomResourceDefinition } from '../../../lib/validator/crd.js';
 import { getOwn } from '../../../lib/core/json.js';
-import { didYouMean } from '../../../lib/core/suggest.js';
 import type { Config } from '../../config/config.js';
-import { locateSetting } from '../../config/locate.js';
-import { webhookKey, type WebhookType } from '../../config/operator.js';
+import { operatorNames, webhookKey, type WebhookConfig, type WebhookType } from '../../config/operator.js';
 import { isConvertedByUs, singularOf, type Api } from '../../model/api.js';
 import { conversionStubPath, type Link, type Links } from '../../model/conversion.js';
-import { error, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
+import { UNREAD_HANDLERS } from '../../model/handlers.js';
 import { sortedBy } from '../../model/order.js';
+import { builtInTargets } from './built-in.js';
 import { linksOf } from './links.js';
 
 export interface PlannedWebhook {
@@ -20,32 +19,67 @@ export interface PlannedWebhook {
   /** Served by the operator, and in the deployed kustomization. */
   optedIn: boolean;
   settings: AdmissionSettings;
+  /** Undefined for all of them. */
+  operations?: readonly Operation[] | undefined;
+  /** For a built-in kind, its module below `crdgen/k8s/`. */
+  module?: string | undefined;
   link?: Link;
 }
 
 export const ADMISSION_TYPES: AdmissionType[] = ['validating', 'mutating'];
 
 /** Without `links`, the conversions are those of a project that has none on disk. */
-export function planWebhooks(apis: readonly Api[], config: Config, links?: Links): PlannedWebhook[] {
-  return sortedBy(apis, ({ crd }) => crd.metadata.name).flatMap((api) => [
+export function planWebhooks(
+  apis: readonly Api[],
+  config: Config,
+  links?: Links,
+  handlers = UNREAD_HANDLERS,
+): PlannedWebhook[] {
+  const custom = sortedBy(apis, ({ crd }) => crd.metadata.name).flatMap((api) => [
     ...planAdmission(api, config),
     ...planConversions(api, links),
   ]);
+  const defined = new Set(custom.map(keyOf));
+  const builtIn = Object.keys(config.operator.webhooks ?? {})
+    .filter((key) => !defined.has(key))
+    .sort()
+    .flatMap((key) => builtInTargets().get(key) ?? [])
+    .flatMap((target) => planAdmission({ ...target, ours: false }, config));
+  return [...custom, ...builtIn].map((webhook) => ({
+    ...webhook,
+    operations: handlers.operations.get(stubPath(webhook)),
+  }));
 }
 
-export function deployedWebhooks(apis: readonly Api[], config: Config): PlannedWebhook[] {
+export function deployedWebhooks(apis: readonly Api[], config: Config, handlers = UNREAD_HANDLERS): PlannedWebhook[] {
   const { webhooks, clients } = config.outputs;
-  return webhooks && clients ? planWebhooks(apis, config).filter(({ optedIn }) => optedIn) : [];
+  return webhooks && clients ? planWebhooks(apis, config, undefined, handlers).filter(({ optedIn }) => optedIn) : [];
 }
 
-function planAdmission({ crd, ours }: Api, config: Config): PlannedWebhook[] {
+/** Of its entry under `operator.webhooks`. */
+export function keyOf({ crd, version }: Pick<PlannedWebhook, 'crd' | 'version'>): string {
+  return webhookKey(crd.spec.group, version, crd.spec.names.kind);
+}
+
+function planAdmission(
+  { crd, ours, module }: Pick<Api, 'crd' | 'ours'> & { module?: string },
+  config: Config,
+): PlannedWebhook[] {
   const served = crd.spec.versions.filter((version) => version.served);
-  const planned = served.flatMap(({ name: version }): PlannedWebhook[] => {
-    const entry = getOwn(config.operator.webhooks ?? {}, webhookKey(crd.spec.group, version, crd.spec.names.kind));
-    const { failurePolicy, timeoutSeconds, guardFinalizers, namespaces } = entry ?? {};
-    const settings = { failurePolicy, timeoutSeconds, guardFinalizers, namespaces };
-    const types = ADMISSION_TYPES.filter((type) => entry?.[type]);
-    return types.map((type) => ({ type, crd, version, optedIn: true, settings }));
+  const planned = served.flatMap(({ name: version, subresources }): PlannedWebhook[] => {
+    const entry = getOwn(config.operator.webhooks ?? {}, keyOf({ crd, version })) ?? {};
+    const { failurePolicy, timeoutSeconds, guardFinalizers, namespaces, namespaceSelector } = entry;
+    const { objectSelector, matchConditions, excludeNamespaces = module ? vitalNamespaces(entry, config) : undefined } = entry;
+    const common = {
+      ...{ failurePolicy, timeoutSeconds, guardFinalizers, namespaces, excludeNamespaces },
+      ...{ namespaceSelector, objectSelector, matchConditions },
+    };
+    const settings = {
+      validating: { ...common, replicasPath: looksAtObjects(entry) ? undefined : subresources?.scale?.specReplicasPath },
+      mutating: { ...common, reinvocationPolicy: entry.reinvocationPolicy },
+    };
+    const types = ADMISSION_TYPES.filter((type) => entry[type]);
+    return types.map((type) => ({ type, crd, version, module, optedIn: true, settings: settings[type] }));
   });
 
   // One validator is enough for a kind, since the server converts each write to the version that it asks for.
@@ -54,6 +88,18 @@ function planAdmission({ crd, ours }: Api, config: Config): PlannedWebhook[] {
     planned.unshift({ type: 'validating', crd, version: preferred.name, optedIn: false, settings: {} });
   }
   return planned;
+}
+
+/** A webhook that is down would keep its own Pods, and the cluster's, from starting. To name one is to ask for it. */
+function vitalNamespaces({ namespaces = [] }: WebhookConfig, config: Config): string[] {
+  const vital = new Set([operatorNames(config.operator).namespace, 'kube-system']);
+  return [...vital].filter((name) => !namespaces.includes(name));
+}
+
+/** The server would hold these to the Scale, which has neither the object's labels nor its fields. */
+export function looksAtObjects({ objectSelector = {}, matchConditions = [] }: AdmissionSettings): boolean {
+  const { matchLabels = {}, matchExpressions = [] } = objectSelector;
+  return Object.keys(matchLabels).length + matchExpressions.length + matchConditions.length > 0;
 }
 
 function planConversions(api: Api, links: Links | undefined): PlannedWebhook[] {
@@ -65,37 +111,5 @@ function planConversions(api: Api, links: Links | undefined): PlannedWebhook[] {
 /** Beside the output folder, and without an extension. */
 export function stubPath({ type, crd, version }: PlannedWebhook): string {
   if (type === 'conversion') return conversionStubPath(crd, version);
-  return `webhooks/${crd.spec.group}/${version}/${singularOf(crd)}${type === 'validating' ? '' : `.${type}`}`;
-}
-
-/** A misspelled entry would otherwise leave its kind unguarded in silence. */
-export function checkWebhookConfig(apis: readonly Api[], config: Config): Diagnostic[] {
-  const known = new Map(
-    apis.flatMap((api) => {
-      const { group, names, versions } = api.crd.spec;
-      return versions.map(({ name, served }) => [webhookKey(group, name, names.kind), { api, served }] as const);
-    }),
-  );
-
-  return Object.entries(config.operator.webhooks ?? {}).flatMap(([key, entry]) => {
-    const at = (): SourceLocation => locateSetting(config, ['operator', 'webhooks', key]);
-    const found = known.get(key);
-    if (!found) {
-      const hint = didYouMean(key, [...known.keys()]) ?? 'Write group/version/Kind, such as example.com/v1/Database.';
-      return error('unknown-webhook-kind', at(), `no source defines ${key}`, hint);
-    }
-    if (!found.served && (entry.validating || entry.mutating)) {
-      const message = `${key} is not served, so its webhook would never be called`;
-      return error('unusable-webhook', at(), message, 'Move the entry and its stubs to a served version.');
-    }
-    if (entry.conversion && found.api.isConvertedElsewhere) {
-      const message = `${key} names another program's conversion webhook, so this one would never be called`;
-      return error('unusable-webhook', at(), message, 'Remove @conversionWebhook from the source to take over.');
-    }
-    if (entry.conversion && !found.api.ours) {
-      const message = `${key} comes from a CRD manifest, which this project does not deploy`;
-      return error('unusable-webhook', at(), message, 'Remove conversion, or take the API over with crdgen import.');
-    }
-    return [];
-  });
+  return `webhooks/${crd.spec.group || 'core'}/${version}/${singularOf(crd)}${type === 'validating' ? '' : `.${type}`}`;
 }

@@ -24,22 +24,7 @@ export function readDeclaration(
       return undefined;
     }
   };
-  const required = (properties: Properties, key: string, owner: TypeScript.Node): TypeScript.Node => {
-    const value = properties.get(key);
-    if (value) return value;
-    throw new Unreadable(owner, `an object with \`${key}\``);
-  };
-  const resource = (node: TypeScript.Node): DeclaredResource => {
-    const descriptor = constants.properties(node, DESCRIPTOR);
-    const text = (key: string): string => constants.text(required(descriptor, key, node));
-    const subresources = constants.list(required(descriptor, 'subresources', node));
-    return {
-      group: text('group'),
-      plural: text('plural'),
-      scope: text('scope') === 'Cluster' ? 'Cluster' : 'Namespaced',
-      hasStatus: subresources.some((item) => constants.text(item) === 'status'),
-    };
-  };
+  const resource = (node: TypeScript.Node): DeclaredResource => readResource(node, constants);
   const watched = (node: TypeScript.Node): DeclaredResource =>
     resource(required(constants.properties(node), 'resource', node));
   const owned = (node: TypeScript.Node): DeclaredResource =>
@@ -66,4 +51,22 @@ export function readDeclaration(
   const reconciled = attempt(() => resource(required(declared, 'for', argument)));
   const others = { owns: each('owns', owned), watches: each('watches', watched), uses: each('uses', used) };
   return reconciled && isWhole ? { for: reconciled, ...others, hasFinalizer: declared.has('finalizer') } : undefined;
+}
+
+export function readResource(node: TypeScript.Node, constants: Constants): DeclaredResource {
+  const descriptor = constants.properties(node, DESCRIPTOR);
+  const text = (key: string): string => constants.text(required(descriptor, key, node));
+  const subresources = constants.list(required(descriptor, 'subresources', node));
+  return {
+    group: text('group'),
+    plural: text('plural'),
+    scope: text('scope') === 'Cluster' ? 'Cluster' : 'Namespaced',
+    hasStatus: subresources.some((item) => constants.text(item) === 'status'),
+  };
+}
+
+function required(properties: Properties, key: string, owner: TypeScript.Node): TypeScript.Node {
+  const value = properties.get(key);
+  if (value) return value;
+  throw new Unreadable(owner, `an object with \`${key}\``);
 }

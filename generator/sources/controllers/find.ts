@@ -79,7 +79,7 @@ function scan(
 }
 
 /** The runtime's own name for the function that `node` stands for, if it is one. */
-function runtimeName(node: TypeScript.Node, constants: Constants): string | undefined {
+export function runtimeName(node: TypeScript.Node, constants: Constants): string | undefined {
   const value = ifReadable(() => constants.follow(node));
   if (!value || !ts.isFunctionDeclaration(value)) return undefined;
   return path.resolve(value.getSourceFile().fileName) === RUNTIME_MODULE ? value.name?.text : undefined;

@@ -12,6 +12,7 @@ import { TYPED_CALLS } from './typed-calls.js';
 
 /** Stands for `crdgen/runtime`, so that its functions are recognised under any name. */
 export const RUNTIME_MODULE = path.resolve('/crdgen-runtime.ts');
+export const WEBHOOK_DECLARERS = ['defineValidatingWebhook', 'defineMutatingWebhook'];
 const BUILT_IN_MODULE = /^crdgen\/k8s\/([a-z]+\/v\w+)$/;
 
 export interface ControllerProgram {
@@ -26,7 +27,7 @@ export function createProgram(
   config: Config,
 ): ControllerProgram {
   const inMemory = new Map(clients);
-  const functions = ['defineController', 'defineMigration', ...TYPED_CALLS.keys()];
+  const functions = ['defineController', 'defineMigration', ...WEBHOOK_DECLARERS, ...TYPED_CALLS.keys()];
   inMemory.set(RUNTIME_MODULE, functions.map((name) => `export declare function ${name}(): unknown;`).join('\n'));
   const builtIn = new Set<string>();
   const options: TypeScript.CompilerOptions = {

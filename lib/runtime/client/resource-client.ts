@@ -6,7 +6,7 @@ import { backoffDelay, pause } from '../timing.js';
 import { hasCode, mayHaveHappened, type Status } from './errors.js';
 import { encodeJson, isStoredAs } from './json.js';
 import { collectionPath, selectorQuery, withQuery } from './paths.js';
-import { ResourceReader, type AnyTarget, type Namespaces, type WriteObserver } from './resource-reader.js';
+import { ResourceReader, type AnyTarget, type Namespaces, type Session, type WriteObserver } from './resource-reader.js';
 import { withSecretData } from './secret-data.js';
 import type {
   ApplyOptions,
@@ -72,7 +72,7 @@ export class ResourceClient extends ResourceReader {
   }
 
   async delete(target: AnyTarget, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
-    const answer = await this.callObject('DELETE', target, undefined, '', options, { body: deleteBody(options) });
+    const answer = await this.callObject('DELETE', target, undefined, '', options, { body: deleteBody(options, this.session) });
     const writes = this.#observer(options);
     if (isHeld(answer)) {
       await writes?.stored(this.resource, answer);
@@ -90,7 +90,7 @@ export class ResourceClient extends ResourceReader {
       'DELETE',
       withQuery(path, selectorQuery(options)),
       options,
-      { body: deleteBody(options) },
+      { body: deleteBody(options, this.session) },
     );
     const writes = this.#observer(options);
     // The answer has the objects as they were before.
@@ -211,7 +211,7 @@ export class ResourceClient extends ResourceReader {
     return withQuery('', {
       fieldManager: options.fieldManager ?? this.session.fieldManager,
       fieldValidation: options.fieldValidation ?? 'Strict',
-      dryRun: options.dryRun ? 'All' : undefined,
+      dryRun: options.dryRun || this.session.dryRun ? 'All' : undefined,
       force,
     });
   }
@@ -224,8 +224,8 @@ function isHeld({ apiVersion, kind, metadata, spec }: KubeObject & { spec?: { fi
   return Boolean(metadata.finalizers?.length || metadata.deletionGracePeriodSeconds);
 }
 
-function deleteBody({ dryRun, gracePeriodSeconds, propagationPolicy, preconditions }: DeleteOptions): string {
-  return encodeJson({ dryRun: dryRun ? ['All'] : undefined, gracePeriodSeconds, propagationPolicy, preconditions });
+function deleteBody({ dryRun, gracePeriodSeconds, propagationPolicy, preconditions }: DeleteOptions, session: Session): string {
+  return encodeJson({ dryRun: dryRun || session.dryRun ? ['All'] : undefined, gracePeriodSeconds, propagationPolicy, preconditions });
 }
 
 function unicodeEscape(character: string): string {

@@ -23,6 +23,8 @@ export interface Session {
   fieldManager: string;
   signal?: Signal | undefined;
   guard?: Guard | undefined;
+  /** Makes every write a dry run. */
+  dryRun?: boolean | undefined;
   writes?: WriteObserver | undefined;
 }
 

@@ -1,4 +1,5 @@
 // A manager's webhook server, with certificates from a folder or of its own.
+import { SessionConnection } from '../client/connect.js';
 import type { Session } from '../client/resource-reader.js';
 import type { Logger } from '../log.js';
 import { folderSource } from '../webhook/certificate-files.js';
@@ -15,5 +16,5 @@ export async function serveForManager(
   const certificates = webhookCertDir
     ? await folderSource(webhookCertDir, log)
     : (await import('../webhook/self-managed.js')).selfManagedSource(session, webhookCertificates!, log);
-  return serveWebhooks(certificates, { webhooks, port, host, drainMs: options.webhookDrainMs, onRequest }, log);
+  return serveWebhooks(certificates, { webhooks, connection: new SessionConnection(session), port, host, drainMs: options.webhookDrainMs, onRequest }, log);
 }

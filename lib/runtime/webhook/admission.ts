@@ -1,15 +1,19 @@
 // Answers AdmissionReviews.
 import { cloneJson, isJsonObject, parseJson, type JsonObject } from '../../core/json.js';
 import { encodeJson } from '../client/json.js';
+import { ResourceClient } from '../client/resource-client.js';
+import type { Session } from '../client/resource-reader.js';
+import type { Client } from '../client/types.js';
 import type { Logger } from '../log.js';
 import type { KubeObject } from '../meta.js';
-import { apiVersionOf } from '../resource.js';
+import { apiVersionOf, type Resource } from '../resource.js';
 import { runChecks } from './checks.js';
 import { DEFAULT_TIMEOUT_SECONDS } from './configuration.js';
 import type { AdmissionRequest, AdmissionWebhook } from './define.js';
 import { isFinalizerRemoval } from './finalizer-removal.js';
 import { patchBetween } from './patch.js';
 import { BadRequestError, causeOf, type Call, type Route } from './review.js';
+import { editBehindScale, replicasIn } from './scale.js';
 
 /** Room for an object and its old state, each at the API server's limit of 3 MiB. */
 const MAX_ADMISSION_BYTES = 8 * 1024 * 1024;
@@ -25,7 +29,7 @@ type Change =
   | { operation: 'UPDATE'; object: KubeObject; old: KubeObject }
   | { operation: 'DELETE'; object?: undefined; old: KubeObject };
 
-export function admissionRoute(webhook: AdmissionWebhook): Route {
+export function admissionRoute(webhook: AdmissionWebhook, session?: Session): Route {
   // A validator that cannot be prepared fails again, and is reported, on the first request.
   for (const { validator } of webhook.checks ?? []) validator.prepare?.().catch(() => {});
   return {
@@ -33,12 +37,34 @@ export function admissionRoute(webhook: AdmissionWebhook): Route {
     kind: 'AdmissionReview',
     maxBodyBytes: MAX_ADMISSION_BYTES,
     timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
-    answer: (request, call) => admit(webhook, request, call),
+    answer: (request, call) => 
+      request.subResource === 'scale'
+        ? admitScale(webhook, request, call, session)
+        : admit(webhook, changeIn(request, webhook), request, call, session),
   };
 }
 
-async function admit(webhook: AdmissionWebhook, review: JsonObject, call: Call): Promise<object> {
-  const change = changeIn(review, webhook);
+/** A write to `/scale` is judged as the edit that it amounts to. */
+async function admitScale(webhook: AdmissionWebhook, review: JsonObject, call: Call, session?: Session): Promise<object> {
+  const replicas = replicasIn(review, webhook);
+  if (!webhook.update && !webhook.checks) return { allowed: true };
+  if (!session) return { allowed: true, warnings: ['the webhook has no connection, so it did not check this scale'] };
+  try {
+    const bound = { ...session, signal: call.signal };
+    const edit = await call.withinDeadline(() => editBehindScale(webhook, review, replicas, bound));
+    return await admit(webhook, { operation: 'UPDATE', ...edit }, review, call, session);
+  } catch (error) {
+    return failure(webhook, error, call.log);
+  }
+}
+
+async function admit(
+  webhook: AdmissionWebhook,
+  change: Change,
+  review: JsonObject,
+  call: Call,
+  session: Session | undefined,
+): Promise<object> {
   if (
     change.operation === 'UPDATE' &&
     !webhook.settings?.guardFinalizers &&
@@ -59,6 +85,12 @@ async function admit(webhook: AdmissionWebhook, review: JsonObject, call: Call):
     get log(): Logger {
       return call.log.child({ operation: change.operation, namespace, name });
     },
+    client<R extends Resource>(resource: R): Client<R> {
+      if (!session) throw new Error('request.client() needs a connection: give one to startWebhookServer.');
+      // A Namespace's own name is sent as the request's namespace, so the object is asked instead.
+      const bound = { ...session, namespace: namespace ?? session.namespace, signal: call.signal, dryRun: request.dryRun };
+      return new ResourceClient(bound, resource) as unknown as Client<R>;
+    },
     reject: (field, message) => void causes.push({ reason: 'FieldValueInvalid', field, message: causeOf(message) }),
     // A warning travels in an HTTP header, and the API server drops one that holds a control character.
     warn: (message) => void warnings.push(causeOf(message).replace(/\p{Cc}+/gu, ' ')),
@@ -77,10 +109,14 @@ async function admit(webhook: AdmissionWebhook, review: JsonObject, call: Call):
     if (causes.length > 0) return { allowed: false, warnings, status: invalid(webhook, name ?? generateName, causes) };
     return { allowed: true, warnings, ...(original && patchFields(original, change.object)) };
   } catch (error) {
-    request.log.error('The webhook failed, so the request is denied', { error });
-    const message = `the ${webhook.type} webhook failed: ${causeOf(error)}`;
-    return { allowed: false, warnings, status: { status: 'Failure', code: 500, reason: 'InternalError', message } };
+    return { ...failure(webhook, error, request.log), warnings };
   }
+}
+
+function failure({ type }: AdmissionWebhook, error: unknown, log: Logger): object {
+  log.error('The webhook failed, so the request is denied', { error });
+  const message = `the ${type} webhook failed: ${causeOf(error)}`;
+  return { allowed: false, status: { status: 'Failure', code: 500, reason: 'InternalError', message } };
 }
 
 function changeIn(review: JsonObject, webhook: AdmissionWebhook): Change {

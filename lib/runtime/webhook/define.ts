@@ -1,4 +1,5 @@
 // How webhooks are declared. `server.ts` runs them.
+import type { Client } from '../client/types.js';
 import type { Logger } from '../log.js';
 import type { ObjectMeta } from '../meta.js';
 import type { InputOf, ReadOf, Resource } from '../resource.js';
@@ -18,6 +19,11 @@ export interface AdmissionRequest {
   /** Aborts when the answer is overdue or nobody waits for it any more. */
   readonly signal: AbortSignal;
   readonly log: Logger;
+  /**
+   * Calls the API server as the operator, by default in the object's namespace. Calls end with the request, and in a
+   * dry run their writes are dry runs too. `crdgen build` grants the permissions that the calls need.
+   */
+  client<R extends Resource>(resource: R): Client<R>;
   /** Refuses the request because of the field at `path`, such as `spec.replicas`. Call it once for each fault. */
   reject(path: string, message: string): void;
   /** Shows the client a warning, whether or not the request is refused. */
@@ -34,6 +40,12 @@ export interface ValidatingHandlers<R extends Resource> extends MutatingHandlers
   delete?(old: ReadOf<R>, request: AdmissionRequest): Done;
 }
 
+/** A label selector, as Kubernetes spells it. */
+export interface AdmissionSelector {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: { key: string; operator: string; values?: string[] }[];
+}
+
 /** When the API server calls a webhook, and how long it waits. Set these under `operator.webhooks` in the config. */
 export interface AdmissionSettings {
   /** What the API server does when it gets no answer. Default: `Fail`. */
@@ -44,6 +56,18 @@ export interface AdmissionSettings {
   guardFinalizers?: boolean;
   /** Default: every namespace. */
   namespaces?: string[];
+  /** In the config, the default for a built-in kind is the operator's own namespace and `kube-system`. */
+  excludeNamespaces?: string[];
+  /** Only for objects in namespaces with these labels. */
+  namespaceSelector?: AdmissionSelector;
+  /** Only for objects that have these labels, before or after the write. */
+  objectSelector?: AdmissionSelector;
+  /** Only for requests of which all these CEL expressions are true. */
+  matchConditions?: { name: string; expression: string }[];
+  /** `IfNeeded` calls a mutating webhook again if a later one changed the object. Default: `Never`. */
+  reinvocationPolicy?: 'Never' | 'IfNeeded';
+  /** Such as `.spec.replicas`. With it, `update` also validates writes to `/scale`. The build sets it, not the config. */
+  replicasPath?: string;
 }
 
 /** What `defineValidatingWebhook` and `defineMutatingWebhook` give. */

@@ -1,6 +1,7 @@
 export { defineConversion, defineMutatingWebhook, defineValidatingWebhook } from './define.js';
 export type {
   AdmissionRequest,
+  AdmissionSelector,
   AdmissionSettings,
   AdmissionWebhook,
   Admitted,

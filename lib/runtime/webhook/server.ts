@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import https from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SessionConnection } from '../client/connect.js';
+import type { Session } from '../client/resource-reader.js';
+import type { Connection } from '../client/types.js';
 import { createLogger, type Logger } from '../log.js';
 import { admissionRoute } from './admission.js';
 import { folderSource, type CertificateSource } from './certificate-files.js';
@@ -21,6 +24,8 @@ export interface WebhookServerOptions {
   webhooks: readonly Webhook[];
   /** Holds `tls.crt` and `tls.key`. New ones are picked up while the server runs. */
   certDir: string;
+  /** For `request.client`, and to read the object behind a write to `/scale`. */
+  connection?: Connection | undefined;
   /** Default: 9443. With 0, any free one. */
   port?: number | undefined;
   /** Default: every address. */
@@ -57,7 +62,7 @@ export async function serveWebhooks(
   log: Logger,
 ): Promise<ManagedWebhookServer> {
   const { webhooks, port = DEFAULT_WEBHOOK_PORT, host, drainMs = 0, onRequest } = options;
-  const routes = routesOf(webhooks);
+  const routes = routesOf(webhooks, options.connection && SessionConnection.sessionOf(options.connection));
   let hasCertificate = certificates.first !== undefined;
   let drained: Promise<void> | undefined;
   const drain = (): Promise<void> => (drained ??= drainMs > 0 ? sleep(drainMs) : Promise.resolve());
@@ -113,7 +118,7 @@ export async function serveWebhooks(
   };
 }
 
-function routesOf(webhooks: readonly Webhook[]): Map<string, Route> {
+function routesOf(webhooks: readonly Webhook[], session: Session | undefined): Map<string, Route> {
   const routes = new Map<string, Route>();
   const conversions = new Map<string, Conversion[]>();
   for (const webhook of webhooks) {
@@ -126,7 +131,7 @@ function routesOf(webhooks: readonly Webhook[]): Map<string, Route> {
     if (routes.has(path)) {
       throw new Error(`There are two ${webhook.type} webhooks for ${webhook.for.kind} ${webhook.for.version}.`);
     }
-    routes.set(path, admissionRoute(webhook));
+    routes.set(path, admissionRoute(webhook, session));
   }
   for (const [path, ofOneKind] of conversions) routes.set(path, conversionRoute(ofOneKind));
   return routes;
