@@ -25,7 +25,6 @@ webhooks:
         operations:
           - CREATE
           - UPDATE
-          - DELETE
         scope: Namespaced
     matchConditions:
       - name: not-a-finalizer-removal

@@ -32,7 +32,7 @@ export async function planHandlers(
   for (const [index, webhook] of webhooks.entries()) {
     const members = present.includes(files[index]!) ? read!.members.get(files[index]!) : STUB_HANDLERS;
     const has = (member: string): boolean =>
-      !members || members.includes(member) || (member === 'checks' && checksFile(webhook) !== undefined);
+      !members || members.includes(member) || (member === 'checks' && checksFile(webhook, config.out) !== undefined);
     const its = operationsFor(webhook.type as AdmissionType, has);
     operations.set(stubPath(webhook), its);
     if (webhook.settings.replicasPath && its.includes('UPDATE')) {

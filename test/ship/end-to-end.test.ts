@@ -28,6 +28,13 @@ async function scaffold() {
   const kind = { cwd, group: 'hello', kind: 'Greeting' };
   for (const version of ['v1', 'v2']) await addApi({ ...kind, version });
   await addWebhook({ ...kind, version: 'v1', validating: true, conversion: true });
+  await addWebhook({ cwd, group: 'core', version: 'v1', kind: 'Pod', mutating: true });
+  edit(cwd, 'webhooks/core/v1/pod.mutating.ts', (text) =>
+    text.replace('{ Pod }', '{ ConfigMap, Pod }').replace(
+      /create\(.*/,
+      "async create({ metadata }, request) { metadata.labels = (await request.client(ConfigMap).get('labels')).data; },",
+    ),
+  );
   edit(cwd, 'crdgen.config.yaml', (text) => `${text}outputs: { chart: true }\n`);
   edit(cwd, 'webhooks/hello.example.com/v1/greeting.ts', (text) =>
     text.replace(
@@ -83,15 +90,25 @@ test('is installed under another name, upgraded, rotated, and uninstalled with i
       metadata: { name },
       spec,
     });
+  const createPod = (namespace) =>
+    plane.request('POST', `/api/v1/namespaces/${namespace}/pods?dryRun=All`, {
+      metadata: { name: 'app' },
+      spec: { containers: [{ name: 'app', image: 'app:1' }] },
+    });
+  await plane.kubectl(['create', 'configmap', 'labels', '--from-literal=greeted=yes']);
   /** Through the conversion webhook to v1, and then to the validating one. */
   const assertWebhooksAnswer = async () => {
     assert.match((await greet('loud', { message: 'HELLO' })).body.message, 'must not shout');
     assert.is((await greet('calm', { message: 'hello' }, '?dryRun=All')).body.metadata.labels?.converted, 'yes');
+    assert.equal((await createPod('default')).body.metadata.labels, { greeted: 'yes' });
   };
   const secret = async () => (await get(plane, `secret/${NAME}-webhook-tls`)).data;
 
   const release = ['blue', chartOf(project), IN_NAMESPACE, '--set=certificates=self-managed'];
   await helm(['install', ...release, '--create-namespace'], plane);
+  // While nothing serves the Pod webhook, the operator's own Pods can start, in the namespace of the release.
+  await eventually(async () => assert.match((await createPod('default')).body.message, 'pods.v1.core'), SLOW);
+  assert.equal([(await createPod('elsewhere')).status, (await createPod('kube-system')).status], [201, 201]);
   let pod = await runPod(plane, project);
   await eventually(assertWebhooksAnswer, SLOW);
   assert.is((await greet('kept', { message: 'hello' })).status, 201);

@@ -139,6 +139,7 @@ test('permissions follow the calls that handlers reach', async () => {
 
 test('what would be refused, or would do less than it says, is reported at its setting', async () => {
   const named = (...names) => ({ matchConditions: names.map((name) => ({ name, expression: 'true' })) });
+  const when = (expression) => ({ matchConditions: [{ name: 'a', expression }] });
   const cases: any[] = [
     ['v1/Pod', {}, 'unknown-webhook-kind', 'Did you mean core/v1/Pod?'],
     ['cert-manager.io/v1/Issuer', {}, 'unknown-webhook-kind', 'put its CRD among the sources'],
@@ -153,6 +154,8 @@ test('what would be refused, or would do less than it says, is reported at its s
       'must have values',
     ],
     ['core/v1/Pod', named('a', 'a'), 'invalid-webhook-setting', 'matchConditions[1].name is taken'],
+    ['core/v1/Pod', when('request.userInfo.usernam == "a"'), 'invalid-webhook-setting', 'usernam'],
+    ['core/v1/Pod', when('object.spec.hostNetwork'), 'invalid-webhook-setting', 'must evaluate to bool'],
     ['core/v1/Pod', named('a b'), 'invalid-webhook-setting', 'matchConditions[0].name'],
     ['core/v1/Pod', { namespaces: ['a'], excludeNamespaces: ['a'] }, 'webhook-never-called', 'a is excluded'],
     ['apps/v1/Deployment', named('a'), 'scale-skips-webhook', 'behind a Scale'],

@@ -4,6 +4,7 @@ import { pathText } from '../../../lib/core/path.js';
 import { FINALIZER_CONDITION } from '../../../lib/runtime/webhook/configuration.js';
 import type { AdmissionSelector, AdmissionSettings } from '../../../lib/runtime/webhook/define.js';
 import { labelValueProblem, qualifiedNameProblem } from '../../../lib/validator/names.js';
+import { checkMatchConditions } from '../../../lib/validator/policy/compile.js';
 import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { error, warning, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
@@ -20,9 +21,15 @@ export function checkAdmission(deployed: readonly PlannedWebhook[], config: Conf
       const refused = settingProblems(webhook.settings).flatMap(([path, problem]) =>
         problem ? error('invalid-webhook-setting', at(...path), `${pathText(path)} ${problem}`) : [],
       );
+      const { kubernetesVersion } = config;
+      const uncompiled = checkMatchConditions(webhook.settings.matchConditions ?? [], { kubernetesVersion }).map(
+        ({ segments, path, message, hint }) =>
+          error('invalid-webhook-setting', at(...segments), `${path}: ${message}`, hint),
+      );
       const [idle, bypass] = [whyNeverCalled(webhook, config), whyScaleSkips(webhook, deployed)];
       return [
         ...refused,
+        ...uncompiled,
         ...(idle ? [warning('webhook-never-called', at(webhook.type), ...idle)] : []),
         ...(bypass ? [warning('scale-skips-webhook', at(webhook.type), ...bypass)] : []),
       ];
