@@ -60,7 +60,11 @@ const selector = objectOf({
   matchExpressions: {
     type: 'array',
     items: objectOf(
-      { key: text, operator: { enum: ['In', 'NotIn', 'Exists', 'DoesNotExist'] }, values: { type: 'array', items: text } },
+      {
+        key: text,
+        operator: { enum: ['In', 'NotIn', 'Exists', 'DoesNotExist'] },
+        values: { type: 'array', items: text },
+      },
       'key',
       'operator',
     ),
@@ -139,7 +143,8 @@ export function operatorNames({ name = 'operator', namespace, image }: OperatorC
   };
 }
 
-export const webhookKey = (group: string, version: string, kind: string): string => `${group || 'core'}/${version}/${kind}`;
+export const webhookKey = (group: string, version: string, kind: string): string =>
+  `${group || 'core'}/${version}/${kind}`;
 
 /** Whether the config asks for what `@conversion webhook` does. */
 export function optsIntoConversion({ webhooks }: OperatorConfig, group: string, kind: string): boolean {

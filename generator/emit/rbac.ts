@@ -19,7 +19,12 @@ const USER_ROLES = {
   admin: { object: VERBS, status: CHANGE, scale: CHANGE },
 };
 
-export function emitRbac(apis: readonly Api[], controllers: readonly DeclaredController[], config: Config, handlers?: DeclaredHandlers): Emitted {
+export function emitRbac(
+  apis: readonly Api[],
+  controllers: readonly DeclaredController[],
+  config: Config,
+  handlers?: DeclaredHandlers,
+): Emitted {
   const manifests = config.operator.name ? operatorRoles(controllers, config, handlers) : new Map<string, object[]>();
   for (const { crd, ours } of apis) {
     if (ours) manifests.set(`${crd.spec.group}_${crd.spec.names.plural}.yaml`, userRoles(crd));

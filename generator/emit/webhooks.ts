@@ -11,7 +11,12 @@ import { planWebhooks } from './webhooks/plan.js';
 
 export { conversionFor } from './webhooks/manifests.js';
 
-export function emitWebhooks(apis: readonly Api[], config: Config, links?: Links, handlers?: DeclaredHandlers): Emitted {
+export function emitWebhooks(
+  apis: readonly Api[],
+  config: Config,
+  links?: Links,
+  handlers?: DeclaredHandlers,
+): Emitted {
   const diagnostics = checkWebhookConfig(apis, config);
   const plan = planWebhooks(apis, config, links, handlers);
   const files = manifestFiles(plan, config);

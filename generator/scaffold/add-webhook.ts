@@ -32,7 +32,12 @@ export async function addWebhook(options: AddWebhookOptions): Promise<ScaffoldRe
   const key = definedKinds(apis).has(ownKey) ? ownKey : builtInKey(options.group, version, kind);
   if (!key) {
     const isBuiltInGroup = [...builtInTargets().keys()].some((known) => known.startsWith(`${options.group}/`));
-    refuse(...unknownKind(isBuiltInGroup && !findApi(apis, ownGroup, kind) ? webhookKey(options.group, version, kind) : ownKey, apis));
+    refuse(
+      ...unknownKind(
+        isBuiltInGroup && !findApi(apis, ownGroup, kind) ? webhookKey(options.group, version, kind) : ownKey,
+        apis,
+      ),
+    );
   }
   if (options.conversion && findApi(apis, ownGroup, kind)?.crd.spec.versions.length === 1) {
     refuse(`${kind} has one version, so there is nothing to convert`, 'Add another with crdgen add api.');

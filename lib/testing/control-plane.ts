@@ -125,7 +125,10 @@ export class ControlPlane {
   }
 
   /** Routes these webhooks and serves them from this process, until the next call or `stop()`. */
-  async serveWebhooks(webhooks: readonly Webhook[], options: { log?: Logger; connection?: Connection } = {}): Promise<void> {
+  async serveWebhooks(
+    webhooks: readonly Webhook[],
+    options: { log?: Logger; connection?: Connection } = {},
+  ): Promise<void> {
     await this.webhookServer?.close();
     this.webhookEnvironment ??= await createWebhookEnvironment(this);
     const {

@@ -62,7 +62,15 @@ export async function routeWebhooks(
   for (const type of ['mutating', 'validating'] as const) {
     const entries = webhooks.flatMap((webhook) =>
       webhook.type === type
-        ? [admissionEntry(type, webhook.for, at(admissionPath(type, webhook.for)), webhook.settings ?? {}, operationsOf(webhook))]
+        ? [
+            admissionEntry(
+              type,
+              webhook.for,
+              at(admissionPath(type, webhook.for)),
+              webhook.settings ?? {},
+              operationsOf(webhook),
+            ),
+          ]
         : [],
     );
     await configure(plane, type, entries, at('/probe'));

@@ -30,10 +30,12 @@ async function scaffold() {
   await addWebhook({ ...kind, version: 'v1', validating: true, conversion: true });
   await addWebhook({ cwd, group: 'core', version: 'v1', kind: 'Pod', mutating: true });
   edit(cwd, 'webhooks/core/v1/pod.mutating.ts', (text) =>
-    text.replace('{ Pod }', '{ ConfigMap, Pod }').replace(
-      /create\(.*/,
-      "async create({ metadata }, request) { metadata.labels = (await request.client(ConfigMap).get('labels')).data; },",
-    ),
+    text
+      .replace('{ Pod }', '{ ConfigMap, Pod }')
+      .replace(
+        /create\(.*/,
+        "async create({ metadata }, request) { metadata.labels = (await request.client(ConfigMap).get('labels')).data; },",
+      ),
   );
   edit(cwd, 'crdgen.config.yaml', (text) => `${text}outputs: { chart: true }\n`);
   edit(cwd, 'webhooks/hello.example.com/v1/greeting.ts', (text) =>

@@ -92,7 +92,10 @@ test('only operations with a handler are registered, and all where the file cann
   const cases = [
     ['export default define({ for: Pod, create(_o, _r) {}, update(_o, _p, _r) {}, delete(_o, _r) {} });', ALL],
     ['export default define({ for: Pod, async create() {}, delete: undefined });', 'CREATE'],
-    ["const more = { 'delete': () => {} }; const it = define({ for: Pod, ...more }); export { it as default };", 'DELETE'],
+    [
+      "const more = { 'delete': () => {} }; const it = define({ for: Pod, ...more }); export { it as default };",
+      'DELETE',
+    ],
     ['export default define({ for: Pod, ...(process.env.A ? { delete() {} } : {}) });', ALL],
     ['export default logged(define({ for: Pod, create() {} }));', ALL],
     ['const it = define({ for: Pod, create() {} }); it.delete = () => {}; export default it;', ALL],

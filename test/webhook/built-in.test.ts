@@ -20,7 +20,9 @@ const validating = (handlers, settings = {}) => ({ ...defineValidatingWebhook(ha
 test('selectors and conditions decide which Pods are edited', async ({ plane }) => {
   const settings = {
     excludeNamespaces: ['kube-system'],
-    namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['kube-public'] }] },
+    namespaceSelector: {
+      matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: ['kube-public'] }],
+    },
     objectSelector: { matchLabels: { inject: 'on' } },
     matchConditions: [{ name: 'not-host', expression: '!object.spec.?hostNetwork.orValue(false)' }],
     reinvocationPolicy: 'IfNeeded' as const,
@@ -33,7 +35,12 @@ test('selectors and conditions decide which Pods are edited', async ({ plane }) 
   };
   const on = { inject: 'on' };
   assert.is(await count('default', on), 2);
-  const spared = [count('default', {}), count('kube-system', on), count('kube-public', on), count('default', on, { hostNetwork: true })];
+  const spared = [
+    count('default', {}),
+    count('kube-system', on),
+    count('kube-public', on),
+    count('default', on, { hostNetwork: true }),
+  ];
   assert.equal(await Promise.all(spared), [1, 1, 1, 1]);
 });
 
@@ -55,7 +62,8 @@ test("request.client works in the object's namespace, and writes nothing in a dr
   };
   await plane.serveWebhooks([validating({ for: Pod, create })], { log });
   await plane.request('POST', maps, { metadata: { name: 'ticket' }, data: { seat: '1' } });
-  const createPod = (name, query = '') => plane.request('POST', PODS('kube-public') + query, { metadata: { name }, spec });
+  const createPod = (name, query = '') =>
+    plane.request('POST', PODS('kube-public') + query, { metadata: { name }, spec });
   assert.equal([(await createPod('dry', '?dryRun=All')).status, (await createPod('real')).status], [201, 201]);
   assert.equal(
     (await plane.request('GET', maps)).body.items.map(({ metadata, data }) => [metadata.name, data]),
@@ -80,7 +88,11 @@ test('kubectl scale, debug and a resize meet the update handler', async ({ plane
   );
   await plane.kubectl(['create', 'deployment', 'web', '--image=app:1']);
   await plane.request('POST', '/apis/example.com/v1/namespaces/default/gadgets', gadget('web', { pool: { size: 1 } }));
-  for (const [name, kind] of [['deployment', 'Deployment'], ['gadgets.v1.example.com', 'Gadget'], ['gadgets.v2.example.com', 'Gadget']]) {
+  for (const [name, kind] of [
+    ['deployment', 'Deployment'],
+    ['gadgets.v1.example.com', 'Gadget'],
+    ['gadgets.v2.example.com', 'Gadget'],
+  ]) {
     const scale = (replicas) => plane.kubectl(['scale', `${name}/web`, `--replicas=${replicas}`]).catch(String);
     assert.match(await scale(3), 'scaled');
     assert.match(await scale(4), `${kind} from 3 to 4`);
@@ -89,7 +101,10 @@ test('kubectl scale, debug and a resize meet the update handler', async ({ plane
 
   const sized = (cpu) => ({ containers: [{ ...spec.containers[0], resources: { limits: { cpu } } }] });
   await plane.request('POST', PODS(), { metadata: { name: 'web' }, spec: sized('1') });
-  assert.match(await plane.kubectl(['debug', 'web', '--image=shell:1', '--profile=general']).catch(String), 'shell:1 1');
+  assert.match(
+    await plane.kubectl(['debug', 'web', '--image=shell:1', '--profile=general']).catch(String),
+    'shell:1 1',
+  );
   const patch = ['patch', 'pod/web', '--subresource=resize', `--patch=${JSON.stringify({ spec: sized('2') })}`];
   assert.match(await plane.kubectl(patch).catch(String), 'undefined 2');
 });

@@ -9,7 +9,11 @@ import { grantFor, grantsOf, leaseRules, rulesOf, type Grant } from './rules.js'
 export const RBAC_GROUP = 'rbac.authorization.k8s.io';
 
 /** By file name. A file that would grant nothing is left out. */
-export function operatorRoles(controllers: readonly DeclaredController[], config: Config, handlers = UNREAD_HANDLERS): Map<string, object[]> {
+export function operatorRoles(
+  controllers: readonly DeclaredController[],
+  config: Config,
+  handlers = UNREAD_HANDLERS,
+): Map<string, object[]> {
   const { name, namespace } = operatorNames(config.operator);
   const leases = controllers.length > 0 ? leaseRules(name) : [];
   const files: [string, object[]][] = [

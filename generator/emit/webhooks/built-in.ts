@@ -40,5 +40,7 @@ export function builtInTargets(): ReadonlyMap<string, BuiltInTarget> {
 /** The key of a built-in kind whose group is given in full, or by its first word as in `networking`. */
 export function builtInKey(group: string, version: string, kind: string): string | undefined {
   const asked = webhookKey(group, version, kind);
-  return [...builtInTargets()].find(([key, { module, crd }]) => key === asked || `${module}/${crd.spec.names.kind}` === asked)?.[0];
+  return [...builtInTargets()].find(
+    ([key, { module, crd }]) => key === asked || `${module}/${crd.spec.names.kind}` === asked,
+  )?.[0];
 }

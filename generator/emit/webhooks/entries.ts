@@ -29,7 +29,9 @@ export function checkWebhookConfig(apis: readonly Api[], config: Config): Diagno
 export function definedKinds(apis: readonly Api[]): Map<string, DefinedKind> {
   return new Map(
     apis.flatMap((api) =>
-      api.crd.spec.versions.map(({ name, served }) => [keyOf({ crd: api.crd, version: name }), { api, served }] as const),
+      api.crd.spec.versions.map(
+        ({ name, served }) => [keyOf({ crd: api.crd, version: name }), { api, served }] as const,
+      ),
     ),
   );
 }
@@ -46,7 +48,10 @@ export function unknownKind(key: string, apis: readonly Api[]): Fault {
 
 function customFault(key: string, entry: WebhookConfig, kind: DefinedKind): Fault | undefined {
   if (!kind.served && (entry.validating || entry.mutating)) {
-    return [`${key} is not served, so its webhook would never be called`, 'Move the entry and its stubs to a served version.'];
+    return [
+      `${key} is not served, so its webhook would never be called`,
+      'Move the entry and its stubs to a served version.',
+    ];
   }
   if (entry.conversion && kind.api.isConvertedElsewhere) {
     return [

@@ -69,7 +69,13 @@ function configurationOf(
 ): Configuration {
   const entries = webhooks.map(({ version, settings, operations }) => {
     const target = { group, version, plural: names.plural, scope };
-    const entry = admissionEntry(type, target, throughService(admissionPath(type, target), config), settings, operations);
+    const entry = admissionEntry(
+      type,
+      target,
+      throughService(admissionPath(type, target), config),
+      settings,
+      operations,
+    );
     return inWatchedNamespaces(entry, config);
   });
   const name = `${operatorNames(config.operator).name}-${names.plural}.${group || 'core'}`;

@@ -69,13 +69,20 @@ function planAdmission(
   const planned = served.flatMap(({ name: version, subresources }): PlannedWebhook[] => {
     const entry = getOwn(config.operator.webhooks ?? {}, keyOf({ crd, version })) ?? {};
     const { failurePolicy, timeoutSeconds, guardFinalizers, namespaces, namespaceSelector } = entry;
-    const { objectSelector, matchConditions, excludeNamespaces = module ? vitalNamespaces(entry, config) : undefined } = entry;
+    const {
+      objectSelector,
+      matchConditions,
+      excludeNamespaces = module ? vitalNamespaces(entry, config) : undefined,
+    } = entry;
     const common = {
       ...{ failurePolicy, timeoutSeconds, guardFinalizers, namespaces, excludeNamespaces },
       ...{ namespaceSelector, objectSelector, matchConditions },
     };
     const settings = {
-      validating: { ...common, replicasPath: looksAtObjects(entry) ? undefined : subresources?.scale?.specReplicasPath },
+      validating: {
+        ...common,
+        replicasPath: looksAtObjects(entry) ? undefined : subresources?.scale?.specReplicasPath,
+      },
       mutating: { ...common, reinvocationPolicy: entry.reinvocationPolicy },
     };
     const types = ADMISSION_TYPES.filter((type) => entry[type]);

@@ -48,11 +48,15 @@ function settingProblems(settings: AdmissionSettings): Problem[] {
   ];
 }
 
-function selectorProblems(field: string, { matchLabels = {}, matchExpressions = [] }: AdmissionSelector = {}): Problem[] {
+function selectorProblems(
+  field: string,
+  { matchLabels = {}, matchExpressions = [] }: AdmissionSelector = {},
+): Problem[] {
   return [
-    ...Object.entries(matchLabels).map(
-      ([key, value]): Problem => [[field, 'matchLabels', key], qualifiedNameProblem(key) ?? labelValueProblem(value)],
-    ),
+    ...Object.entries(matchLabels).map(([key, value]): Problem => [
+      [field, 'matchLabels', key],
+      qualifiedNameProblem(key) ?? labelValueProblem(value),
+    ]),
     ...matchExpressions.flatMap(({ key, operator, values = [] }, index): Problem[] => {
       const at = [field, 'matchExpressions', index];
       const takesValues = operator === 'In' || operator === 'NotIn';
@@ -71,7 +75,8 @@ function whyNeverCalled(webhook: PlannedWebhook, { operator }: Config): [string,
   if (webhook.operations?.length === 0) return [`${head}: it has no handler`, `Write one in ${stubPath(webhook)}.ts.`];
   const { watchNamespaces } = operator;
   const { namespaces = watchNamespaces, excludeNamespaces = [] } = webhook.settings;
-  const isReached = (name: string): boolean => !excludeNamespaces.includes(name) && (watchNamespaces?.includes(name) ?? true);
+  const isReached = (name: string): boolean =>
+    !excludeNamespaces.includes(name) && (watchNamespaces?.includes(name) ?? true);
   if (webhook.crd.spec.scope === 'Cluster' || !namespaces || namespaces.some(isReached)) return undefined;
   return [
     `${head}: ${namespaces.join(', ')} ${namespaces.length === 1 ? 'is' : 'are'} excluded or not watched`,

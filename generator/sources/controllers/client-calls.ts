@@ -142,8 +142,8 @@ function isOnParameter({ expression }: TypeScript.CallExpression, checker: TypeS
 }
 
 function isTransparent(node: TypeScript.Node): boolean {
-  return [ts.isParenthesizedExpression, ts.isAsExpression, ts.isSatisfiesExpression, ts.isNonNullExpression].some((is) =>
-    is(node),
+  return [ts.isParenthesizedExpression, ts.isAsExpression, ts.isSatisfiesExpression, ts.isNonNullExpression].some(
+    (is) => is(node),
   );
 }
 

@@ -6,7 +6,13 @@ import { backoffDelay, pause } from '../timing.js';
 import { hasCode, mayHaveHappened, type Status } from './errors.js';
 import { encodeJson, isStoredAs } from './json.js';
 import { collectionPath, selectorQuery, withQuery } from './paths.js';
-import { ResourceReader, type AnyTarget, type Namespaces, type Session, type WriteObserver } from './resource-reader.js';
+import {
+  ResourceReader,
+  type AnyTarget,
+  type Namespaces,
+  type Session,
+  type WriteObserver,
+} from './resource-reader.js';
 import { withSecretData } from './secret-data.js';
 import type {
   ApplyOptions,
@@ -72,7 +78,9 @@ export class ResourceClient extends ResourceReader {
   }
 
   async delete(target: AnyTarget, options: DeleteOptions = {}): Promise<KubeObject | undefined> {
-    const answer = await this.callObject('DELETE', target, undefined, '', options, { body: deleteBody(options, this.session) });
+    const answer = await this.callObject('DELETE', target, undefined, '', options, {
+      body: deleteBody(options, this.session),
+    });
     const writes = this.#observer(options);
     if (isHeld(answer)) {
       await writes?.stored(this.resource, answer);
@@ -224,8 +232,16 @@ function isHeld({ apiVersion, kind, metadata, spec }: KubeObject & { spec?: { fi
   return Boolean(metadata.finalizers?.length || metadata.deletionGracePeriodSeconds);
 }
 
-function deleteBody({ dryRun, gracePeriodSeconds, propagationPolicy, preconditions }: DeleteOptions, session: Session): string {
-  return encodeJson({ dryRun: dryRun || session.dryRun ? ['All'] : undefined, gracePeriodSeconds, propagationPolicy, preconditions });
+function deleteBody(
+  { dryRun, gracePeriodSeconds, propagationPolicy, preconditions }: DeleteOptions,
+  session: Session,
+): string {
+  return encodeJson({
+    dryRun: dryRun || session.dryRun ? ['All'] : undefined,
+    gracePeriodSeconds,
+    propagationPolicy,
+    preconditions,
+  });
 }
 
 function unicodeEscape(character: string): string {

@@ -16,5 +16,9 @@ export async function serveForManager(
   const certificates = webhookCertDir
     ? await folderSource(webhookCertDir, log)
     : (await import('../webhook/self-managed.js')).selfManagedSource(session, webhookCertificates!, log);
-  return serveWebhooks(certificates, { webhooks, connection: new SessionConnection(session), port, host, drainMs: options.webhookDrainMs, onRequest }, log);
+  return serveWebhooks(
+    certificates,
+    { webhooks, connection: new SessionConnection(session), port, host, drainMs: options.webhookDrainMs, onRequest },
+    log,
+  );
 }

@@ -37,7 +37,7 @@ export function admissionRoute(webhook: AdmissionWebhook, session?: Session): Ro
     kind: 'AdmissionReview',
     maxBodyBytes: MAX_ADMISSION_BYTES,
     timeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
-    answer: (request, call) => 
+    answer: (request, call) =>
       request.subResource === 'scale'
         ? admitScale(webhook, request, call, session)
         : admit(webhook, changeIn(request, webhook), request, call, session),
@@ -45,7 +45,12 @@ export function admissionRoute(webhook: AdmissionWebhook, session?: Session): Ro
 }
 
 /** A write to `/scale` is judged as the edit that it amounts to. */
-async function admitScale(webhook: AdmissionWebhook, review: JsonObject, call: Call, session?: Session): Promise<object> {
+async function admitScale(
+  webhook: AdmissionWebhook,
+  review: JsonObject,
+  call: Call,
+  session?: Session,
+): Promise<object> {
   const replicas = replicasIn(review, webhook);
   if (!webhook.update && !webhook.checks) return { allowed: true };
   if (!session) return { allowed: true, warnings: ['the webhook has no connection, so it did not check this scale'] };
@@ -88,7 +93,12 @@ async function admit(
     client<R extends Resource>(resource: R): Client<R> {
       if (!session) throw new Error('request.client() needs a connection: give one to startWebhookServer.');
       // A Namespace's own name is sent as the request's namespace, so the object is asked instead.
-      const bound = { ...session, namespace: namespace ?? session.namespace, signal: call.signal, dryRun: request.dryRun };
+      const bound = {
+        ...session,
+        namespace: namespace ?? session.namespace,
+        signal: call.signal,
+        dryRun: request.dryRun,
+      };
       return new ResourceClient(bound, resource) as unknown as Client<R>;
     },
     reject: (field, message) => void causes.push({ reason: 'FieldValueInvalid', field, message: causeOf(message) }),

@@ -50,7 +50,11 @@ export function checkReadableAsScale(old: JsonObject, scale: ScaleSubresource): 
 }
 
 /** A copy of `object` with that many replicas, or nothing if a value on the way to them is no object. */
-export function withReplicas(object: JsonObject, scale: Pick<ScaleSubresource, 'specReplicasPath'>, replicas: JsonValue): JsonObject | undefined {
+export function withReplicas(
+  object: JsonObject,
+  scale: Pick<ScaleSubresource, 'specReplicasPath'>,
+  replicas: JsonValue,
+): JsonObject | undefined {
   const copy = cloneJson(object);
   const steps = stepsOf(scale.specReplicasPath);
   let parent = copy;
