@@ -91,13 +91,12 @@ class Matcher {
     )
       return builtInSchema('core/v1', 'ResourceRequirements');
     if (closest.length === 1) return closest[0];
+    const around = `${words.at(-1)} ${String(node.fields.get('key')?.wanted.description)}`.toLowerCase();
+    const isSecret = around.includes('secret');
     const named = closest.filter((schema) =>
-      words
-        .at(-1)!
-        .toLowerCase()
-        .includes(/^.[a-z]*/.exec(schema[NOTES]!.builtIn!.name)![0].toLowerCase()),
+      schema[NOTES]!.builtIn!.name.startsWith(isSecret ? 'Secret' : 'ConfigMap'),
     );
-    return named.length === 1 ? named[0] : undefined;
+    return named.length === 1 && /secret|configmap|key to select/.test(around) ? named[0] : undefined;
   }
 }
 
@@ -114,7 +113,8 @@ export function replaceCopies({ crd, versions }: Plan): Copy[] {
       if (isUsable && schema[NOTES]!.builtIn!.name !== resourceNameOf(crd.spec.names.kind)) {
         const { module, name } = schema[NOTES]!.builtIn!;
         node.builtIn = { module: `crdgen/k8s/${module}`, name };
-        node.wanted = without(node.wanted, 'type', 'required');
+        // An item's description is that of the copied type, and would need an alias to sit on.
+        node.wanted = without(node.wanted, 'type', 'required', ...(path.at(-1) === ANY_MEMBER ? ['description'] : []));
         node.fields = new Map();
         copies.push({ crd: crd.metadata.name, version: version.name, path: pathText(path), ...node.builtIn });
       }

@@ -49,7 +49,7 @@ async function built() {
           range: Range,
           tree: Tree,
           note: z.string().nullable(),
-          rest: z.looseObject({}),
+          rest: z.looseObject({}), json: z.json(), emoji: z.emoji(),
         }).partial(),
       });`,
     'schemas/valibot.ts': `import * as v from 'valibot';
@@ -96,6 +96,8 @@ async function built() {
         either?: z.infer<typeof Range> | string;
         half?: Omit<z.infer<typeof Range>, 'min'>;
         store?: z.infer<typeof Store> & { extra?: string };
+        /** @approximate */
+        rough?: z.infer<typeof Range>;
         more?: More;
         loose?: Loose<Local>;
         size?: z.infer<typeof Local.shape.size>;
@@ -140,7 +142,7 @@ test("zod's formats, flags and recursion mean what they do in zod", async () => 
     'Zod',
     [
       { host: 'a.example.com.', day: '2024-02-29', at: '2024-01-01T00:00:00Z', word: 'AB', every: 'P1Y2M' },
-      { note: null, rest: { a: 1 }, tree: { name: 'a', children: [{ name: 'b' }] } },
+      { json: [{ a: [1, null] }], note: null, rest: { a: 1 }, tree: { name: 'a', children: [{ name: 'b' }] } },
     ],
     [{ host: '-a' }, { day: '2023-02-29' }, { at: 'now' }, { word: 'c' }, { tree: { name: 'a', children: [{}] } }],
   );
@@ -168,6 +170,7 @@ test('each refinement is a warning at its line, which says what enforces it', as
   assert.match(found, /ark.ts:8 .*Ark.spec.even has a narrow/);
   assert.match(found, /zod.ts:2 .*Nothing enforces it, because the schema is only one part of a TypeScript union/);
   assert.match(found, /zod.ts:2 .*Nothing enforces it, because a TypeScript type reshapes/);
+  assert.match(found, /zod.ts:2 .*Nothing enforces it, because the whole schema is approximated/);
 });
 
 test("the generated checks run the user's own schema", async () => {

@@ -1,6 +1,7 @@
 // A library's JSON Schema in the spellings that suit a CRD, with a list of what it cannot hold.
-import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
+import { equalJson, isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { knownFormat } from '../../../lib/validator/formats/index.js';
+import { compileRegex } from '../../../lib/validator/regex.js';
 import { splitLookaheads, translatePattern } from '../../model/ecma-pattern.js';
 import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA } from '../../model/schema.js';
 import { REFINED, UNFIT } from './messages.js';
@@ -19,11 +20,16 @@ const FLAGS = /^\(\?[ims]+\)/;
 function inRe2(pattern: string): string | undefined {
   const flags = FLAGS.exec(pattern)?.[0] ?? '';
   const bare = pattern.slice(flags.length);
-  const whole = translatePattern(bare, !flags.includes('s'));
-  if (!whole.refusal) return flags + whole.pattern;
+  const translated = (part: string): string | undefined => {
+    const { pattern: written, refusal } = translatePattern(part, !flags.includes('s'));
+    return !refusal && compileRegex(flags + written).regex ? flags + written : undefined;
+  };
   const { lookaheads, rest } = splitLookaheads(bare);
-  const parts = [rest, ...lookaheads.map((each) => each.pattern)];
-  return flags || parts.some((part) => translatePattern(part, true).refusal) ? undefined : pattern;
+  if (lookaheads.length === 0) return translated(bare);
+  // Lowering makes checks of their own of these.
+  return !flags && [rest, ...lookaheads.map((each) => each.pattern)].every((part) => translated(part))
+    ? pattern
+    : undefined;
 }
 
 /** Changes `root` in place. A `$ref` into the root is made to lead to `home`, where the root will be put. */
@@ -58,6 +64,7 @@ export function tidy(root: JsonObject, home: string): { refinements: Finding[]; 
         visit(inner as JsonValue, [...path, keyword, key]);
     }
     overlaps(node, refinements, path);
+    if (isAnyJson(node, path.length === 0 ? home : `#/${path.join('/')}`)) delete node.anyOf;
   };
   visit(root, []);
   return { refinements, unfit };
@@ -71,6 +78,17 @@ function records(node: JsonObject): void {
   if (!only || second || node.properties || !ANY_KEY.test(only[0])) return;
   delete node.patternProperties;
   node.additionalProperties = only[1]!;
+}
+
+/** The usual recursive definition of every JSON value, such as `z.json()`, needs no depth. */
+function isAnyJson({ anyOf }: JsonObject, self: string): boolean {
+  const scalars = ['string', 'number', 'boolean', 'null'].map((type) => ({ type }));
+  const all = [
+    ...scalars,
+    { type: 'array', items: { $ref: self } },
+    { type: 'object', additionalProperties: { $ref: self } },
+  ];
+  return Array.isArray(anyOf) && all.every((arm) => anyOf.some((each) => equalJson(each, arm)));
 }
 
 /** Arms that only a refinement tells apart would both match, and `oneOf` would refuse the value. */

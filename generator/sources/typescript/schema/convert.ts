@@ -23,7 +23,7 @@ import {
 } from '../types/type.js';
 import { annotate } from './annotate.js';
 import { placedAt, seenFrom, type OwnField } from './dependencies.js';
-import { amongOthers } from './refinements.js';
+import { unchecked } from './refinements.js';
 import { isAnyJson, isCondition, isScalar, listOf, recursionCutOf, sizeOf, withKeys } from './shapes.js';
 import { unionOf } from './unions.js';
 
@@ -102,7 +102,7 @@ export class Converter {
     }
     switch (type.kind) {
       case 'builtIn':
-        return place.isAmongOthers ? amongOthers(type.schema, this.reporter(place)) : type.schema;
+        return this.builtIn(type.schema, place);
       case 'primitive':
         return this.primitive(type, place);
       case 'literal': {
@@ -128,6 +128,12 @@ export class Converter {
         if (this.kubenode && type.name === 'Date') return WELL_KNOWN.Time;
         throw new TypeFault(type.diagnostic);
     }
+  }
+
+  private builtIn(schema: SourceSchema, place: Place): SourceSchema {
+    let obstacle = place.isAmongOthers && 'the schema is only one part of a TypeScript union or tuple';
+    if (place.isApproximated || schema['x-approximate']) obstacle ||= 'the whole schema is approximated';
+    return obstacle ? unchecked(schema, obstacle, this.reporter(place)) : schema;
   }
 
   private primitive({ name, schema }: Primitive, { at }: Place): SourceSchema {

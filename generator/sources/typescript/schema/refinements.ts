@@ -3,11 +3,15 @@ import { isRefinementCheck, unenforced } from '../../../model/approximation.js';
 import { error, type Diagnostic } from '../../../model/diagnostic.js';
 import { NOTES, type SourceSchema } from '../../../model/schema.js';
 
-/** For a schema that is one of several that a value may fit. Its refinements are then only reported. */
-export function amongOthers(schema: SourceSchema, report: (diagnostic: Diagnostic) => void): SourceSchema {
+/** For a schema that no webhook can be given in this place. Its refinements are then only reported. */
+export function unchecked(
+  schema: SourceSchema,
+  obstacle: string,
+  report: (diagnostic: Diagnostic) => void,
+): SourceSchema {
   const notes = schema[NOTES];
   if (!notes?.webhookChecks) return schema;
-  unenforced(notes.webhookChecks, 'the schema is only one part of a TypeScript union or tuple').forEach(report);
+  unenforced(notes.webhookChecks, obstacle).forEach(report);
   return { ...schema, [NOTES]: { ...notes, webhookChecks: undefined } };
 }
 
