@@ -8,7 +8,7 @@ import { SessionConnection } from '../../lib/runtime/client/connect.js';
 import { child, defineController, handOver } from '../../lib/runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { failureOf, withScenes } from './support/harness.js';
-import { Widget, widgetCrd } from './support/widget.js';
+import { testKind, Widget, widgetCrd } from './support/widget.js';
 
 const test = clusterSuite('children', { crds: [widgetCrd] });
 withScenes(test);
@@ -127,6 +127,40 @@ test('an unchanged child costs no request, and no write after a restart, and dri
   for (const kind of [Deployment, Service, Secret]) await seen(kind);
   const [scaled, selected, remade] = await apply(list);
   assert.equal([scaled.spec.replicas, selected.spec.selector, remade.data], [2, labels, { a: 'Yg==' }]);
+});
+
+test('a child whose data is not cached costs no request either, and is mended and deleted', async ({ scene }) => {
+  const transform = ({ data, ...rest }) => rest;
+  const { apply, sent, seen } = await operate(scene, [
+    { resource: Secret, metadataOnly: true },
+    { resource: ConfigMap, transform },
+  ]);
+  const list = [secret({ a: 'b' }), map('web', { a: 'b' })];
+  await apply(list);
+  await apply(list);
+  assert.equal(sent, []);
+  for (const kind of [Secret, ConfigMap]) {
+    await scene.admin.client(kind).patch('web', { data: { a: 'eA==' } });
+    await seen(kind);
+  }
+  assert.equal(
+    (await apply(list)).map(({ data }) => data.a),
+    ['Yg==', 'b'],
+  );
+  await apply([]);
+  assert.equal([await namesOf(scene, Secret), await namesOf(scene, ConfigMap)], [[], []]);
+});
+
+test('a child of an optional kind is skipped until that kind appears', async ({ scene, plane }) => {
+  const { resource: Monitor, crd } = testKind('Monitor');
+  const { apply, sent } = await operate(scene, [ConfigMap, { resource: Monitor, optional: true }]);
+  const list = [child(Monitor, { metadata, spec: { size: 1 } }), map('a')];
+  const [absent, made] = await apply(list);
+  assert.equal([absent, made.metadata.name, sent], [undefined, 'a', ['GET', 'PATCH']]);
+  await plane.installCrds(crd);
+  await eventually(async () => assert.is((await apply(list))[0]?.spec.size, 1));
+  await apply([map('a')]);
+  assert.equal(await namesOf(scene, Monitor), []);
 });
 
 test('a value that the server rewrites is sent once', async ({ scene }) => {
