@@ -43,14 +43,15 @@ async function assertOutcomes(rows: Record<string, [string, string]>, options = 
 test('what is no finished manifest is skipped with its reason', () =>
   assertOutcomes({
     'base/kustomization.yaml': [
-      'resources: [web.yaml, bare.yaml]\nconfigMapGenerator: [{name: a, files: [a.yaml=app.yaml]}]',
+      'resources: [web.yaml, bare.yaml, home.yaml]\nconfigMapGenerator: [{name: a, files: [a.yaml=app.yaml]}]',
       'settings',
     ],
     'base/web.yaml': [deployment('web', '', 'args: []'), 'kustomize-base'],
     'base/bare.yaml': [manifest('apps/v1/Deployment', 'bare', UNLABELLED), 'kustomize-base'],
+    'base/home.yaml': [manifest('v1/Namespace', '_'), 'kustomize-base'],
     'base/app.yaml': ['apiVersion: v1\nkind: Config\n', 'not-a-manifest'],
     'prod/kustomization.yaml': [
-      'resources: [../base]\ncommonLabels: {app: a}\npatches: [{path: patches/web.yaml}, {path: ops.json, target: {kind: Job}}]',
+      'resources: [../base]\nnamespace: a\ncommonLabels: {app: a}\npatches: [{path: patches/web.yaml}, {path: ops.json, target: {kind: Job}}]',
       'settings',
     ],
     'prod/patches/web.yaml': [manifest('apps/v1/Deployment', 'web', 'spec: {replicas: 2}'), 'kustomize-patch'],
@@ -67,6 +68,12 @@ test('what is no finished manifest is skipped with its reason', () =>
     'secret.yaml': [manifest('v1/Secret', 'a', SEALED), 'encrypted'],
     'count.yaml': [deployment('${NAME}-a', 'replicas: ${COUNT:=2}'), 'variables'],
     'port.yaml': [manifest('v1/Service', 'a', 'spec:\n  ports:\n    - port: ${PORT}'), 'variables'],
+    'type.yaml': [manifest('v1/Service', 'a', 'spec:\n  type: ${TYPE}\n  ports: [{port: 1, nodePort: 30001}]'), 'variables'],
+    'vault.yaml': [manifest('v1/Secret', 'a', 'data: {a: "<path:secret/a#b>"}'), 'variables'],
+    'login.yaml': [
+      manifest('v1/Secret', 'a', 'type: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: "${LOGIN}"}'),
+      'variables',
+    ],
     'label.yaml': [deployment('a').replaceAll('app: a', 'app: "${APP}"'), 'variables'],
     'thing.yaml': [thing('{size: "${SIZE}"}'), 'variables'],
     'image.yaml': [deployment('a', '', 'image: ${REGISTRY}/a'), 'valid'],
@@ -83,6 +90,7 @@ test('real faults beside those are still errors', () =>
     'f.yaml': [deployment('a', 'b: ['), '<nil>'],
     'g.yaml': [deployment('a', '', 'image: a\n          args: echo ${HOME}'), 'spec.template.spec.containers[0].args'],
     'h.yaml': [deployment('a', 'replicas: $${KEPT}'), 'spec.replicas'],
+    'i.yaml': [manifest('v1/ConfigMap', 'a', 'data: {a b: "${C}"}'), 'data.a b'],
     'chart/Chart.yaml': ['name: a', 'helm-chart'],
     'chart/templates/plain.yaml': [deployment('a', 'replicas: two'), 'spec.replicas'],
   }));

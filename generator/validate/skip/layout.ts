@@ -17,6 +17,7 @@ interface Kustomization {
   /** Files, and the folders of other kustomizations and components. */
   resources: string[];
   addsSelectors: boolean;
+  setsNamespace: boolean;
   /** Of its inline patches and replacements. */
   targets: Target[];
   patchFiles: { file: string; target: Target | undefined }[];
@@ -25,6 +26,7 @@ interface Kustomization {
 /** What overlays add to a resource before the server sees it. */
 export interface Additions {
   selectors: boolean;
+  namespace: boolean;
   fields: boolean;
 }
 
@@ -89,6 +91,7 @@ export class Layout {
     ]);
     return {
       selectors: overlays.some(({ addsSelectors }) => addsSelectors),
+      namespace: overlays.some(({ setsNamespace }) => setsNamespace),
       fields: targets.some((target) => (target.kind || kind) === kind && (target.name || name) === name),
     };
   }
@@ -132,6 +135,6 @@ export class Layout {
     const addsSelectors =
       isJsonObject(settings.commonLabels) ||
       lists('labels').some((entry) => isJsonObject(entry) && (entry.includeSelectors || entry.includeTemplates));
-    return { resources, addsSelectors, targets, patchFiles };
+    return { resources, addsSelectors, setsNamespace: Boolean(settings.namespace), targets, patchFiles };
   }
 }

@@ -6,7 +6,7 @@ export const SKIP_REASONS = {
   excluded: 'excluded',
   settings: 'settings of kustomize or crdgen',
   'kustomize-patch': 'kustomize patch',
-  'kustomize-base': 'incomplete until kustomize patches or labels it',
+  'kustomize-base': 'incomplete until kustomize has built it',
   'helm-chart': 'part of a Helm chart, which must be rendered first',
   'not-a-manifest': 'not a Kubernetes manifest',
   encrypted: 'encrypted with SOPS, so checked only in part',

@@ -15,6 +15,7 @@ import { FieldPattern, namesKind } from './requested.js';
 import { ENCRYPTED, placeholdersBehind, restsOn, VARIABLE, without } from './unknowns.js';
 
 const SELECTOR_FIELD = /^spec\.(?:selector|template\.metadata)\b/;
+const NAME_OF_NAMESPACE = /^metadata\.(?:labels\.kubernetes\.io\/metadata\.)?name$/;
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 const FLUX_SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
 /** Kubernetes' own groups have no dot, but for these. CRDs live in other groups under `k8s.io`. */
@@ -113,8 +114,15 @@ export class Screen {
     const isAbsence = ({ cause }: Finding): boolean => cause?.type === 'FieldValueRequired';
     const isOfLabels = ({ cause, path }: Finding): boolean =>
       SELECTOR_FIELD.test(path) && cause?.type === 'FieldValueInvalid';
-    if (!errors.every((found) => isAbsence(found) || isOfLabels(found))) return false;
-    const { selectors, fields } = this.layout.additionsTo(file, identity);
-    return errors.every((found) => (selectors && SELECTOR_FIELD.test(found.path)) || (fields && isAbsence(found)));
+    const isOfNamespace = ({ path }: Finding): boolean =>
+      (identity.kind === 'Namespace' ? NAME_OF_NAMESPACE : /^metadata\.namespace$/).test(path);
+    if (!errors.every((found) => isAbsence(found) || isOfLabels(found) || isOfNamespace(found))) return false;
+    const { selectors, namespace, fields } = this.layout.additionsTo(file, identity);
+    return errors.every(
+      (found) =>
+        (selectors && SELECTOR_FIELD.test(found.path)) ||
+        (namespace && isOfNamespace(found)) ||
+        (fields && isAbsence(found)),
+    );
   }
 }

@@ -1,11 +1,12 @@
 // Documents with parts that cannot be judged: variables, encrypted values and skipped fields.
 import { cloneJson, isJsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
 import { valueAt } from '../../../lib/core/path.js';
+import { shown } from '../../../lib/core/words.js';
 import type { Document } from '../../files/documents.js';
 import type { Finding } from '../findings.js';
 
-/** What Flux and envsubst replace. `$${NAME}` is Flux's way to keep one. */
-export const VARIABLE = /(?<!\$)\$\{[A-Za-z_][^}\n]*\}/;
+/** What Flux, envsubst and Argo CD's Vault plugin replace. `$${NAME}` is Flux's way to keep one. */
+export const VARIABLE = /(?<!\$)\$\{[A-Za-z_][^}\n]*\}|<path:[^#>\n]+#[^>\n]+>/;
 export const ENCRYPTED = /^ENC\[\w+,data:/;
 
 const startsWith = (path: JsonPath, start: JsonPath): boolean => start.every((step, i) => path[i] === step);
@@ -18,6 +19,12 @@ export function placeholdersBehind({ cause, message }: Finding, root: JsonValue,
   if (isOne(segments.at(-1))) return [segments];
   if (type === 'UnknownField') return [];
   const value = valueAt(root, segments);
+  // The server has moved a Secret's stringData into its data by the time it looks.
+  if (value === undefined && segments[0] === 'data') {
+    const texts = Object.values(valueAt(root, ['stringData']) ?? {});
+    return texts.some((text) => typeof text === 'string' && placeholder.test(text)) ? [segments] : [];
+  }
+  if (message.includes(`the key ${shown(segments.at(-1))}`)) return [];
   const isOfType = type === 'Malformed' || type === 'FieldValueTypeInvalid';
   // Words around a variable stay a string, whatever it holds.
   if (isOfType && typeof value === 'string' && /\s/.test(value.replace(/\$\{.*?\}/g, ''))) return [];
@@ -40,11 +47,11 @@ export function restsOn({ cause }: Finding, root: JsonValue, unknowns: readonly 
   const { segments, type } = cause;
   if (unknowns.some((unknown) => startsWith(segments, unknown))) return true;
   if (type === 'UnknownField' || type === 'Malformed' || type === 'FieldValueTypeInvalid') return false;
-  // Whether a field is needed or allowed, and its default, often depend on the fields beside it.
-  const readsSiblings = type === 'FieldValueForbidden' || valueAt(root, segments) === undefined;
-  const isSibling = (unknown: JsonPath): boolean =>
-    unknown.length === segments.length && startsWith(unknown, segments.slice(0, -1));
-  return unknowns.some((unknown) => startsWith(unknown, segments) || (readsSiblings && isSibling(unknown)));
+  // Whether a field is needed, and its default, often depend on the fields beside it. So does all that it may hold.
+  const reach = type === 'FieldValueForbidden' ? Infinity : valueAt(root, segments) === undefined ? 1 : 0;
+  const isBeside = (unknown: JsonPath): boolean =>
+    startsWith(segments, unknown.slice(0, -1)) && segments.length - unknown.length < (unknown.length > 1 ? reach : Math.min(reach, 1));
+  return unknowns.some((unknown) => startsWith(unknown, segments) || isBeside(unknown));
 }
 
 /** The document without some fields. Items of lists stay, so that the others keep their places. */
