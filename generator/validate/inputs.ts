@@ -105,7 +105,7 @@ export async function readInputs(
     if (seen.has(file)) return [];
     seen.add(file);
     skips.delete(file);
-    const input = readInput(file, isNamed, layout.roleOf(file));
+    const input = readInput(file, isNamed || layout.isResource(file), layout.roleOf(file));
     if (!('text' in input) || !layout.isChartSource(file, input.text)) return [input];
     skips.set(file, 'helm-chart');
     return [];

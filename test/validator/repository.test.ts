@@ -81,7 +81,7 @@ test('what is no finished manifest is skipped with its reason', () =>
 
 test('real faults beside those are still errors', () =>
   assertOutcomes({
-    'kustomization.yaml': ['resources: [a.yaml, b.yaml]\npatches: [{patch: "[]\\n", target: {name: a}}]', 'settings'],
+    'kustomization.yaml': ['resources: [a.yaml, b.yaml, j.yaml]\npatches: [{path: k.yaml}, {patch: "[]\\n", target: {name: a}}]', 'settings'],
     'a.yaml': [deployment('a', 'replicaz: 1'), 'spec.replicaz'],
     'b.yaml': [deployment('b', '', 'args: []'), 'spec.template.spec.containers[0].image'],
     'c.yaml': [deployment('C', 'replicas: ${COUNT}'), 'metadata.name'],
@@ -91,6 +91,8 @@ test('real faults beside those are still errors', () =>
     'g.yaml': [deployment('a', '', 'image: a\n          args: echo ${HOME}'), 'spec.template.spec.containers[0].args'],
     'h.yaml': [deployment('a', 'replicas: $${KEPT}'), 'spec.replicas'],
     'i.yaml': [manifest('v1/ConfigMap', 'a', 'data: {a b: "${C}"}'), 'data.a b'],
+    'j.yaml': ['a: 1', 'apiVersion'],
+    'k.yaml': ['- op: [', '<nil>'],
     'chart/Chart.yaml': ['name: a', 'helm-chart'],
     'chart/templates/plain.yaml': [deployment('a', 'replicas: two'), 'spec.replicas'],
   }));

@@ -69,7 +69,11 @@ export class Layout {
 
   /** Why the documents in a file are no resources, where a kustomization says so. */
   roleOf(file: string): SkipReason | undefined {
-    return this.users.has(file) ? undefined : this.roles.get(file);
+    return this.isResource(file) ? undefined : this.roles.get(file);
+  }
+
+  isResource(file: string): boolean {
+    return this.users.has(file);
   }
 
   /** A template without any action is a plain manifest. */

@@ -5,6 +5,7 @@ import { builtInKind } from '../../../lib/validator/built-in/apis.js';
 import type { ValidateConfig } from '../../config/validate.js';
 import type { Document } from '../../files/documents.js';
 import { isCrd } from '../../files/manifests.js';
+import { hasErrors } from '../../model/diagnostic.js';
 import type { Finding } from '../findings.js';
 import { apiVersionOf, identityOf, textAt, type Identity } from '../identity.js';
 import type { TextInput } from '../inputs.js';
@@ -15,7 +16,8 @@ import { FieldPattern, namesKind } from './requested.js';
 import { ENCRYPTED, placeholdersBehind, restsOn, VARIABLE, without } from './unknowns.js';
 
 const SELECTOR_FIELD = /^spec\.(?:selector|template\.metadata)\b/;
-const NAME_OF_NAMESPACE = /^metadata\.(?:labels\.kubernetes\.io\/metadata\.)?name$/;
+/** The server copies a Namespace's name into a label. */
+const NAME_OF_NAMESPACE = /^metadata\.(?:name|labels)$/;
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 const FLUX_SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
 /** Kubernetes' own groups have no dot, but for these. CRDs live in other groups under `k8s.io`. */
@@ -60,9 +62,10 @@ export class Screen {
   }
 
   /** Why no part of a document is checked. */
-  reasonToSkip({ value }: Document, identity: Identity, input: TextInput): SkipReason | undefined {
+  reasonToSkip({ value, diagnostics }: Document, identity: Identity, input: TextInput): SkipReason | undefined {
     if (this.kinds.size > 0 && identity.kind && namesKind(this.kinds, identity)) return 'kind';
     if (!this.settings.literal) {
+      if (input.role === 'kustomize-patch' && hasErrors(diagnostics)) return undefined;
       if (input.role) return input.role;
       if (isForKustomize(value, identity)) return 'settings';
       if (ENCRYPTED.test(identity.kind)) return 'encrypted';

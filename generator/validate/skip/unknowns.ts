@@ -24,7 +24,8 @@ export function placeholdersBehind({ cause, message }: Finding, root: JsonValue,
     const texts = Object.values(valueAt(root, ['stringData']) ?? {});
     return texts.some((text) => typeof text === 'string' && placeholder.test(text)) ? [segments] : [];
   }
-  if (message.includes(`the key ${shown(segments.at(-1))}`)) return [];
+  const isAboutKey = typeof value === 'string' && message.includes(`: ${shown(segments.at(-1))} `);
+  if (isAboutKey) return [];
   const isOfType = type === 'Malformed' || type === 'FieldValueTypeInvalid';
   // Words around a variable stay a string, whatever it holds.
   if (isOfType && typeof value === 'string' && /\s/.test(value.replace(/\$\{.*?\}/g, ''))) return [];
@@ -47,7 +48,8 @@ export function restsOn({ cause }: Finding, root: JsonValue, unknowns: readonly 
   const { segments, type } = cause;
   if (unknowns.some((unknown) => startsWith(segments, unknown))) return true;
   if (type === 'UnknownField' || type === 'Malformed' || type === 'FieldValueTypeInvalid') return false;
-  // Whether a field is needed, and its default, often depend on the fields beside it. So does all that it may hold.
+  // Whether a field is needed, and its default, often depend on the fields beside it.
+  // Whether it is allowed may also depend on one further up, such as a Service's type.
   const reach = type === 'FieldValueForbidden' ? Infinity : valueAt(root, segments) === undefined ? 1 : 0;
   const isBeside = (unknown: JsonPath): boolean =>
     startsWith(segments, unknown.slice(0, -1)) && segments.length - unknown.length < (unknown.length > 1 ? reach : Math.min(reach, 1));
