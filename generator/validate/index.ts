@@ -13,7 +13,7 @@ import { manifestsOf, readInputs, type Input, type ManifestText } from './inputs
 import { Judge, refusal, type Verdict } from './judge.js';
 import { References } from './references.js';
 import type { SkippedFile } from './skip/reasons.js';
-import { Screen } from './skip/screen.js';
+import { Screen } from './screen.js';
 
 export type { ManifestText } from './inputs.js';
 

@@ -68,7 +68,10 @@ test('what is no finished manifest is skipped with its reason', () =>
     'secret.yaml': [manifest('v1/Secret', 'a', SEALED), 'encrypted'],
     'count.yaml': [deployment('${NAME}-a', 'replicas: ${COUNT:=2}'), 'variables'],
     'port.yaml': [manifest('v1/Service', 'a', 'spec:\n  ports:\n    - port: ${PORT}'), 'variables'],
-    'type.yaml': [manifest('v1/Service', 'a', 'spec:\n  type: ${TYPE}\n  ports: [{port: 1, nodePort: 30001}]'), 'variables'],
+    'type.yaml': [
+      manifest('v1/Service', 'a', 'spec:\n  type: ${TYPE}\n  ports: [{port: 1, nodePort: 30001}]'),
+      'variables',
+    ],
     'vault.yaml': [manifest('v1/Secret', 'a', 'data: {a: "<path:secret/a#b>"}'), 'variables'],
     'login.yaml': [
       manifest('v1/Secret', 'a', 'type: kubernetes.io/dockerconfigjson\nstringData: {.dockerconfigjson: "${LOGIN}"}'),
@@ -81,7 +84,10 @@ test('what is no finished manifest is skipped with its reason', () =>
 
 test('real faults beside those are still errors', () =>
   assertOutcomes({
-    'kustomization.yaml': ['resources: [a.yaml, b.yaml, j.yaml]\npatches: [{path: k.yaml}, {patch: "[]\\n", target: {name: a}}]', 'settings'],
+    'kustomization.yaml': [
+      'resources: [a.yaml, b.yaml, j.yaml]\npatches: [{path: k.yaml}, {patch: "[]\\n", target: {name: a}}]',
+      'settings',
+    ],
     'a.yaml': [deployment('a', 'replicaz: 1'), 'spec.replicaz'],
     'b.yaml': [deployment('b', '', 'args: []'), 'spec.template.spec.containers[0].image'],
     'c.yaml': [deployment('C', 'replicas: ${COUNT}'), 'metadata.name'],

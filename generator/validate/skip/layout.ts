@@ -91,7 +91,13 @@ export class Layout {
     const overlays = [...folders, ...components].flatMap((folder) => this.kustomizations.get(folder) ?? []);
     const targets = overlays.flatMap(({ targets, patchFiles }) => [
       ...targets,
-      ...patchFiles.flatMap((patch) => patch.target ?? valuesIn(patch.file).map(identityOf)),
+      ...patchFiles.flatMap(
+        (patch) =>
+          patch.target ??
+          valuesIn(patch.file)
+            .map(identityOf)
+            .filter((it) => it.kind),
+      ),
     ]);
     return {
       selectors: overlays.some(({ addsSelectors }) => addsSelectors),

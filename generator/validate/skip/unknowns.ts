@@ -52,7 +52,8 @@ export function restsOn({ cause }: Finding, root: JsonValue, unknowns: readonly 
   // Whether it is allowed may also depend on one further up, such as a Service's type.
   const reach = type === 'FieldValueForbidden' ? Infinity : valueAt(root, segments) === undefined ? 1 : 0;
   const isBeside = (unknown: JsonPath): boolean =>
-    startsWith(segments, unknown.slice(0, -1)) && segments.length - unknown.length < (unknown.length > 1 ? reach : Math.min(reach, 1));
+    startsWith(segments, unknown.slice(0, -1)) &&
+    segments.length - unknown.length < (unknown.length > 1 ? reach : Math.min(reach, 1));
   return unknowns.some((unknown) => startsWith(unknown, segments) || isBeside(unknown));
 }
 

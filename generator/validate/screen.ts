@@ -1,19 +1,19 @@
 // Decides which documents, and which parts of them, reach the judge.
-import { isJsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
-import { pathText } from '../../../lib/core/path.js';
-import { builtInKind } from '../../../lib/validator/built-in/apis.js';
-import type { ValidateConfig } from '../../config/validate.js';
-import type { Document } from '../../files/documents.js';
-import { isCrd } from '../../files/manifests.js';
-import { hasErrors } from '../../model/diagnostic.js';
-import type { Finding } from '../findings.js';
-import { apiVersionOf, identityOf, textAt, type Identity } from '../identity.js';
-import type { TextInput } from '../inputs.js';
-import type { Verdict } from '../judge.js';
-import type { Layout } from './layout.js';
-import type { SkipReason } from './reasons.js';
-import { FieldPattern, namesKind } from './requested.js';
-import { ENCRYPTED, placeholdersBehind, restsOn, VARIABLE, without } from './unknowns.js';
+import { isJsonObject, type JsonPath, type JsonValue } from '../../lib/core/json.js';
+import { pathText } from '../../lib/core/path.js';
+import { builtInKind } from '../../lib/validator/built-in/apis.js';
+import type { ValidateConfig } from '../config/validate.js';
+import type { Document } from '../files/documents.js';
+import { isCrd } from '../files/manifests.js';
+import { hasErrors } from '../model/diagnostic.js';
+import type { Finding } from './findings.js';
+import { apiVersionOf, identityOf, textAt, type Identity } from './identity.js';
+import type { TextInput } from './inputs.js';
+import type { Verdict } from './judge.js';
+import type { Layout } from './skip/layout.js';
+import type { SkipReason } from './skip/reasons.js';
+import { FieldPattern, namesKind } from './skip/requested.js';
+import { ENCRYPTED, placeholdersBehind, restsOn, VARIABLE, without } from './skip/unknowns.js';
 
 const SELECTOR_FIELD = /^spec\.(?:selector|template\.metadata)\b/;
 /** The server copies a Namespace's name into a label. */
