@@ -1,14 +1,17 @@
 // Compares two sets of CRDs, and looks for a witness of each change that may break something.
 import type { JsonPath } from '../../lib/core/json.js';
 import { equalJson } from '../../lib/core/json.js';
+import { minorVersion } from '../../lib/validator/versions.js';
+import { endsOf, serversOf, type Servers } from '../config/versions.js';
 import { sortedBy } from '../model/order.js';
 import { SEVERITIES, type Change } from './change.js';
 import { compareCrd, refusals, type CrdFinding } from './compare/crd.js';
 import type { Pair, Probe } from './finding.js';
+import { statusRemark } from './compare/servers.js';
 import { compareVersion } from './compare/version.js';
 import type { Definition } from './inputs/definitions.js';
 import { counterpartOf } from './inputs/sides.js';
-import { findWitness } from './witness/search.js';
+import { findWitness, type SearchResult } from './witness/search.js';
 import { Trial } from './witness/trial.js';
 
 /** A change, with the means to tell whether it hits a given value. */
@@ -23,7 +26,7 @@ export interface Comparison {
   judged: Judged[];
 }
 
-export function compareDefinitions(sides: Pair<Definition[]>, onProgress?: (status: string) => void): Comparison[] {
+export function compareDefinitions(sides: Pair<Definition[]>, onProgress?: (status: string) => void, servers = serversOf({})): Comparison[] {
   const oldNames = new Set(sides.old.map(({ crd }) => crd.metadata.name));
   const pairs: Omit<Comparison, 'judged'>[] = sides.old.map((old) => {
     const free = sides.new.filter(
@@ -37,7 +40,7 @@ export function compareDefinitions(sides: Pair<Definition[]>, onProgress?: (stat
     onProgress?.(`Comparing ${nameOf(pair)}`);
     const order = ({ change }: Judged): string =>
       [SEVERITIES.indexOf(change.severity), change.path, change.code, change.message, change.version].join('\0');
-    return { ...pair, judged: sortedBy(judge(pair), order) };
+    return { ...pair, judged: sortedBy(judge(pair, servers), order) };
   });
 }
 
@@ -45,11 +48,12 @@ function nameOf({ old, new: next }: Omit<Comparison, 'judged'>): string {
   return (old ?? next)!.crd.metadata.name;
 }
 
-function* judge(pair: Omit<Comparison, 'judged'>): Generator<Judged> {
+function* judge(pair: Omit<Comparison, 'judged'>, servers: Servers): Generator<Judged> {
   const { old, new: next } = pair;
-  const judged = (finding: CrdFinding, from: JsonPath = [], trial?: Trial): Judged => {
-    const { version = '', path = '', code, message, at = [], probes = [], tightens } = finding;
-    const { evidence, isOutOfReach } = trial ? findWitness(probes, trial) : {};
+  const judged = (finding: CrdFinding, from: JsonPath = [], trials: Trial[] = []): Judged => {
+    const { version = '', path = '', code, at = [], probes = [], tightens } = finding;
+    const { evidence, isOutOfReach } = trials.reduce<SearchResult>((found, trial) => (found.evidence ? found : findWitness(probes, trial)), {});
+    const message = finding.message + (evidence ? statusRemark(evidence, next!.crd, servers.kubernetesVersion) : '');
     const severity = evidence || (tightens && isOutOfReach) ? 'breaking' : finding.severity;
     // Finding a line in a manifest means parsing it again, which a safe change is not worth.
     const isWorthALine = severity !== 'safe' || next?.isFromSource;
@@ -64,7 +68,7 @@ function* judge(pair: Omit<Comparison, 'judged'>): Generator<Judged> {
     });
   if (!old) yield judged({ code: 'crd-added', severity: 'safe', message: 'CRD added' });
   if (!old || !equalJson(old.document.value, next.document.value))
-    for (const finding of refusals(old, next)) yield judged(finding);
+    for (const finding of refusals(old, next, servers)) yield judged(finding);
   if (!old) return;
 
   for (const finding of compareCrd({ old, new: next })) yield judged(finding);
@@ -74,10 +78,11 @@ function* judge(pair: Omit<Comparison, 'judged'>): Generator<Judged> {
     const isServed = before.served && version.served;
     // Nobody could write an unserved version, so its schema matters only where objects are stored in it.
     if (!isServed && !(before.storage && version.storage)) continue;
-    const trial = isServed ? new Trial(old.crd, next.crd, version.name) : undefined;
-    for (const finding of compareVersion({ old: old.crd, new: next.crd }, { old: before, new: version })) {
+    const trials = isServed ? endsOf(servers).map((server) => new Trial(old.crd, next.crd, version.name, server)) : [];
+    const newest = minorVersion(endsOf(servers).at(-1));
+    for (const finding of compareVersion({ old: old.crd, new: next.crd }, { old: before, new: version }, newest)) {
       const severity = !isServed && finding.severity === 'breaking' ? 'risky' : finding.severity;
-      yield judged({ ...finding, severity, version: version.name }, ['spec', 'versions', index], trial);
+      yield judged({ ...finding, severity, version: version.name }, ['spec', 'versions', index], trials);
     }
   }
 }

@@ -21,6 +21,8 @@ export interface Place {
   step?: Step;
   /** From the root of the new schema, for the location in its file. */
   schemaPath: JsonPath;
+  /** Of the newest server that the project supports. */
+  newestMinor?: number | undefined;
 }
 
 export interface Candidate {
@@ -52,7 +54,7 @@ export interface Finding {
 }
 
 export function below(parent: Place, step: Step, old: Schema, next: Schema, ...keys: string[]): Place {
-  return { old, new: next, parent, step, schemaPath: [...parent.schemaPath, ...keys] };
+  return { old, new: next, parent, step, newestMinor: parent.newestMinor, schemaPath: [...parent.schemaPath, ...keys] };
 }
 
 export function stepsTo(place: Place): Step[] {

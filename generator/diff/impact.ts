@@ -2,6 +2,7 @@
 import { ANY_MEMBER, valueAt } from '../../lib/core/path.js';
 import { dottedPath, type FieldError } from '../../lib/validator/field-error.js';
 import { getOwn, isJsonObject, type JsonObject, type JsonValue } from '../../lib/core/json.js';
+import { endsOf, type Servers } from '../config/versions.js';
 import type { Document } from '../files/documents.js';
 import { childrenOf } from '../values/tree.js';
 import type { AffectedResource } from './change.js';
@@ -18,7 +19,7 @@ export class Impact {
   checked = 0;
   private readonly seen = new Set<string>();
 
-  constructor(private readonly comparisons: Comparison[]) {}
+  constructor(private readonly comparisons: Comparison[], private readonly servers: Servers) {}
 
   /** `locate` is given for an object from a file. */
   check(object: JsonValue, locate?: Document['locate']): void {
@@ -44,7 +45,9 @@ export class Impact {
       ...(typeof namespace === 'string' && { namespace }),
       name: [name, generateName].find((text) => typeof text === 'string') ?? '',
     };
-    for (const { segments, ...hit } of [...hitsOn(object, version, comparison), ...ownerHits(object, comparison)]) {
+    const onEach = endsOf(this.servers).flatMap((server) => hitsOn(object, version, comparison, server));
+    const hits = onEach.filter((hit, i) => onEach.findIndex(({ path, message }) => path === hit.path && message === hit.message) === i);
+    for (const { segments, ...hit } of [...hits, ...ownerHits(object, comparison)]) {
       if (isNew(hit.path, hit.message)) this.affected.push({ ...identity, ...hit, ...locate?.(segments) });
     }
   }
@@ -59,7 +62,7 @@ function ownerHits(object: JsonObject, comparison: Comparison): Hit[] {
   });
 }
 
-function hitsOn(object: JsonObject, version: string, { old, new: next, judged }: Comparison): Hit[] {
+function hitsOn(object: JsonObject, version: string, { old, new: next, judged }: Comparison, server: string): Hit[] {
   const isServed =
     next &&
     next.crd.spec.names.kind === object.kind &&
@@ -75,7 +78,7 @@ function hitsOn(object: JsonObject, version: string, { old, new: next, judged }:
     ];
   if (judged.every(({ change }) => change.severity === 'safe')) return [];
 
-  const trial = new Trial(old!.crd, next.crd, version);
+  const trial = new Trial(old!.crd, next.crd, version, server);
   const withStatus = trial.old.hasStatusSubresource;
   const textOf = ({ path, message }: FieldError): string => `${path}: ${message}`;
   // What was wrong with the object before is not this change's doing.

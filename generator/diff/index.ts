@@ -35,6 +35,8 @@ export interface DiffOptions {
   render?: string | undefined;
   /** Defaults to the config's, and then to `breaking`. */
   failOn?: FailOn | undefined;
+  /** The server, such as `1.31`, in place of those that the config names. */
+  kubernetesVersion?: string | undefined;
   /** Where paths start and the config is. Defaults to the working folder. */
   cwd?: string | undefined;
   /** Defaults to the files that kubectl would read. */
@@ -59,7 +61,7 @@ export interface DiffResult {
 export async function diff(options: DiffOptions): Promise<DiffResult> {
   const { kubeconfig, input, render } = options;
   const surroundings = { cwd: path.resolve(options.cwd ?? '.'), kubeconfig, input, render };
-  const config = await loadConfig(surroundings.cwd);
+  const config = await loadConfig(surroundings.cwd, options.kubernetesVersion);
   const generated = path.join(config.out, 'crds');
   const sides = await read(options, surroundings, generated);
   const diagnostics: Diagnostic[] = [];
@@ -74,11 +76,11 @@ export async function diff(options: DiffOptions): Promise<DiffResult> {
     sides.new = built.definitions;
   }
   diagnostics.push(...emptySides(sides, options, surroundings));
-  const comparisons = compareDefinitions(sides, options.onProgress);
+  const comparisons = compareDefinitions(sides, options.onProgress, config);
 
   const sources =
     options.resources ?? (options.old !== undefined && clusterIn(options.old, surroundings) ? [options.old] : []);
-  const impact = new Impact(comparisons);
+  const impact = new Impact(comparisons, config);
   for (const source of sources) {
     options.onProgress?.(`Checking the resources in ${source}`);
     const cluster = clusterIn(source, surroundings);

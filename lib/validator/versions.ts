@@ -33,6 +33,8 @@ export const FIRST_VERSION = {
   literalItemSizes: 33,
   /** A write to `/status` spares the values that it leaves as they were. */
   statusRatcheting: 33,
+  /** The errors of such a write name their fields from the root, and no longer from `status`. */
+  statusInPaths: 33,
   semver: 34,
   /** An object with a null field equals itself in a rule. */
   nullFieldEquality: 34,

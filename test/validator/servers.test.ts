@@ -1,6 +1,7 @@
 // The commands, under `--as`, `--kubernetes-version` and the config's range.
 import * as assert from 'uvu/assert';
 import { build } from '../../generator/build.js';
+import { diff } from '../../generator/diff/index.js';
 import { toYaml } from '../../generator/emit/yaml.js';
 import { validate } from '../../generator/validate/index.js';
 import { createValidator } from '../../lib/validator/index.js';
@@ -80,7 +81,7 @@ test('a build is right on the whole range', async () => {
     const source = `import type { Integer } from 'crdgen/schema';\n/** @crd example.com/v1 */\nexport interface Thing { spec: {\n${fields}\n} }`;
     const cwd = temporaryFolder({
       'schemas/thing.ts': source,
-      'crdgen.config.yaml': `${config}\noutputs: {clients: false}`,
+      'crdgen.config.yaml': `${config}\noutputs: {clients: false, samples: false, docs: false}`,
     });
     return (await build({ cwd })).diagnostics.map(({ code }) => code);
   };
@@ -97,6 +98,29 @@ test('a build is right on the whole range', async () => {
     [await codesOf(named, RANGE), await codesOf(named, 'kubernetesVersion: "1.35"')],
     [['unknown-format'], []],
   );
+});
+
+test('diff judges a change on the servers that are named', async () => {
+  const changesOf = async (before: object, after: object, config: string, object?: object) => {
+    const root = { properties: { status: objectOf({ a: TEXT }) } };
+    const [old, next] = [before, after].map((size) => toYaml(crdOf(objectOf({ size }), { root, version: { subresources: { status: {} } } })));
+    const live = toYaml(resourceOf(crd, object));
+    const cwd = temporaryFolder({ 'old.yaml': old, 'new.yaml': next, 'live.yaml': live, 'crdgen.config.yaml': config });
+    return diff({ old: 'old.yaml', new: 'new.yaml', resources: ['live.yaml'], cwd });
+  };
+  const late = [
+    [INTEGER, INT32],
+    [TEXT, { ...TEXT, format: 'k8s-short-name' }],
+    [{ ...INT32, maximum: 9 }, { ...INT32, maximum: 2 ** 32 }],
+  ];
+  for (const [before, after] of late) {
+    assert.equal([(await changesOf(before, after, '')).failed, (await changesOf(before, after, RANGE)).failed], [false, true]);
+  }
+  const tightened = async (config: string) => {
+    const { changes, resources } = await changesOf(INTEGER, { ...INTEGER, ...rules('self < 5') }, config, { spec: { size: 9 }, status: { a: 'a' } });
+    return [changes[0].message.includes('blocks writes to the status'), resources!.affected.map(({ effect }) => effect)];
+  };
+  assert.equal([await tightened(''), await tightened(RANGE)], [[false, ['ratcheted']], [true, ['refused']]]);
 });
 
 test.run();

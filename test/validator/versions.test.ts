@@ -61,7 +61,7 @@ const things = crdOf(
   }),
   {
     group: 'rows.example.com',
-    root: { properties: { status: objectOf({ a: TEXT }) } },
+    root: { properties: { status: objectOf({ a: SHORT }) } },
     version: { subresources: { status: {} } },
   },
 );
@@ -108,6 +108,14 @@ test('statusRatcheting', async ({ plane }) => {
   const object = { ...old, status: { a: 'a' } };
   const answer = await plane.request('PUT', `${address('large')}/status`, object);
   assertRow('statusRatcheting', answer, isValid(things, object, { old, subresource: 'status' }));
+});
+
+test('statusInPaths', async ({ plane }) => {
+  const old = await stored(plane, 'plain', {});
+  const object = { ...old, status: { a: 'a'.repeat(21) } };
+  const { body } = await plane.request('PUT', `${address('plain')}/status`, object);
+  const pathOn = (version: string) => createValidator(things).validate(object, { old, subresource: 'status', kubernetesVersion: version }).errors[0].path;
+  assertRow('statusInPaths', { status: body.details.causes[0].field === 'status.a' ? 200 : 400, body }, (version) => pathOn(version) === 'status.a');
 });
 
 test('nullFieldEquality', async ({ plane }) => {

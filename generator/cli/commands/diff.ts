@@ -1,5 +1,5 @@
 import { FAIL_ON } from '../../config/diff.js';
-import { defineCommand, formatOption } from '../command.js';
+import { defineCommand, formatOption, kubernetesVersionOption } from '../command.js';
 
 export const command = defineCommand({
   usage: 'diff [old] [new]',
@@ -34,13 +34,14 @@ export const command = defineCommand({
           requiresArg: true,
           describe: 'A command that prints the manifests of each side, with {} for its path',
         },
+        'kubernetes-version': kubernetesVersionOption,
         'fail-on': { choices: FAIL_ON, describe: 'The mildest class that exits 1', defaultDescription: 'breaking' },
         format: { ...formatOption, choices: [...formatOption.choices, 'markdown'] as const },
       }),
-  async run({ old, new: next, base, resources, render, failOn, format }) {
+  async run({ old, new: next, base, resources, render, failOn, kubernetesVersion, format }) {
     const { runDiff } = await import('../diff.js');
     // With a base, the only path is the new side.
     const sides = base !== undefined && next === undefined ? { new: old } : { old, new: next };
-    return runDiff({ ...sides, base, resources, render, failOn }, format);
+    return runDiff({ ...sides, base, resources, render, failOn, kubernetesVersion }, format);
   },
 });

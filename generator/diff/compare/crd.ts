@@ -1,11 +1,12 @@
 // Changes to a CRD outside its versions' own contents. Each finding's `at` leads from the new CRD.
 import type { CrdVersion, CustomResourceDefinition } from '../../../lib/validator/crd.js';
-import { validateDefinition } from '../../../lib/validator/index.js';
+import { validateDefinition, type FieldError } from '../../../lib/validator/index.js';
 import { equalJson } from '../../../lib/core/json.js';
 import { singularOf, storageVersionOf } from '../../model/api.js';
 import type { Definition } from '../inputs/definitions.js';
 import { changeText, type Finding, type Pair } from '../finding.js';
 import { compareMetadata } from './metadata.js';
+import { onEachServer, type Servers } from '../../config/versions.js';
 
 export type CrdFinding = Finding & { version?: string };
 
@@ -30,10 +31,12 @@ export function* compareCrd(definitions: Pair<Definition>): Generator<CrdFinding
 }
 
 /** Faults of the new definition that the old one did not have. */
-export function* refusals(old: Definition | undefined, next: Definition): Generator<CrdFinding> {
-  const errors = next.storedVersions ? [] : validateDefinition(next.document.value);
+export function* refusals(old: Definition | undefined, next: Definition, servers: Servers): Generator<CrdFinding> {
+  const errorsOf = ({ document }: Definition): FieldError[] =>
+    onEachServer(servers, (kubernetesVersion) => ({ errors: validateDefinition(document.value, { kubernetesVersion }) })).errors;
+  const errors = next.storedVersions ? [] : errorsOf(next);
   if (errors.length === 0) return;
-  const known = new Set(old ? validateDefinition(old.document.value).map(({ message }) => message) : []);
+  const known = new Set(old ? errorsOf(old).map(({ message }) => message) : []);
   for (const { path, segments, message } of errors.filter((found) => !known.has(found.message))) {
     yield {
       at: segments,

@@ -10,6 +10,7 @@ import { implies } from '../proof/keywords.js';
 import { TYPED_FORMATS } from '../proof/terms.js';
 import { keywordProbe, sideEffectProbes } from '../witness/probes.js';
 import { changeText, findingAt, listText, type Finding, type Place } from '../finding.js';
+import { lateFormatProbes, limitsOutsideFormat } from './servers.js';
 
 /** Each limit, with the keyword that qualifies it. */
 const LIMITS: Keyword[][] = [
@@ -38,6 +39,7 @@ export function* compareLimits(place: Place): Generator<Finding> {
     yield judged(place, 'pattern', pick(next, ['pattern']), 'pattern-changed', message);
   }
   if (differs(old, next, 'format')) yield compareFormat(place);
+  yield* limitsOutsideFormat(place);
   for (const union of UNIONS.filter((keyword) => differs(old, next, keyword))) {
     const verb = old[union] === undefined ? 'added' : next[union] === undefined ? 'removed' : 'changed';
     yield judged(place, union, pick(next, [union]), 'union-changed', `${union} ${verb}`);
@@ -121,6 +123,6 @@ function compareFormat(place: Place): Finding {
       return { ...finding, severity: 'risky', message: `${message}, so rules see another type`, probes };
   }
   if (isChecked || next.format === undefined || WIDE_FORMATS.includes(next.format)) return finding;
-  const probes = [keywordProbe(place, pick(next, ['type', 'format']))];
+  const probes = [keywordProbe(place, pick(next, ['type', 'format'])), ...lateFormatProbes(place)];
   return { ...finding, severity: 'risky', message: `${message}, which clients may act on`, probes };
 }

@@ -30,13 +30,13 @@ function plainSchema({ schema }: CrdVersion): Schema {
 }
 
 /** Each finding's `at` leads from the new version. */
-export function* compareVersion(crds: Pair<CustomResourceDefinition>, versions: Pair<CrdVersion>): Generator<Finding> {
+export function* compareVersion(crds: Pair<CustomResourceDefinition>, versions: Pair<CrdVersion>, newestMinor?: number): Generator<Finding> {
   const { old, new: next } = versions;
   let root: Place | undefined;
   const rootPlace = (): Place => {
     const rootOf = (version: CrdVersion): Schema =>
       resourceSchema(crds.old, { ...version, schema: { openAPIV3Schema: plainSchema(version) } }, 'witness');
-    return (root ??= { old: rootOf(old), new: rootOf(next), schemaPath: SCHEMA_PATH });
+    return (root ??= { old: rootOf(old), new: rootOf(next), schemaPath: SCHEMA_PATH, newestMinor });
   };
   if (!equalJson(old.schema, next.schema)) {
     yield* compareSchemas(rootPlace());

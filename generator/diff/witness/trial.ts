@@ -21,6 +21,7 @@ export class Endpoint {
   constructor(
     private readonly crd: CustomResourceDefinition,
     private readonly version: string,
+    private readonly kubernetesVersion?: string,
   ) {}
 
   get hasStatusSubresource(): boolean {
@@ -35,10 +36,11 @@ export class Endpoint {
     const { old, strict = false, withStatus = true } = options;
     const validator = createValidator(this.crd);
     const fieldValidation = strict ? 'Strict' : 'Ignore';
-    const first = validator.validate(object, { old, fieldValidation });
+    const { kubernetesVersion } = this;
+    const first = validator.validate(object, { old, fieldValidation, kubernetesVersion });
     const touchesStatus = object.status !== undefined || old?.status !== undefined;
     if (!first.stored || !withStatus || !touchesStatus || !this.hasStatusSubresource) return this.readBack(first);
-    const second = validator.validate(object, { old: first.stored, subresource: 'status', fieldValidation });
+    const second = validator.validate(object, { old: first.stored, subresource: 'status', fieldValidation, kubernetesVersion });
     return { ...this.readBack(second), isOfStatus: true };
   }
 
@@ -64,9 +66,9 @@ export class Trial {
   readonly old: Endpoint;
   readonly new: Endpoint;
 
-  constructor(old: CustomResourceDefinition, next: CustomResourceDefinition, version: string) {
-    this.old = new Endpoint(old, version);
-    this.new = new Endpoint(next, version);
+  constructor(old: CustomResourceDefinition, next: CustomResourceDefinition, version: string, kubernetesVersion?: string) {
+    this.old = new Endpoint(old, version, kubernetesVersion);
+    this.new = new Endpoint(next, version, kubernetesVersion);
   }
 
   /** The evidence, if the old CRD accepts `witness` and the new one refuses or strips it. */

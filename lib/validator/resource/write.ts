@@ -78,8 +78,9 @@ export function update(given: Resource, old: Resource, target: Target): Write {
   return { object, errors: checkWhole(object, target, [...checkMetadataUpdate(object.metadata, old.metadata)], old) };
 }
 
-function insideStatus(error: FieldError): FieldError {
-  const path = error.path === NO_PATH ? 'status' : `status.${error.path}`;
+function insideStatus(error: FieldError, minor: number): FieldError {
+  const fromRoot = error.path === NO_PATH ? 'status' : `status.${error.path}`;
+  const path = minor >= FIRST_VERSION.statusInPaths ? fromRoot : error.path;
   return { ...error, path, segments: ['status', ...error.segments] };
 }
 
@@ -94,9 +95,7 @@ export function updateStatus(given: Resource, old: Resource, target: Target): Wr
   const hasStatus = statusSchema !== undefined && object.status !== undefined;
   const errors = [...checkIdentity(given.metadata, old.metadata)].concat(
     hasStatus
-      ? checkKeywords(statusSchema, object.status!, ratchets ? change.child('status') : undefined, minor).map(
-          insideStatus,
-        )
+      ? checkKeywords(statusSchema, object.status!, ratchets ? change.child('status') : undefined, minor).map((error) => insideStatus(error, minor))
       : [],
     checkScaleStatus(object, subresources.scale),
   );
