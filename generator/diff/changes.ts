@@ -26,7 +26,11 @@ export interface Comparison {
   judged: Judged[];
 }
 
-export function compareDefinitions(sides: Pair<Definition[]>, onProgress?: (status: string) => void, servers = serversOf({})): Comparison[] {
+export function compareDefinitions(
+  sides: Pair<Definition[]>,
+  onProgress?: (status: string) => void,
+  servers = serversOf({}),
+): Comparison[] {
   const oldNames = new Set(sides.old.map(({ crd }) => crd.metadata.name));
   const pairs: Omit<Comparison, 'judged'>[] = sides.old.map((old) => {
     const free = sides.new.filter(
@@ -52,7 +56,10 @@ function* judge(pair: Omit<Comparison, 'judged'>, servers: Servers): Generator<J
   const { old, new: next } = pair;
   const judged = (finding: CrdFinding, from: JsonPath = [], trials: Trial[] = []): Judged => {
     const { version = '', path = '', code, at = [], probes = [], tightens } = finding;
-    const { evidence, isOutOfReach } = trials.reduce<SearchResult>((found, trial) => (found.evidence ? found : findWitness(probes, trial)), {});
+    const { evidence, isOutOfReach } = trials.reduce<SearchResult>(
+      (found, trial) => (found.evidence ? found : findWitness(probes, trial)),
+      {},
+    );
     const message = finding.message + (evidence ? statusRemark(evidence, next!.crd, servers.kubernetesVersion) : '');
     const severity = evidence || (tightens && isOutOfReach) ? 'breaking' : finding.severity;
     // Finding a line in a manifest means parsing it again, which a safe change is not worth.

@@ -19,7 +19,10 @@ export class Impact {
   checked = 0;
   private readonly seen = new Set<string>();
 
-  constructor(private readonly comparisons: Comparison[], private readonly servers: Servers) {}
+  constructor(
+    private readonly comparisons: Comparison[],
+    private readonly servers: Servers,
+  ) {}
 
   /** `locate` is given for an object from a file. */
   check(object: JsonValue, locate?: Document['locate']): void {
@@ -46,7 +49,9 @@ export class Impact {
       name: [name, generateName].find((text) => typeof text === 'string') ?? '',
     };
     const onEach = endsOf(this.servers).flatMap((server) => hitsOn(object, version, comparison, server));
-    const hits = onEach.filter((hit, i) => onEach.findIndex(({ path, message }) => path === hit.path && message === hit.message) === i);
+    const hits = onEach.filter(
+      (hit, i) => onEach.findIndex(({ path, message }) => path === hit.path && message === hit.message) === i,
+    );
     for (const { segments, ...hit } of [...hits, ...ownerHits(object, comparison)]) {
       if (isNew(hit.path, hit.message)) this.affected.push({ ...identity, ...hit, ...locate?.(segments) });
     }

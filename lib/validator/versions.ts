@@ -21,6 +21,8 @@ export const FIRST_VERSION = {
   optionalTypeName: 31,
   /** Client-side apply leaves nulls out of a new object. This goes by kubectl's version. */
   applyDropsNulls: 31,
+  /** The errors of a write to `/status` name their fields from the root, and no longer from `status`. */
+  statusInPaths: 31,
   formats: 32,
   keywordFields: 32,
   authorizerSelectors: 32,
@@ -33,8 +35,6 @@ export const FIRST_VERSION = {
   literalItemSizes: 33,
   /** A write to `/status` spares the values that it leaves as they were. */
   statusRatcheting: 33,
-  /** The errors of such a write name their fields from the root, and no longer from `status`. */
-  statusInPaths: 33,
   semver: 34,
   /** An object with a null field equals itself in a rule. */
   nullFieldEquality: 34,

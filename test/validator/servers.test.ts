@@ -103,7 +103,9 @@ test('a build is right on the whole range', async () => {
 test('diff judges a change on the servers that are named', async () => {
   const changesOf = async (before: object, after: object, config: string, object?: object) => {
     const root = { properties: { status: objectOf({ a: TEXT }) } };
-    const [old, next] = [before, after].map((size) => toYaml(crdOf(objectOf({ size }), { root, version: { subresources: { status: {} } } })));
+    const [old, next] = [before, after].map((size) =>
+      toYaml(crdOf(objectOf({ size }), { root, version: { subresources: { status: {} } } })),
+    );
     const live = toYaml(resourceOf(crd, object));
     const cwd = temporaryFolder({ 'old.yaml': old, 'new.yaml': next, 'live.yaml': live, 'crdgen.config.yaml': config });
     return diff({ old: 'old.yaml', new: 'new.yaml', resources: ['live.yaml'], cwd });
@@ -111,16 +113,34 @@ test('diff judges a change on the servers that are named', async () => {
   const late = [
     [INTEGER, INT32],
     [TEXT, { ...TEXT, format: 'k8s-short-name' }],
-    [{ ...INT32, maximum: 9 }, { ...INT32, maximum: 2 ** 32 }],
+    [
+      { ...INT32, maximum: 9 },
+      { ...INT32, maximum: 2 ** 32 },
+    ],
   ];
   for (const [before, after] of late) {
-    assert.equal([(await changesOf(before, after, '')).failed, (await changesOf(before, after, RANGE)).failed], [false, true]);
+    assert.equal(
+      [(await changesOf(before, after, '')).failed, (await changesOf(before, after, RANGE)).failed],
+      [false, true],
+    );
   }
   const tightened = async (config: string) => {
-    const { changes, resources } = await changesOf(INTEGER, { ...INTEGER, ...rules('self < 5') }, config, { spec: { size: 9 }, status: { a: 'a' } });
-    return [changes[0].message.includes('blocks writes to the status'), resources!.affected.map(({ effect }) => effect)];
+    const { changes, resources } = await changesOf(INTEGER, { ...INTEGER, ...rules('self < 5') }, config, {
+      spec: { size: 9 },
+      status: { a: 'a' },
+    });
+    return [
+      changes[0].message.includes('blocks writes to the status'),
+      resources!.affected.map(({ effect }) => effect),
+    ];
   };
-  assert.equal([await tightened(''), await tightened(RANGE)], [[false, ['ratcheted']], [true, ['refused']]]);
+  assert.equal(
+    [await tightened(''), await tightened(RANGE)],
+    [
+      [false, ['ratcheted']],
+      [true, ['refused']],
+    ],
+  );
 });
 
 test.run();

@@ -114,8 +114,13 @@ test('statusInPaths', async ({ plane }) => {
   const old = await stored(plane, 'plain', {});
   const object = { ...old, status: { a: 'a'.repeat(21) } };
   const { body } = await plane.request('PUT', `${address('plain')}/status`, object);
-  const pathOn = (version: string) => createValidator(things).validate(object, { old, subresource: 'status', kubernetesVersion: version }).errors[0].path;
-  assertRow('statusInPaths', { status: body.details.causes[0].field === 'status.a' ? 200 : 400, body }, (version) => pathOn(version) === 'status.a');
+  const pathOn = (version: string) =>
+    createValidator(things).validate(object, { old, subresource: 'status', kubernetesVersion: version }).errors[0].path;
+  assertRow(
+    'statusInPaths',
+    { status: body.details.causes[0].field === 'status.a' ? 200 : 400, body },
+    (version) => pathOn(version) === 'status.a',
+  );
 });
 
 test('nullFieldEquality', async ({ plane }) => {

@@ -33,7 +33,9 @@ export function* compareCrd(definitions: Pair<Definition>): Generator<CrdFinding
 /** Faults of the new definition that the old one did not have. */
 export function* refusals(old: Definition | undefined, next: Definition, servers: Servers): Generator<CrdFinding> {
   const errorsOf = ({ document }: Definition): FieldError[] =>
-    onEachServer(servers, (kubernetesVersion) => ({ errors: validateDefinition(document.value, { kubernetesVersion }) })).errors;
+    onEachServer(servers, (kubernetesVersion) => ({
+      errors: validateDefinition(document.value, { kubernetesVersion }),
+    })).errors;
   const errors = next.storedVersions ? [] : errorsOf(next);
   if (errors.length === 0) return;
   const known = new Set(old ? errorsOf(old).map(({ message }) => message) : []);

@@ -24,7 +24,9 @@ export function lateFormatProbes(place: Place): Probe[] {
   const demand = { type: next.type!, format: next.format! };
   const values = (): JsonValue[] => [
     ...(isRange ? PAST_THE_RANGES : AWKWARD_STRINGS),
-    ...[...valuesAgainst(old, demand, nameOf(place)), ...varietyOf(old, nameOf(place))].filter((value) => value !== undefined),
+    ...[...valuesAgainst(old, demand, nameOf(place)), ...varietyOf(old, nameOf(place))].filter(
+      (value) => value !== undefined,
+    ),
   ];
   const breaks = (value: JsonValue): boolean => checkKeywords(demand, value, undefined, newestMinor).length > 0;
   return [{ place, candidates: () => created(values()), breaks }];
@@ -34,14 +36,31 @@ export function* limitsOutsideFormat(place: Place): Generator<Finding> {
   const [keyword] = checksRanges(place) && limitsOutOfRange(place.old).length === 0 ? limitsOutOfRange(place.new) : [];
   if (!keyword) return;
   const message = `${keyword} does not fit the format ${place.new.format}, so from Kubernetes 1.${FIRST_VERSION.numberFormats} every value is refused`;
-  yield findingAt(place, keyword, { code: 'limit-tightened', severity: 'risky', message, probes: [presenceProbe(place)], tightens: true });
+  yield findingAt(place, keyword, {
+    code: 'limit-tightened',
+    severity: 'risky',
+    message,
+    probes: [presenceProbe(place)],
+    tightens: true,
+  });
 }
 
 /** The end of a change's message, if a stored copy of its witness could no longer have its status written. */
-export function statusRemark({ witness, witnessOld, effect }: Evidence, crd: CustomResourceDefinition, oldest: string): string {
+export function statusRemark(
+  { witness, witnessOld, effect }: Evidence,
+  crd: CustomResourceDefinition,
+  oldest: string,
+): string {
   const since = FIRST_VERSION.statusRatcheting;
   if (effect !== 'refused' || witnessOld || minorVersion(oldest) >= since) return '';
   const isWritable = (kubernetesVersion: string): boolean =>
-    createValidator(crd).validate(witness, { old: witness, subresource: 'status', fieldValidation: 'Ignore', kubernetesVersion }).valid;
-  return isWritable(`1.${since}`) && !isWritable(oldest) ? `; before Kubernetes 1.${since} it also blocks writes to the status of stored objects` : '';
+    createValidator(crd).validate(witness, {
+      old: witness,
+      subresource: 'status',
+      fieldValidation: 'Ignore',
+      kubernetesVersion,
+    }).valid;
+  return isWritable(`1.${since}`) && !isWritable(oldest)
+    ? `; before Kubernetes 1.${since} it also blocks writes to the status of stored objects`
+    : '';
 }

@@ -30,7 +30,11 @@ function plainSchema({ schema }: CrdVersion): Schema {
 }
 
 /** Each finding's `at` leads from the new version. */
-export function* compareVersion(crds: Pair<CustomResourceDefinition>, versions: Pair<CrdVersion>, newestMinor?: number): Generator<Finding> {
+export function* compareVersion(
+  crds: Pair<CustomResourceDefinition>,
+  versions: Pair<CrdVersion>,
+  newestMinor?: number,
+): Generator<Finding> {
   const { old, new: next } = versions;
   let root: Place | undefined;
   const rootPlace = (): Place => {

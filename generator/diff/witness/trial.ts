@@ -40,7 +40,12 @@ export class Endpoint {
     const first = validator.validate(object, { old, fieldValidation, kubernetesVersion });
     const touchesStatus = object.status !== undefined || old?.status !== undefined;
     if (!first.stored || !withStatus || !touchesStatus || !this.hasStatusSubresource) return this.readBack(first);
-    const second = validator.validate(object, { old: first.stored, subresource: 'status', fieldValidation, kubernetesVersion });
+    const second = validator.validate(object, {
+      old: first.stored,
+      subresource: 'status',
+      fieldValidation,
+      kubernetesVersion,
+    });
     return { ...this.readBack(second), isOfStatus: true };
   }
 
@@ -66,7 +71,12 @@ export class Trial {
   readonly old: Endpoint;
   readonly new: Endpoint;
 
-  constructor(old: CustomResourceDefinition, next: CustomResourceDefinition, version: string, kubernetesVersion?: string) {
+  constructor(
+    old: CustomResourceDefinition,
+    next: CustomResourceDefinition,
+    version: string,
+    kubernetesVersion?: string,
+  ) {
     this.old = new Endpoint(old, version, kubernetesVersion);
     this.new = new Endpoint(next, version, kubernetesVersion);
   }

@@ -95,7 +95,9 @@ export function updateStatus(given: Resource, old: Resource, target: Target): Wr
   const hasStatus = statusSchema !== undefined && object.status !== undefined;
   const errors = [...checkIdentity(given.metadata, old.metadata)].concat(
     hasStatus
-      ? checkKeywords(statusSchema, object.status!, ratchets ? change.child('status') : undefined, minor).map((error) => insideStatus(error, minor))
+      ? checkKeywords(statusSchema, object.status!, ratchets ? change.child('status') : undefined, minor).map((error) =>
+          insideStatus(error, minor),
+        )
       : [],
     checkScaleStatus(object, subresources.scale),
   );

@@ -128,7 +128,8 @@ export const VALUE_TAGS: TagDefinition[] = [
   {
     name: 'format',
     syntax: 'NAME',
-    summary: 'A format, such as `uuid`, `ipv4`, `byte` or `date`. A bare `int32` is range-checked only from Kubernetes 1.36: use `Int32`.',
+    summary:
+      'A format, such as `uuid`, `ipv4`, `byte` or `date`. A bare `int32` is range-checked only from Kubernetes 1.36: use `Int32`.',
     read: (tag, doc) => {
       sets('format', wordOf)(tag, doc);
       const fit = fitOfFormat(doc.keywords.format!);
