@@ -11,6 +11,7 @@ import { CrdCatalog, StoredObjects } from './catalog.js';
 import { identityOf, qualifiedKind, type Identity } from './identity.js';
 import { manifestsOf, readInputs, type Input, type ManifestText } from './inputs.js';
 import { Judge, refusal, type Verdict } from './judge.js';
+import type { Policies } from './policies.js';
 import { References } from './references.js';
 import type { SkippedFile } from './skip/reasons.js';
 import { Screen } from './screen.js';
@@ -113,6 +114,7 @@ async function* resultsOf(
   judge: Judge,
   crds: CrdCatalog,
   screen: Screen,
+  policies: Policies | undefined,
 ): AsyncGenerator<DocumentResult> {
   const definitions = inputs.map((input) => judgeDefinitions(input, judge, crds, screen));
   for (const [i, input] of inputs.entries()) {
@@ -126,8 +128,9 @@ async function* resultsOf(
       const identity = identityOf(document.value);
       if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input))
         await judge.builtIns.load();
-      const verdict =
+      const own =
         definitions[i]!.get(++number) ?? screen.verdictOn(document, input, (part) => judge.verdictOn(part, hasWords));
+      const verdict = policies?.appliedTo(own, document, input) ?? own;
       const { file, sourceComment } = document;
       const result = { file, document: number, kind: qualifiedKind(identity), name: identity.name, ...verdict };
       yield sourceComment === undefined ? result : { ...result, sourceComment };
@@ -147,11 +150,16 @@ export async function validateLazily(
   const screen = new Screen(skips, layout);
   const references = new References({ cwd, kubeconfig: options.kubeconfig });
   const crds = await loadCrds(options.crds, out, references);
-  const old = new StoredObjects(await references.objects(options.old ?? [], () => identitiesToCheck(inputs, screen)));
+  const stored = await references.objects(options.old ?? [], () => identitiesToCheck(inputs, screen));
+  const old = new StoredObjects(stored);
   const fieldValidation = options.pruneUnknown ? 'Ignore' : 'Strict';
   const servers = { kubernetesVersion, newestKubernetesVersion };
   const judge = new Judge({ crds, old, ...servers, as, subresource, fieldValidation, failOnSkipped });
-  return { results: resultsOf(inputs, judge, crds, screen), skippedFiles };
+  const sources = { inputs, stored, old, crds, screen, layout, literal: skips.literal, kubernetesVersion };
+  const policies = inputs.some((input) => 'text' in input && input.text.includes('ValidatingAdmissionPolicy'))
+    ? await (await import('./policies.js')).loadPolicies({ ...sources, subresource, fieldValidation })
+    : undefined;
+  return { results: resultsOf(inputs, judge, crds, screen, policies), skippedFiles };
 }
 
 /** One result per document, in order. Throws a `UsageError` for a missing path, or broken CRDs or stored objects. */

@@ -43,7 +43,7 @@ function isBuiltIn(identity: Identity): boolean {
   return kind !== '' && identity.version !== '' && (!group.includes('.') || DOTTED_BUILT_IN_GROUP.test(group));
 }
 
-function placeholderIn(value: JsonValue): RegExp | undefined {
+export function placeholderIn(value: JsonValue): RegExp | undefined {
   if (isEncrypted(value)) return new RegExp(`${ENCRYPTED.source}|${VARIABLE.source}`);
   const isOff = ['annotations', 'labels'].some((key) => textAt(value, 'metadata', key, FLUX_SUBSTITUTE) === 'disabled');
   return isOff ? undefined : VARIABLE;
@@ -120,11 +120,11 @@ export class Screen {
     const isOfNamespace = ({ path }: Finding): boolean =>
       (identity.kind === 'Namespace' ? NAME_OF_NAMESPACE : /^metadata\.namespace$/).test(path);
     if (!errors.every((found) => isAbsence(found) || isOfLabels(found) || isOfNamespace(found))) return false;
-    const { selectors, namespace, fields } = this.layout.additionsTo(file, identity);
+    const { selectors, namespaces, fields } = this.layout.additionsTo(file, identity);
     return errors.every(
       (found) =>
         (selectors && SELECTOR_FIELD.test(found.path)) ||
-        (namespace && isOfNamespace(found)) ||
+        (namespaces.length > 0 && isOfNamespace(found)) ||
         (fields && isAbsence(found)),
     );
   }

@@ -8,6 +8,16 @@ import { identityOf, textAt, type Identity } from '../identity.js';
 import type { SkipReason } from './reasons.js';
 
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+const REWRITES = [
+  'namePrefix',
+  'nameSuffix',
+  'labels',
+  'commonLabels',
+  'commonAnnotations',
+  'images',
+  'replicas',
+  'transformers',
+];
 const CHART_SETTINGS = /^(?:Chart\.yaml|values.*\.(?:ya?ml|json))$/;
 
 /** What a patch is for. An empty part stands for any. */
@@ -17,7 +27,8 @@ interface Kustomization {
   /** Files, and the folders of other kustomizations and components. */
   resources: string[];
   addsSelectors: boolean;
-  setsNamespace: boolean;
+  namespace: string;
+  rewrites: boolean;
   /** Of its inline patches and replacements. */
   targets: Target[];
   patchFiles: { file: string; target: Target | undefined }[];
@@ -26,8 +37,10 @@ interface Kustomization {
 /** What overlays add to a resource before the server sees it. */
 export interface Additions {
   selectors: boolean;
-  namespace: boolean;
   fields: boolean;
+  /** Names, labels, annotations, images or replicas. */
+  rewrites: boolean;
+  namespaces: string[];
 }
 
 const listAt = (value: JsonValue | undefined, key: string): JsonValue[] =>
@@ -101,7 +114,8 @@ export class Layout {
     ]);
     return {
       selectors: overlays.some(({ addsSelectors }) => addsSelectors),
-      namespace: overlays.some(({ setsNamespace }) => setsNamespace),
+      rewrites: overlays.some(({ rewrites }) => rewrites),
+      namespaces: [...new Set(overlays.flatMap(({ namespace }) => namespace || []))],
       fields: targets.some((target) => (target.kind || kind) === kind && (target.name || name) === name),
     };
   }
@@ -145,6 +159,7 @@ export class Layout {
     const addsSelectors =
       isJsonObject(settings.commonLabels) ||
       lists('labels').some((entry) => isJsonObject(entry) && (entry.includeSelectors || entry.includeTemplates));
-    return { resources, addsSelectors, setsNamespace: Boolean(settings.namespace), targets, patchFiles };
+    const rewrites = REWRITES.some((key) => settings[key]);
+    return { resources, addsSelectors, namespace: textAt(settings, 'namespace'), rewrites, targets, patchFiles };
   }
 }

@@ -6,7 +6,7 @@ import { ArrayList, BuiltMap, GrowingList, List, Mapping } from '../values/colle
 import { charge, resetMeter } from '../values/meter.js';
 import { constantStep, type Run, type Step } from './step.js';
 import { withoutSchema } from './untyped-values.js';
-import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, type Value } from '../values/values.js';
+import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, Unknown, type Value } from '../values/values.js';
 
 export const LIST_COST = 10;
 export const MAP_COST = 30;
@@ -66,6 +66,8 @@ function planLogic(deciding: boolean, terms: Step[]): Run {
     for (const run of runs) {
       const value = run(frame);
       if (value === deciding) return deciding;
+      // It may be the deciding value, and would then hide the failures too.
+      if (value instanceof Unknown) failure = value;
       if (value !== !deciding) failure ??= value instanceof Failure ? value : NO_OVERLOAD;
     }
     return failure ?? !deciding;

@@ -1,4 +1,4 @@
-// What the evaluation under way has used. Evaluation is synchronous and never nested, so one meter serves all.
+// What the evaluation under way has used. Evaluation is synchronous, so one meter serves all.
 import { CALL_COST_LIMIT, MAX_BUILT_SIZE, MAX_NESTED_VISITS } from '../limits.js';
 import { Abort } from './values.js';
 

@@ -8,6 +8,9 @@ export class Failure {
   constructor(readonly message: string) {}
 }
 
+/** A value that only a cluster knows, such as the user in a policy. Its message names it. */
+export class Unknown extends Failure {}
+
 export type Result = Value | Failure;
 
 export const NO_OVERLOAD = new Failure('no such overload');
