@@ -1,6 +1,9 @@
 import { equalExcept, equalJson } from '../../core/json.js';
 import type { KubeObject } from '../meta.js';
 
+const BOOKKEEPING = new Set(['resourceVersion', 'finalizers']);
+const METADATA_AND_STATUS = new Set(['metadata', 'status']);
+
 /** Says whether an update matters. Both objects are frozen. */
 export type Predicate<Read = KubeObject> = (previous: Read, current: Read) => boolean;
 
@@ -27,8 +30,8 @@ export function passes(when: readonly Predicate[] | undefined, previous: KubeObj
 /** Whether the two differ only in what the runtime writes on a controller's behalf: status and finalizers. */
 export function differsOnlyInBookkeeping(previous: KubeObject, current: KubeObject): boolean {
   return (
-    equalExcept(new Set(['resourceVersion', 'finalizers']), previous.metadata, current.metadata) &&
-    equalExcept(new Set(['metadata', 'status']), previous, current)
+    equalExcept(BOOKKEEPING, previous.metadata, current.metadata) &&
+    equalExcept(METADATA_AND_STATUS, previous, current)
   );
 }
 

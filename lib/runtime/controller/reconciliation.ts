@@ -26,6 +26,18 @@ export interface Surroundings {
   log: Logger;
 }
 
+const CANCELLATION = Symbol('cancellation');
+type Cancellable = { [CANCELLATION]: Cancellation };
+
+/** One getter for all contexts. V8 keeps a getter of each one's own, and all that it refers to, until a full collection. */
+const LAZY_SIGNAL = {
+  enumerable: true,
+  configurable: true,
+  get(this: Cancellable): AbortSignal {
+    return this[CANCELLATION].signal;
+  },
+};
+
 export class Reconciliation {
   /** True once the runtime is removing the finalizer, when the object's end is no reason to abort. */
   isReleasing = false;
@@ -95,13 +107,11 @@ export class Reconciliation {
   #context(object: KubeObject): ReconcileContext<Resource> {
     const { events, log } = this.#surroundings;
     const { name, namespace, uid, generation } = object.metadata;
-    const cancellation = this.#cancellation;
     const connection = new SessionConnection(this.#session);
-    const children = this.#children(object);
-    return {
-      get signal() {
-        return cancellation.signal;
-      },
+    let made: Children | undefined;
+    const children = (): Children => (made ??= this.#children(object));
+    const context: Omit<ReconcileContext<Resource>, 'signal'> & Cancellable = {
+      [CANCELLATION]: this.#cancellation,
       log: log.child({ namespace, name }),
       connection,
       cache: this.#cache,
@@ -109,10 +119,11 @@ export class Reconciliation {
       setStatus: (fields, conditions = []) => this.#subject.setStatus(fields, conditions, generation),
       setCondition: (condition) => this.#subject.setStatus({}, [condition], generation),
       owned: (resource) => this.#cache.lookUp({ resource, values: byControllerUid }, uid),
-      applyOwned: (resource, child, options) => children.applyOne(resource, child, options?.adopt),
-      applyChildren: (list, options) => children.applyAll(list, options) as Promise<never>,
+      applyOwned: (resource, child, options) => children().applyOne(resource, child, options?.adopt),
+      applyChildren: (list, options) => children().applyAll(list, options) as Promise<never>,
       recordEvent: (type, reason, message) => events.record(object, type, reason, message),
     };
+    return Object.defineProperty(context, 'signal', LAZY_SIGNAL) as typeof context & { signal: AbortSignal };
   }
 
   #children(owner: KubeObject): Children {
