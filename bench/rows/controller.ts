@@ -49,14 +49,16 @@ export const controller: Row = {
         'client-node with keep-alive': contender(program('client-node-controller.js'), '--keep-alive'),
       });
       const times = (name: keyof typeof costs): number => costs.crdgen.cpuSeconds / costs[name].cpuSeconds;
+      const peak = (name: keyof typeof costs): number => costs[name].peakMegabytes ?? NaN;
       return {
         title: `Converging ${count} SimpleMaths with 16 workers`,
         figures: costFigures(costs),
         targets: [
           { label: "share of client-node's CPU", measured: times('client-node'), atMost: 0.25 },
           { label: 'share of its CPU with keep-alive', measured: times('client-node with keep-alive') },
-          { label: "times the bare loop's CPU", measured: times('bare node:https'), atMost: 1.5 },
-          { label: 'peak MB', measured: costs.crdgen.peakMegabytes ?? NaN, atMost: 120 },
+          { label: "times the bare loop's CPU", measured: times('bare node:https'), atMost: 1.1 },
+          { label: 'times its memory', measured: peak('crdgen') / peak('bare node:https'), atMost: 1.1 },
+          { label: 'peak MB', measured: peak('crdgen'), atMost: 120 },
         ],
       };
     }),

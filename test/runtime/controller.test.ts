@@ -243,6 +243,15 @@ test('a timeout aborts the signal, and the reconcile is retried', async ({ scene
   assert.match((await logged(/"failures":2/)).error.cause.message, 'more than 20 ms');
 });
 
+test('a copy of the context has its signal', async ({ scene, widgets }) => {
+  const { logged } = await run(scene, {
+    timeoutMs: 20,
+    reconcile: (_, context) => sleep(60_000, undefined, { signal: { ...context }.signal }),
+  });
+  await widgets.create({ metadata: { name: 'a' } });
+  assert.match((await logged(/"failures":1/)).error.cause.message, 'more than 20 ms');
+});
+
 test('a delay that is not a number is an error, not a spin', async ({ scene, widgets }) => {
   const { logged } = await run(scene, { reconcile: () => ({ requeueAfterMs: NaN }) });
   await widgets.create({ metadata: { name: 'a' } });

@@ -30,8 +30,7 @@ export function passes(when: readonly Predicate[] | undefined, previous: KubeObj
 /** Whether the two differ only in what the runtime writes on a controller's behalf: status and finalizers. */
 export function differsOnlyInBookkeeping(previous: KubeObject, current: KubeObject): boolean {
   return (
-    equalExcept(BOOKKEEPING, previous.metadata, current.metadata) &&
-    equalExcept(METADATA_AND_STATUS, previous, current)
+    equalExcept(BOOKKEEPING, previous.metadata, current.metadata) && equalExcept(METADATA_AND_STATUS, previous, current)
   );
 }
 

@@ -230,7 +230,8 @@ export class LeaderElection {
 
   #report(error: unknown): false {
     if (hasCode(error, 403)) {
-      this.#log.error('Not allowed to use the lease: grant get, create and update on leases with RBAC', { error });
+      const advice = `grant get, create and update on leases with RBAC, with "${this.#key.name}" among any resourceNames`;
+      this.#log.error(`Not allowed to use the lease: ${advice}`, { error });
     } else if (!hasCode(error, 409) && !this.#stopping.signal.aborted) {
       this.#log.warn('Cannot reach the lease', { error });
     }
