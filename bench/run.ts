@@ -7,7 +7,7 @@ import type { Row, Settings } from './row.js';
 import { clients, kinds, kindsGrowth, memory, version, watch } from './rows/build.js';
 import { churn } from './rows/churn.js';
 import { controller, controllerGrowth } from './rows/controller.js';
-import { validate, validateGrowth } from './rows/validate.js';
+import { repository, validate, validateGrowth } from './rows/validate.js';
 import { webhook } from './rows/webhook.js';
 
 const ROWS = new Map<string, Row>([
@@ -16,6 +16,7 @@ const ROWS = new Map<string, Row>([
   ['watch', watch],
   ['version', version],
   ['validate', validate],
+  ['repository', repository],
   ['controller', controller],
   ['webhook', webhook],
   ['memory', memory],

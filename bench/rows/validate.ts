@@ -2,12 +2,17 @@
 import path from 'node:path';
 import { type ControlPlane, startControlPlane } from '../../lib/testing/index.js';
 import { crdFiles } from '../inputs/crds.js';
+import { repositoryOf } from '../inputs/repository.js';
 import { isBroken, routeManifests, routeName } from '../inputs/routes.js';
 import { type Cost, node, run } from '../process.js';
+import { buildRelease, RELEASE } from '../release.js';
 import { check, costFigures, growth, medians, type Row, scaled, type Settings } from '../row.js';
 import { CRDGEN, scratchFolder } from '../workspace.js';
 
 const MANIFEST_COUNT = 5000;
+const APPLICATION_COUNT = 250;
+const FIRST_RELEASE = `commit ${RELEASE}` as const;
+const KUBECTL = "kubectl, without the server's CPU";
 
 interface RouteApi {
   crdFile: string;
@@ -26,9 +31,9 @@ function routeApi({ crdFolders }: Settings): RouteApi {
   return api;
 }
 
-async function validateOffline({ crdFile, apiVersion }: RouteApi, count: number): Promise<Cost> {
+async function validateOffline({ crdFile, apiVersion }: RouteApi, count: number, crdgen = CRDGEN): Promise<Cost> {
   const cwd = scratchFolder({ 'routes.yaml': routeManifests(apiVersion, count) });
-  const command = node(CRDGEN, 'validate', 'routes.yaml', '--crds', crdFile, '--format', 'json');
+  const command = node(crdgen, 'validate', 'routes.yaml', '--crds', crdFile, '--format', 'json');
   const result = await run(command, { cwd, status: 1 });
   const { results } = JSON.parse(result.stdout) as { results: { valid: boolean }[] };
   const agrees = results.length === count && results.every(({ valid }, index) => valid !== isBroken(index));
@@ -36,20 +41,29 @@ async function validateOffline({ crdFile, apiVersion }: RouteApi, count: number)
   return result;
 }
 
-async function dryRun(plane: ControlPlane, { apiVersion }: RouteApi, count: number): Promise<Cost> {
-  const cwd = scratchFolder({ 'routes.yaml': routeManifests(apiVersion, count) });
-  const command = [
-    path.join(plane.binaries, 'kubectl'),
-    'create',
-    '--dry-run=server',
-    '-f',
-    'routes.yaml',
-    '-o',
-    'name',
-  ];
+/** A dry run, in which some manifest must be refused. `accepted` has the names of the others. */
+async function createOnServer(
+  plane: ControlPlane,
+  cwd: string,
+  input: string,
+): Promise<Cost & { accepted: Set<unknown> }> {
+  const command = [path.join(plane.binaries, 'kubectl'), 'create', '--dry-run=server', '-R', '-f', input, '-o', 'name'];
   const env = { KUBECONFIG: plane.kubeconfig, KUBECACHEDIR: path.join(plane.folder, 'kubectl') };
   const result = await run(command, { cwd, env, status: 1 });
-  const accepted = new Set(result.stdout.split('\n').map((line) => line.split('/')[1]));
+  return {
+    ...result,
+    accepted: new Set(
+      result.stdout
+        .trim()
+        .split('\n')
+        .map((line) => line.split('/')[1]),
+    ),
+  };
+}
+
+async function dryRun(plane: ControlPlane, { apiVersion }: RouteApi, count: number): Promise<Cost> {
+  const cwd = scratchFolder({ 'routes.yaml': routeManifests(apiVersion, count) });
+  const { accepted, ...result } = await createOnServer(plane, cwd, 'routes.yaml');
   for (let index = 0; index < count; index++) {
     check(accepted.has(routeName(index)) !== isBroken(index), 'the server to refuse exactly the broken manifests');
   }
@@ -57,22 +71,65 @@ async function dryRun(plane: ControlPlane, { apiVersion }: RouteApi, count: numb
 }
 
 export const validate: Row = {
-  summary: 'HTTPRoutes checked offline, beside kubectl create --dry-run=server',
+  summary: `HTTPRoutes checked offline, beside commit ${RELEASE} and kubectl create --dry-run=server`,
   async measure(settings) {
     const [api, count] = [routeApi(settings), scaled(MANIFEST_COUNT, settings)];
+    const released = buildRelease();
     const plane = await startControlPlane({ crds: [api.crdFile] });
     try {
       // For its first seconds, the server holds back each create of a new kind.
       await dryRun(plane, api, 10);
       const costs = await medians(settings.runs, {
         crdgen: () => validateOffline(api, count),
-        "kubectl, without the server's CPU": () => dryRun(plane, api, count),
+        [FIRST_RELEASE]: () => validateOffline(api, count, released),
+        [KUBECTL]: () => dryRun(plane, api, count),
       });
-      const speedUp = costs["kubectl, without the server's CPU"].wallSeconds / costs.crdgen.wallSeconds;
+      const share = (figure: keyof Cost): number =>
+        (costs.crdgen[figure] ?? NaN) / (costs[FIRST_RELEASE][figure] ?? NaN);
+      const speedUp = costs[KUBECTL].wallSeconds / costs.crdgen.wallSeconds;
       return {
         title: `${count} HTTPRoutes of ${api.apiVersion}, CEL included`,
         figures: costFigures(costs),
-        targets: [{ label: 'times as fast, by wall time', measured: speedUp, atLeast: 10 }],
+        targets: [
+          { label: `share of the CPU of ${FIRST_RELEASE}`, measured: share('cpuSeconds'), atMost: 0.73 },
+          { label: 'share of its peak memory', measured: share('peakMegabytes'), atMost: 1 },
+          { label: 'times as fast as kubectl, by wall time', measured: speedUp, atLeast: 10 },
+        ],
+      };
+    } finally {
+      await plane.stop();
+    }
+  },
+};
+
+export const repository: Row = {
+  summary: 'A mixed repository of built-in kinds, beside kubectl create --dry-run=server',
+  async measure(settings) {
+    const { files, validNames } = repositoryOf(scaled(APPLICATION_COUNT, settings));
+    const [cwd, count] = [scratchFolder(files), Object.keys(files).length];
+    const isRight = (accepted: Set<unknown>): boolean =>
+      accepted.size === validNames.length && validNames.every((name) => accepted.has(name));
+    const plane = await startControlPlane();
+    try {
+      const costs = await medians<'crdgen' | typeof KUBECTL, Cost>(settings.runs, {
+        async crdgen() {
+          const result = await run(node(CRDGEN, 'validate', 'apps', '--format', 'json'), { cwd, status: 1 });
+          const { results } = JSON.parse(result.stdout) as { results: { name: string; valid: boolean }[] };
+          const accepted = new Set(results.filter(({ valid }) => valid).map(({ name }) => name));
+          check(results.length === count && isRight(accepted), 'crdgen to refuse exactly the broken manifests');
+          return result;
+        },
+        async [KUBECTL]() {
+          const result = await createOnServer(plane, cwd, 'apps');
+          check(isRight(result.accepted), 'the server to refuse exactly the broken manifests');
+          return result;
+        },
+      });
+      const speedUp = costs[KUBECTL].wallSeconds / costs.crdgen.wallSeconds;
+      return {
+        title: `${count} files of eight built-in kinds`,
+        figures: costFigures(costs),
+        targets: [{ label: 'times as fast as kubectl, by wall time', measured: speedUp }],
       };
     } finally {
       await plane.stop();
