@@ -66,6 +66,6 @@ export function patchedByKubectl(
 ): Omit<Sent, 'errors'> {
   const last = lastManifest(old);
   const object = merged(type, old, last, manifest) as JsonObject;
-  const isRepeated = equalJson(asRecorded(objectAt(last)), asRecorded(manifest));
+  const isRepeated = last !== old && equalJson(asRecorded(objectAt(last)), asRecorded(manifest));
   return { object, isSkipped: isRepeated && equalJson(object, old) };
 }

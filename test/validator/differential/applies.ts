@@ -110,7 +110,8 @@ export async function compareApplies(plane, report: Report, seed: number, count:
       const { body: old } = await plane.request('GET', addressOf(write));
       const object = cloneJson(write.object);
       object.spec = rounded(edited(random, schemaOf(write.crd).properties.spec, object.spec) ?? null);
-      if (write.crd.spec.versions[0].storage) updates.push({ ...write, object, old });
+      // Without managedFields, we take an object for one whose owners `kubectl get` has hidden.
+      if (write.crd.spec.versions[0].storage && old.metadata.managedFields) updates.push({ ...write, object, old });
     }
     await compare(as, 'update', updates);
   }
