@@ -40,7 +40,7 @@ const plainName = must(
   /^(?!\.$|\.\.)[-._a-zA-Z][-.\w]*$/,
 );
 const variableName: Rule<string> = (name, place) =>
-  (place.request.minor >= 33 ? printableName : plainName)(name, place);
+  (place.request.minor >= 32 ? printableName : plainName)(name, place);
 
 /** The fields of a pod that can be read, besides single labels and annotations. */
 export const podField = (...paths: string[]): Rule<core.ObjectFieldSelector> =>
