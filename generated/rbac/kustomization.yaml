@@ -7,3 +7,4 @@ resources:
   - example.com_employees.yaml
   - example.com_nginxes.yaml
   - math.io_simplemaths.yaml
+  - web.example.com_webapps.yaml

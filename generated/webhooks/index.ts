@@ -7,6 +7,7 @@ import employeeV1Mutating from '../../webhooks/example.com/v1/employee.mutating.
 import indexV1Validating from '../../webhooks/database.example.com/v1/index.js';
 import nginxV1Validating from '../../webhooks/example.com/v1/nginx.js';
 import simpleMathV1Validating from '../../webhooks/math.io/v1/simplemath.js';
+import webAppV1Validating from '../../webhooks/web.example.com/v1/webapp.js';
 
 /** The webhooks that have opted in, which are the ones that are deployed. */
 export const webhooks: Webhook[] = [
@@ -22,4 +23,5 @@ export const allWebhooks: Webhook[] = [
   employeeV1Validating,
   indexV1Validating,
   nginxV1Validating,
+  webAppV1Validating,
 ];

@@ -131,6 +131,7 @@ async function codeFor(
     clientFromTest: outputFrom(path.dirname(testFile), `${clientModule(crd, version)}.js`),
     operatorModule: outputFrom(path.dirname(testFile), 'operator.js'),
     crdPaths: crdPathsFor(crd, { apis, config }),
+    ...permissionsFor(config),
     sampleFile: outputFrom(config.root, `samples/${group}_${version}_${singular}.yaml`),
   };
 
@@ -140,6 +141,18 @@ async function codeFor(
     ...(isReconciled ? [] : [{ file: controllerFile, text: renderTemplate('add/controller.ts', values) }]),
     { file: testFile, text: renderTemplate(isFromTemplate ? 'add/controller-test.ts' : 'add/sample-test.ts', values) },
   ];
+}
+
+/** The operator's roles and the namespaces in which they hold, as code. Only a named operator has roles. */
+function permissionsFor({ operator, outputs, root, out }: Project['config']): Record<string, string | false> {
+  const hasRoles = Boolean(operator.name && outputs.rbac);
+  const namespaces = (hasRoles ? (operator.watchNamespaces ?? []) : []).map(stringLiteral);
+  const folder = path.relative(root, path.join(out, 'rbac')).replaceAll(path.sep, '/');
+  return {
+    rbacPath: hasRoles && stringLiteral(folder),
+    namespaces: namespaces.join(', '),
+    firstNamespace: namespaces[0] ?? false,
+  };
 }
 
 /** The paths that a test installs CRDs from, as code: the output for our kinds, and the manifests of other people's. */

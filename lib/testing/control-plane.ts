@@ -16,6 +16,7 @@ import { startWebhookServer, type WebhookServer } from '../runtime/webhook/serve
 import type { RawRequestOptions, RawResponse } from './access.js';
 import { findBinaries } from './binaries.js';
 import { installCrds, type CrdSource } from './crds.js';
+import { operatorToken, type OperatorOptions } from './operator-token.js';
 import { freePort } from './ports.js';
 import { Sandbox, type Program } from './sandbox.js';
 import { createWebhookEnvironment, routeWebhooks, type WebhookEnvironment, type WebhookTarget } from './webhooks.js';
@@ -139,6 +140,11 @@ export class ControlPlane {
     const { log, connection = (this.webhookConnection ??= await connect({ kubeconfig: this.kubeconfig })) } = options;
     this.webhookServer = await startWebhookServer({ webhooks, certDir, host, port: Number(port), log, connection });
     await this.routeWebhooks(webhooks);
+  }
+
+  /** Installs the generated roles, and connects with only the rights that the deployed operator has. */
+  async connectAsOperator({ rbac, namespace }: OperatorOptions = {}): Promise<Connection> {
+    return connect({ kubeconfig: this.writeKubeconfig({ token: await operatorToken(this, rbac), namespace }) });
   }
 
   /** Runs kubectl as the administrator and gives its output. A failure rejects with kubectl's message. */

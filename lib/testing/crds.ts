@@ -1,12 +1,10 @@
 // Installs CRDs, and waits until their kinds can be used.
-import fs from 'node:fs';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Condition } from '../schema/index.js';
 import type { CustomResourceDefinition } from '../validator/crd.js';
 import { stringifyJson } from '../core/json.js';
 import type { PlaneAccess } from './access.js';
 import { eventually } from './eventually.js';
+import { manifestFiles } from './manifests.js';
 
 /** A manifest file, a folder of them, or a CRD itself. */
 export type CrdSource = string | URL | object;
@@ -18,31 +16,54 @@ type InstalledCrd = CustomResourceDefinition & {
 
 export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
+const CONVERSION_FAULT = /"([^"]+)" is invalid:[^"]*?spec\.conversion/g;
+const NO_SERVICE = { url: null, service: { namespace: 'default', name: 'unrouted' } };
+
+export function isPath(source: CrdSource): source is string | URL {
+  return typeof source === 'string' || source instanceof URL;
+}
+
 export async function installCrds(plane: PlaneAccess, sources: CrdSource[]): Promise<void> {
-  const isPath = (source: CrdSource): source is string | URL => typeof source === 'string' || source instanceof URL;
-  const files = sources.filter(isPath).flatMap(manifestFiles);
+  const files = sources.filter(isPath).flatMap((source) => manifestFiles(source, 'CRDs'));
   const items = sources.filter((source) => !isPath(source));
   if (items.length > 0) files.push('-');
   if (files.length === 0) return;
 
   // Server-side, because a large CRD does not fit the annotation that a plain apply writes.
-  const applied = await plane.kubectl(
-    ['apply', '--server-side', '--force-conflicts', '--output=name', ...files.map((file) => `--filename=${file}`)],
-    { input: stringifyJson({ apiVersion: 'v1', kind: 'List', items }) },
-  );
+  const apply = (): Promise<string> =>
+    plane.kubectl(
+      ['apply', '--server-side', '--force-conflicts', '--output=name', ...files.map((file) => `--filename=${file}`)],
+      { input: stringifyJson({ apiVersion: 'v1', kind: 'List', items }) },
+    );
+  const applied = await apply().catch((error: unknown) => applyAroundRoutes(plane, error, apply));
   for (const [, name] of applied.matchAll(/^customresourcedefinition[^/]*\/(.+)$/gm)) {
     await waitUntilServed(plane, name!);
   }
 }
 
-function manifestFiles(source: string | URL): string[] {
-  const location = source instanceof URL ? fileURLToPath(source) : path.resolve(source);
-  if (!fs.existsSync(location)) throw new Error(`There are no CRDs at ${location}. Has \`crdgen build\` run?`);
-  if (!fs.statSync(location).isDirectory()) return [location];
-
-  const names = fs.readdirSync(location).filter((name) => /^(?!\.|kustomization\.).*\.(ya?ml|json)$/.test(name));
-  if (names.length === 0) throw new Error(`There are no YAML or JSON files in ${location}.`);
-  return names.map((name) => path.join(location, name));
+/**
+ * A routed conversion webhook has a URL, a manifest's has a Service, and the server refuses both at once. So the URL
+ * steps aside for the apply. Meanwhile a conversion fails, which is safer than being skipped.
+ */
+async function applyAroundRoutes(plane: PlaneAccess, error: unknown, apply: () => Promise<string>): Promise<string> {
+  const callAt = async (name: string, clientConfig: object): Promise<void> => {
+    const patch = { spec: { conversion: { webhook: { clientConfig } } } };
+    const { status, body } = await plane.request<{ message?: string }>('PATCH', `${CRDS_PATH}/${name}`, patch);
+    if (status >= 300) throw new Error(`The conversion webhook of ${name} cannot be kept: ${body.message}`);
+  };
+  const routes = new Map<string, object>();
+  for (const [, name] of String(error).matchAll(CONVERSION_FAULT)) {
+    const { body } = await plane.request<Partial<InstalledCrd>>('GET', `${CRDS_PATH}/${name}`);
+    const route = body.spec?.conversion?.webhook?.clientConfig;
+    if (route?.url) routes.set(name!, route);
+  }
+  if (routes.size === 0) throw error;
+  try {
+    for (const name of routes.keys()) await callAt(name, NO_SERVICE);
+    return await apply();
+  } finally {
+    for (const [name, route] of routes) await callAt(name, { ...route, service: null });
+  }
 }
 
 async function waitUntilServed(plane: PlaneAccess, name: string): Promise<void> {

@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
+import boxConversion from '../../webhooks/boxes.example.com/v1alpha1/box.conversion.js';
 import { startControlPlane } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
-import { temporaryFolder } from '../support/project.js';
+import { repositoryRoot, temporaryFolder } from '../support/project.js';
 
 const crdOf = (kind, names = {}) => ({
   apiVersion: 'apiextensions.k8s.io/v1',
@@ -34,6 +35,25 @@ const folder = temporaryFolder({
   'kustomization.yaml': 'resources: [apples.yaml]',
 });
 const test = clusterSuite('control plane', { crds: [folder, crdOf('Pear')], controllerManager: true });
+
+test('updates a CRD whose conversion webhook is routed, and keeps the route', async ({ plane }) => {
+  const file = path.join(repositoryRoot, 'generated/crds/boxes.example.com_boxes.yaml');
+  const url = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/boxes.boxes.example.com';
+  await plane.installCrds(file);
+  await plane.routeWebhooks([boxConversion]);
+  const { spec } = (await plane.request('GET', url)).body;
+
+  const changed = fs.readFileSync(file, 'utf8').replace('  names:\n', '  names:\n    categories: [cargo]\n');
+  await plane.installCrds(temporaryFolder({ 'box.yaml': changed }));
+  const { names, conversion } = (await plane.request('GET', url)).body.spec;
+  assert.equal([names.categories, conversion], [['cargo'], spec.conversion]);
+  await plane.routeWebhooks([]);
+});
+
+test('names what is missing for connecting as the operator', async ({ plane }) => {
+  const rbac = path.join(repositoryRoot, 'generated/rbac');
+  assert.match(await plane.connectAsOperator({ rbac }).then(String, String), 'Set operator.name');
+});
 
 test('serves the CRDs of folders and objects at once', async ({ plane }) => {
   for (const plural of ['apples', 'pears']) {

@@ -1,6 +1,6 @@
 // The built-in types as server-side apply knows them.
 import { getOwn } from '../../core/json.js';
-import { ANY_VALUE, listKeysOf, RESOURCE_TYPES, scalarType, structType, type MergeType } from '../apply/merge-type.js';
+import { ANY_VALUE, listKeysOf, RESOURCE_TYPES, scalarType, type MergeType } from '../apply/merge-type.js';
 import { schemaOfType, type TypeSchema } from './types.js';
 
 /** Every other key defaults to its zero value, and an item without it is refused for that alone. */
@@ -11,7 +11,10 @@ function typeOf(schema: TypeSchema): MergeType {
   if (ref) return mergeTypeOf(ref);
   const keyDefaults = items?.ref === 'core/v1/ObjectReference' ? {} : KEY_DEFAULTS;
   if (items) return { list: { items: typeOf(items), keys: listKeysOf(schema), keyDefaults } };
-  if (additionalProperties) return structType({}, typeOf(additionalProperties));
+  if (additionalProperties) {
+    const values = typeOf(additionalProperties);
+    return { map: { names: [], field: () => values, isAtomic: schema['x-kubernetes-map-type'] === 'atomic' } };
+  }
   return type && type !== 'object' ? scalarType(type, format) : ANY_VALUE;
 }
 

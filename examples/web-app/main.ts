@@ -1,0 +1,4 @@
+import { runManager } from 'crdgen/runtime';
+import { webAppController } from './controller.js';
+
+await runManager({ controllers: [webAppController] });
