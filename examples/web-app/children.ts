@@ -48,15 +48,23 @@ export function ingressFor(app: WebApp): Child<Ingress> {
 export function autoscalerFor(app: WebApp): Child<HorizontalPodAutoscaler> {
   const { replicas: minReplicas, maxReplicas } = app.spec;
   const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: app.metadata.name };
-  return child(HorizontalPodAutoscaler, { metadata: metadataOf(app), spec: { scaleTargetRef, minReplicas, maxReplicas } });
+  return child(HorizontalPodAutoscaler, {
+    metadata: metadataOf(app),
+    spec: { scaleTargetRef, minReplicas, maxReplicas },
+  });
 }
 
 export function monitorFor(app: WebApp): Child {
   const endpoints = [{ port: 'http', path: app.spec.metricsPath }];
-  return child(ServiceMonitor, { metadata: metadataOf(app), spec: { selector: { matchLabels: labelsOf(app) }, endpoints } });
+  return child(ServiceMonitor, {
+    metadata: metadataOf(app),
+    spec: { selector: { matchLabels: labelsOf(app) }, endpoints },
+  });
 }
 
 /** Keyed with the uid, so that a reader of the Deployment cannot test guesses at a password. */
 function digestOf({ metadata, data = {} }: Secret): string {
-  return createHmac('sha256', metadata.uid).update(JSON.stringify(Object.entries(data).sort())).digest('hex');
+  return createHmac('sha256', metadata.uid)
+    .update(JSON.stringify(Object.entries(data).sort()))
+    .digest('hex');
 }

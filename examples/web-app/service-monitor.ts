@@ -5,7 +5,12 @@ interface Fields {
 }
 
 /** The Prometheus operator's kind, with just the fields that we set. */
-export const ServiceMonitor: Resource<KubeObject & Fields, { metadata: ObjectMetaInput } & Fields, 'Namespaced', never> = {
+export const ServiceMonitor: Resource<
+  KubeObject & Fields,
+  { metadata: ObjectMetaInput } & Fields,
+  'Namespaced',
+  never
+> = {
   group: 'monitoring.coreos.com',
   version: 'v1',
   kind: 'ServiceMonitor',

@@ -29,7 +29,10 @@ export async function operatorToken(plane: PlaneAccess, rbac: string | URL = 'ge
   }
   const { name, namespace = 'default' } = accounts[0]!.metadata;
   const namespaces = [...new Set(objects.flatMap(({ metadata }) => metadata.namespace ?? []))];
-  const items = [...namespaces.map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })), ...objects];
+  const items = [
+    ...namespaces.map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name } })),
+    ...objects,
+  ];
   await plane.kubectl(['apply', '--server-side', '--force-conflicts', '--filename=-'], {
     input: stringifyJson({ apiVersion: 'v1', kind: 'List', items }),
   });

@@ -20,6 +20,7 @@ const COLUMNS = {
   boxes: ['NAME', 'SHELF', 'STATE', 'CURRENT', 'AGE'],
   emp: ['NAME', 'FULL NAME', 'DEPARTMENT', 'CONFIGMAP', 'AGE'],
   idx: ['NAME', 'READY', 'REASON', 'TABLE', 'UNIQUE', 'AGE'],
+  webapps: ['NAME', 'READY', 'IMAGE', 'HOST', 'AGE'],
 };
 
 test('generated/ is current', async () => {

@@ -42,7 +42,9 @@ test('does without the ServiceMonitor where there is no such kind', async () => 
 test('rolls out when the Secret changes, and only then', async () => {
   const { objects } = await reconcile({ secretName: 'keys' }, { objects: [keys('one')] });
   assert.equal(applied(await reconcile({ secretName: 'keys' }, { objects: [...objects, keys('one')] })), []);
-  assert.equal(applied(await reconcile({ secretName: 'keys' }, { objects: [...objects, keys('two')] })), ['Deployment']);
+  assert.equal(applied(await reconcile({ secretName: 'keys' }, { objects: [...objects, keys('two')] })), [
+    'Deployment',
+  ]);
 });
 
 test('is ready once all Pods are new and ready', async () => {

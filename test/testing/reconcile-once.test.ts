@@ -30,7 +30,9 @@ function comparable(objects) {
     `${object.kind} ${object.metadata.name}`,
     { ...object, status: object.kind === 'WebApp' || status?.replicas ? status : undefined },
   ]);
-  return JSON.parse(JSON.stringify(Object.fromEntries(entries), (key, value) => (RANDOM.test(key) ? undefined : value)));
+  return JSON.parse(
+    JSON.stringify(Object.fromEntries(entries), (key, value) => (RANDOM.test(key) ? undefined : value)),
+  );
 }
 
 async function reconcileOnServer(scene: Scene, controller) {
@@ -44,7 +46,9 @@ async function reconcileOnServer(scene: Scene, controller) {
     if (request.method === 'GET' || !kind || /dryRun=All/.test(request.path)) return send(request);
     const verb = request.contentType?.includes('apply')
       ? 'apply'
-      : { POST: 'create', PUT: 'update', PATCH: 'patch', DELETE: rest[0] ? 'delete' : 'deletecollection' }[request.method];
+      : { POST: 'create', PUT: 'update', PATCH: 'patch', DELETE: rest[0] ? 'delete' : 'deletecollection' }[
+          request.method
+        ];
     const note = (code) => writes.push([verb, kind, rest[1], code].filter(Boolean).join(' '));
     const answer = await send(request).catch((error) => (note(error.statusCode), Promise.reject(error)));
     note(undefined);
@@ -86,9 +90,13 @@ async function onBoth(scene: Scene, spec = {}) {
     );
     assert.equal(writes, real.writes);
     // A refusal's words are the validator's own.
-    const withoutWords = (objects) => JSON.parse(JSON.stringify(comparable(objects)).replace(/"message":"(\\.|[^"])*"/g, '"message":""'));
+    const withoutWords = (objects) =>
+      JSON.parse(JSON.stringify(comparable(objects)).replace(/"message":"(\\.|[^"])*"/g, '"message":""'));
     assert.equal(withoutWords(state.objects), withoutWords(real.objects));
-    assert.equal(state.events.map(({ reason }) => reason), real.reasons);
+    assert.equal(
+      state.events.map(({ reason }) => reason),
+      real.reasons,
+    );
     return { ...state, writes };
   };
 }
@@ -98,10 +106,27 @@ withScenes(both);
 
 both('agree on children that are made, left alone, handed over, mended, pruned and refused', async ({ scene }) => {
   const step = await onBoth(scene, { host: 'shop.example.com', secretName: 'keys', metricsPath: '/metrics' });
-  const edit = (spec) => step(acting((_, { client }) => client(WebApp).patch('shop', { spec }).then(() => {})));
+  const edit = (spec) =>
+    step(
+      acting((_, { client }) =>
+        client(WebApp)
+          .patch('shop', { spec })
+          .then(() => {}),
+      ),
+    );
   assert.is((await step(webAppController)).result.outcome, 'error');
-  await step(acting(async (_, { client }) => void (await client(Secret).create({ metadata: { name: 'keys' }, stringData: { a: 'b' } }))));
-  assert.equal((await step(webAppController)).writes, ['apply Deployment', 'apply Service', 'apply Ingress', 'patch WebApp status']);
+  await step(
+    acting(
+      async (_, { client }) =>
+        void (await client(Secret).create({ metadata: { name: 'keys' }, stringData: { a: 'b' } })),
+    ),
+  );
+  assert.equal((await step(webAppController)).writes, [
+    'apply Deployment',
+    'apply Service',
+    'apply Ingress',
+    'patch WebApp status',
+  ]);
   assert.equal((await step(webAppController)).writes, []);
 
   await step(
@@ -155,7 +180,13 @@ both("agree on a client's writes, and on each refusal", async ({ scene }) => {
         () => Promise.all([connection.serves(Nginx), connection.serves(ServiceMonitor)]),
       ];
       const mine: unknown[] = [];
-      for (const call of calls) mine.push(await call().then((answer) => Array.isArray(answer) && answer, ({ reason }) => reason));
+      for (const call of calls)
+        mine.push(
+          await call().then(
+            (answer) => Array.isArray(answer) && answer,
+            ({ reason }) => reason,
+          ),
+        );
       answers.push(mine);
     }),
   );
@@ -165,7 +196,10 @@ both("agree on a client's writes, and on each refusal", async ({ scene }) => {
 
 both("agree on a finalizer's whole life", async ({ scene }) => {
   const step = await onBoth(scene);
-  const finalizer = { name: 'example.com/clean-up', finalize: (_, { recordEvent }) => recordEvent('Normal', 'Cleaned', 'Done') };
+  const finalizer = {
+    name: 'example.com/clean-up',
+    finalize: (_, { recordEvent }) => recordEvent('Normal', 'Cleaned', 'Done'),
+  };
   const controller = acting(async (_, { client }) => void (await client(WebApp).delete('shop')), { finalizer });
   assert.ok((await step(controller)).object.metadata.deletionTimestamp);
   assert.is((await step(controller)).object, undefined);
@@ -180,7 +214,10 @@ test('gives what the reconciler asks for or throws', async () => {
   assert.equal(await resultOf(() => ({ requeueAfterMs: 5 })), { outcome: 'requeue_after', requeueAfterMs: 5 });
   const error = new TerminalError('No.');
   assert.equal(await resultOf(() => Promise.reject(error)), { outcome: 'terminal', error });
-  assert.match(String((await resultOf((_, { connection }) => podLogs(connection, 'a'))).error), 'Use startControlPlane');
+  assert.match(
+    String((await resultOf((_, { connection }) => podLogs(connection, 'a'))).error),
+    'Use startControlPlane',
+  );
 });
 
 test("shows a reconcile's own writes in its cache, in the form that it asked for", async () => {
@@ -192,11 +229,15 @@ test("shows a reconcile's own writes in its cache, in the form that it asked for
   };
   const objects = [child(Secret, { metadata: { name: 'old' } })];
   await reconcileOnce(acting(reconcile, { owns: [{ resource: Secret, metadataOnly: true }] }), app, { crds, objects });
-  assert.equal(seen.map(({ metadata, data }) => [/^new-\w{5}$/.test(metadata.name), data]), [[true, undefined]]);
+  assert.equal(
+    seen.map(({ metadata, data }) => [/^new-\w{5}$/.test(metadata.name), data]),
+    [[true, undefined]],
+  );
 });
 
 test('refuses a scene that no cluster could have', async () => {
-  const refusalOf = async (object, options = {}) => (await failureOf(reconcileOnce(webAppController, object, { crds, ...options }))).message;
+  const refusalOf = async (object, options = {}) =>
+    (await failureOf(reconcileOnce(webAppController, object, { crds, ...options }))).message;
   assert.match(await refusalOf({ ...app, spec: { image: 'a', replicas: 2, maxReplicas: 1 } }), 'at least replicas');
   assert.match(await refusalOf({ ...app, status: { readyReplicas: 'all' } }), 'status.readyReplicas');
   assert.match(await refusalOf({ ...app, kind: 'Nginx' }), 'is not for Nginx');

@@ -10,7 +10,10 @@ import { createValidator, type Validator } from '../../validator/resource/valida
 const ANY_OBJECT: Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 const USUAL_SCALE = { specReplicasPath: '.spec.replicas', statusReplicasPath: '.status.replicas' };
 const SCALED = ['Deployment', 'ReplicaSet', 'ReplicationController', 'StatefulSet'];
-const WITH_GENERATION = [...SCALED, ...'DaemonSet Job CronJob Pod Ingress NetworkPolicy PodDisruptionBudget'.split(' ')];
+const WITH_GENERATION = [
+  ...SCALED,
+  ...'DaemonSet Job CronJob Pod Ingress NetworkPolicy PodDisruptionBudget'.split(' '),
+];
 
 export interface Kind {
   apiVersion: string;

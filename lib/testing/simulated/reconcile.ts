@@ -31,7 +31,11 @@ class EventList extends EventRecorder {
   }
 }
 
-export async function reconcile(controller: Controller, given: object, options: ReconcileOnceOptions): Promise<Reconciled> {
+export async function reconcile(
+  controller: Controller,
+  given: object,
+  options: ReconcileOnceOptions,
+): Promise<Reconciled> {
   const definition = definitionOf(controller);
   const kinds = await servedKinds(definition, options);
   const kindOf = (resource: Resource): Kind | undefined => kinds.find((kind) => isKindOf(kind, resource));
@@ -85,7 +89,8 @@ async function servedKinds(definition: AnyDefinition, options: ReconcileOnceOpti
   const watched = [...ownedKinds(definition), ...(definition.watches ?? [])];
   const needed = [definition.for, ...watched.filter(({ optional }) => !optional).map(({ resource }) => resource)];
   const missed = needed.find((resource) => absent.some((other) => isSameResource(resource, other)));
-  if (missed) throw new Error(`The controller would not start without ${qualifiedName(missed)}, which is not optional.`);
+  if (missed)
+    throw new Error(`The controller would not start without ${qualifiedName(missed)}, which is not optional.`);
   for (const { resource } of [...watched, ...(definition.uses ?? [])]) {
     if (!isKnown(resource)) kinds.push(uncheckedKind(resource));
   }

@@ -129,7 +129,12 @@ export class SimulatedServer implements Pick<Transport, 'server' | 'closed' | 'j
       fieldValidation: (query.get('fieldValidation') ?? 'Warn') as WriteSettings['fieldValidation'],
     };
     const write = (sent: Stored, old?: Stored): Stored =>
-      storage.write(kind, { ...sent, metadata: withoutUndefined({ ...sent.metadata, namespace }) } as Stored, old, settings);
+      storage.write(
+        kind,
+        { ...sent, metadata: withoutUndefined({ ...sent.metadata, namespace }) } as Stored,
+        old,
+        settings,
+      );
     const isNew = verb === 'create' || (verb === 'apply' && !subresource && !storage.find(kind, { name, namespace }));
     if (isNew) return write(body);
 

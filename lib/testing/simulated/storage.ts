@@ -140,7 +140,11 @@ export class Storage {
   }
 }
 
-function checkPreconditions(kind: Kind, { metadata }: Stored, wanted: NonNullable<DeleteOptions['preconditions']>): void {
+function checkPreconditions(
+  kind: Kind,
+  { metadata }: Stored,
+  wanted: NonNullable<DeleteOptions['preconditions']>,
+): void {
   if ((['uid', 'resourceVersion'] as const).some((field) => wanted[field] && wanted[field] !== metadata[field])) {
     throw refusal(409, 'Conflict', kind, metadata.name, 'has been modified');
   }
