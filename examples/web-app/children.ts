@@ -8,7 +8,10 @@ import type { WebApp } from '../../generated/clients/web.example.com/v1/index.js
 import { ServiceMonitor } from './service-monitor.js';
 
 const labelsOf = (app: WebApp): Record<string, string> => ({ 'web.example.com/app': app.metadata.name });
-const metadataOf = (app: WebApp) => ({ name: app.metadata.name, labels: labelsOf(app) });
+const metadataOf = (app: WebApp): { name: string; labels: Record<string, string> } => ({
+  name: app.metadata.name,
+  labels: labelsOf(app),
+});
 
 export function deploymentFor(app: WebApp, secret: Secret | undefined): Child<Deployment> {
   const { image, port, replicas, maxReplicas } = app.spec;
