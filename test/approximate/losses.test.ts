@@ -30,6 +30,11 @@ const ROWS: Record<string, Row> = {
     stores: [{ more: { b: null }, open: { b: [1] } }],
     crdRefuses: [{ open: { a: 1 } }, { shut: { b: 1 } }],
   },
+  'a default that would trip a not is dropped': {
+    schema: object({ a: { ...text, default: 'x' }, b: text }, { not: { required: ['a', 'b'] } }),
+    losses: ['default spec.a'],
+    stores: [{ b: 'y' }],
+  },
   'a tagged union is exact': {
     schema: { oneOf: ['a', 'b'].map((tag) => closed({ tag: { const: tag }, [tag]: text }, { required: ['tag'] })) },
     losses: [],

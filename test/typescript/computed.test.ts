@@ -50,6 +50,9 @@ const SAME = [
   ['fest.Merge<{ a: Port; b: Port }, { b: Integer }>', '{ a: Port; b: Integer }'],
   ['fest.CamelCasedProperties<{ the_port: Port }>', '{ thePort: Port }'],
   ["fest.Tagged<Port, 'port'>", 'Port'],
+  ['fest.JsonValue', 'unknown'],
+  ['fest.JsonObject', 'Record<string, unknown>'],
+  ['fest.IntRange<1, 4>', '1 | 2 | 3'],
   ['essentials.DeepRequired<{ base?: Base }>', '{ base: Strict }'],
   ['utility.DeepPartial<{ base: Base }>', '{ base?: Loose }'],
 ];
@@ -64,6 +67,14 @@ test('a computed type has the schema of the type that it comes to, with its tags
   const { properties }: any = cloneJson(resources[0].schema.properties.spec);
   for (const [index, [type]] of SAME.entries())
     assert.equal(properties[`f${2 * index}`], properties[`f${2 * index + 1}`], type);
+});
+
+test("another generator's @examples does not stop the build", () => {
+  const { diagnostics } = read({ 'schemas/thing.ts': sourceWith('/** @examples ["a"] */ type Spec = { a: string }') });
+  assert.equal(
+    diagnostics.map(({ severity, code }) => [severity, code]),
+    [['warning', 'ignored-tag']],
+  );
 });
 
 test("a computed type sees another script's types", () => {

@@ -76,10 +76,13 @@ function declaresData(node: TypeScript.TypeNode): boolean {
   return ts.isTypeLiteralNode(node) ? node.members.length > 0 : ts.isArrayTypeNode(node) || ts.isTupleTypeNode(node);
 }
 
+/** All their types are helpers, also those without parameters, such as `JsonValue`. */
+const HELPER_PACKAGES = /\/node_modules\/(type-fest|ts-essentials|utility-types|ts-toolbelt)\//;
 const helperDocs = new WeakMap<Doc, Doc>();
 
 /** The doc of a named type. That of a helper, which only reshapes its arguments, describes the helper and no field. */
 export function docOfType(declaration: TypeScript.Node): Doc | undefined {
+  if (HELPER_PACKAGES.test(declaration.getSourceFile().fileName)) return undefined;
   const doc = docOf(declaration);
   if (!doc || !ts.isTypeAliasDeclaration(declaration) || !declaration.typeParameters) return doc;
   if (isDependency(declaration.getSourceFile().fileName)) return undefined;

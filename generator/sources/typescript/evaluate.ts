@@ -191,10 +191,6 @@ export class Evaluator implements Context {
   private tuple(node: TypeScript.TupleTypeNode, scope: Scope): Type {
     const tuple: TupleType = { kind: 'tuple', elements: [] };
     for (const element of node.elements) {
-      if (tuple.rest) {
-        const hint = 'Put the `...` last, or write an array with @minItems.';
-        throw new types.TypeFault(types.unsupported(locate(element), 'a tuple with elements after its `...`', hint));
-      }
       const named = ts.isNamedTupleMember(element) ? element : undefined;
       const isRest = ts.isRestTypeNode(element) || named?.dotDotDotToken !== undefined;
       const optional = ts.isOptionalTypeNode(element) || named?.questionToken !== undefined;
@@ -203,6 +199,12 @@ export class Evaluator implements Context {
         scope,
       );
       const spread = isRest ? coreOf(type) : undefined;
+      // `[...T[], T]` is `[T, ...T[]]`.
+      const rest = tuple.rest && coreOf(tuple.rest);
+      if (rest && (isRest || rest.kind !== 'array' || rest.element !== type)) {
+        const hint = 'Put the `...` last, or write an array with @minItems.';
+        throw new types.TypeFault(types.unsupported(locate(element), 'a tuple with elements after its `...`', hint));
+      }
       if (!spread) tuple.elements.push({ type, optional });
       else if (spread.kind !== 'tuple') tuple.rest = type;
       else Object.assign(tuple, { elements: [...tuple.elements, ...spread.elements], rest: spread.rest });

@@ -30,7 +30,7 @@ export interface Origin {
   /** What the checker makes of `written`. */
   checked?: TypeScript.Type;
   /** The written union that it is a member of, or is made from a member of. */
-  home?: { whole: Type; member: Type };
+  home?: { whole: Type; member: Type; checked?: TypeScript.Type };
   /** The written types that it is made from, which hand down their tags. */
   sources?: Type[];
   /** The generic aliases on the way, from the outermost in. */
@@ -126,7 +126,7 @@ export class Pairing {
     return members.map((member) => {
       const core = coreOf(member);
       const partner = this.partnerOf(core, candidates);
-      return { written: member, checked: partner, home: { whole, member }, ...this.partsOf(core, partner) };
+      return { written: member, checked: partner, home: { whole, member, checked }, ...this.partsOf(core, partner) };
     });
   }
 

@@ -1,12 +1,13 @@
 // Turns the checker's types into ours. The checker decides every shape; origins add aliases, tags and order.
 import type TypeScript from 'typescript';
+import { getOwn } from '../../../../lib/core/json.js';
 import { warning, type SourceLocation } from '../../../model/diagnostic.js';
 import { groupBy } from '../../../model/order.js';
 import { locate, ts } from '../compiler.js';
 import { MAX_TRACE_STEPS } from '../limits.js';
 import { isOwnFile, ownSchemaOf } from '../own-modules.js';
 import { emptyDoc } from '../tags/doc.js';
-import { derivedFrom, notData, opaque, UTILITIES } from '../types/globals.js';
+import { BOXED, derivedFrom, notData, opaque, UTILITIES } from '../types/globals.js';
 import type { Context } from '../types/scope.js';
 import { alternativesOf, builtIn, coreOf, inheriting, mapMembers, peel } from '../types/structure.js';
 import { template } from '../types/template.js';
@@ -86,6 +87,18 @@ function withWarning(type: Type, at: SourceLocation): Type {
   return types.annotated({ doc: { ...emptyDoc(), diagnostics } }, type);
 }
 
+/** The written union that `type` is, if nothing was done to it. A recursive one must stay the very same type. */
+function unchangedUnion(type: TypeScript.Type, origins: Origin[]): Type | undefined {
+  const whole = origins[0]?.home?.whole;
+  const isIntact = ({ written, home, layers, unsure }: Origin): boolean =>
+    home?.checked === type && home.whole === whole && written === home.member && !layers?.length && !unsure;
+  if (!whole || !type.isUnion() || !origins.every(isIntact)) return undefined;
+  return mapMembers(whole, (member) => (origins.some(({ written }) => written === member) ? member : types.NEVER)) ===
+    whole
+    ? whole
+    : undefined;
+}
+
 export class Reader {
   private readonly checker: TypeScript.TypeChecker;
   private readonly tracer: Tracer;
@@ -127,6 +140,8 @@ export class Reader {
     try {
       const origins = find();
       if (type.flags & TypeFlags.Any) this.checkKnown(type, origins, place);
+      const whole = unchangedUnion(type, origins);
+      if (whole) return whole;
       // An intersection whose parts contradict each other is `never` only on a closer look.
       const members = membersOf(type).filter((member) =>
         member.isIntersection()
@@ -137,7 +152,9 @@ export class Reader {
         members.flatMap((member) => this.matches(member, origins, place)),
         origins,
       );
-      return this.tracer.steps > MAX_TRACE_STEPS ? withWarning(result, place.at) : result;
+      // No limit can be missing from a list of values.
+      const isListed = members.every((member) => literalValueOf(member, this.checker) !== undefined);
+      return this.tracer.steps > MAX_TRACE_STEPS && !isListed ? withWarning(result, place.at) : result;
     } finally {
       this.tracer.steps = outerSteps;
     }
@@ -364,7 +381,7 @@ export class Reader {
       symbol &&
       symbol.flags & SymbolFlags.Interface &&
       symbol.declarations?.some((each) => this.program.isLibrary(each));
-    if (isGlobal) return opaque(symbol.name, at) ?? notData(symbol.name, at);
+    if (isGlobal) return getOwn(BOXED, symbol.name) ?? opaque(symbol.name, at) ?? notData(symbol.name, at);
     // Of a class, the static fields are data.
     if (type.getConstructSignatures().length > 0 && !(symbol && symbol.flags & SymbolFlags.Class))
       return opaque('function', at)!;

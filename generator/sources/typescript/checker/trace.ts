@@ -213,10 +213,12 @@ export class Tracer implements Tracing {
       }),
     );
     const item = (position?: number): Origin[] => {
+      // Tuples that count, as in `[...T, ...T]`, double their items at each level.
+      if (++this.steps > MAX_TRACE_STEPS) return NOTHING_KNOWN;
       const rest = slots().findIndex(({ lists }) => lists);
       const isFixed = position !== undefined && (rest < 0 || position < rest);
       const found = isFixed ? slots().slice(position, position + 1) : slots().slice(position === undefined ? 0 : rest);
-      return found.flatMap(({ origins }) => origins());
+      return [...new Set(found.flatMap(({ origins }) => origins()))];
     };
     const tail = (): ReturnType<NonNullable<Origin['tail']>> => {
       const position = slots().findIndex(({ lists }) => lists);

@@ -217,6 +217,7 @@ export class Converter {
   }
 
   private list(element: Type, place: Place): SourceSchema {
+    if (isAbsent(element)) return listOf([], 0, undefined);
     const items = this.convert(element, below(place));
     if (!isCondition(items)) return { type: 'array', items };
     return { type: 'array', items, 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] };

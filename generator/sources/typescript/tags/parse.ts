@@ -27,6 +27,9 @@ function reportUnknown({ name, argument, at }: Tag, doc: Doc): void {
     if (SHARED_WITH_JSDOC.has(name)) return;
     const hint = 'Move it to the type that has @crd GROUP/VERSION, or add that tag here.';
     doc.diagnostics.push(error('misplaced-tag', at, `@${name} belongs on a resource, and this is not one`, hint));
+  } else if (name === 'examples') {
+    // Other schema generators read it, and no verdict hangs on it.
+    doc.diagnostics.push(warning('ignored-tag', at, '@examples is left out', 'Write @example with one value.'));
   } else if (suggestion) {
     doc.diagnostics.push(error('unknown-tag', at, `@${name} is not a tag`, suggest(suggestion)));
   }

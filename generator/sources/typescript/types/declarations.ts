@@ -8,7 +8,7 @@ import { docOfType } from '../comments.js';
 import { locate, ts } from '../compiler.js';
 import { ownSchemaOf } from '../own-modules.js';
 import { isLibrary, type Project } from '../project.js';
-import { opaque, UTILITIES } from './globals.js';
+import { BOXED, opaque, UTILITIES } from './globals.js';
 import { interfaceOf } from './members.js';
 import { resolveName, unresolvedName, type Name } from './names.js';
 import type { Context, Scope } from './scope.js';
@@ -76,8 +76,8 @@ export class Declarations {
       return utility.apply(typeArguments[0]!, typeArguments[1]!, at);
     }
     if (text === 'PropertyKey') return union([STRING, NUMBER, opaque('symbol', at)!]);
-    const refused = opaque(text, at);
-    if (refused) return refused;
+    const known = getOwn(BOXED, text) ?? opaque(text, at);
+    if (known) return known;
     const shared = this.project.findInScripts(text, name.getSourceFile());
     if (!shared) throw unresolvedName(name, checker);
     return this.instance(shared, typeArguments, name);
@@ -91,7 +91,10 @@ export class Declarations {
     const file = symbol?.declarations?.[0]?.getSourceFile();
     if (file) return isLibrary(file) ? undefined : symbol;
     const text = name.getText();
-    const isGlobal = Object.hasOwn(UTILITIES, text) || COMPUTED_GLOBALS.includes(text) || opaque(text, locate(name));
+    const isGlobal =
+      [UTILITIES, BOXED].some((names) => Object.hasOwn(names, text)) ||
+      COMPUTED_GLOBALS.includes(text) ||
+      opaque(text, locate(name));
     return isGlobal ? undefined : this.project.findInScripts(text, name.getSourceFile());
   }
 

@@ -5,10 +5,12 @@ import { covers, fieldFor, missingField, operandOf } from './operators.js';
 import { alternativesOf, coreOf, inheriting, mapMembers, peel, withoutMembers, withoutUndefined } from './structure.js';
 import {
   annotated,
+  BOOLEAN,
   invalidType,
   lazy,
   literal,
   NULL,
+  NUMBER,
   OBJECT,
   STRING,
   UNDEFINED,
@@ -159,6 +161,14 @@ function changingCase(change: (text: string) => string, pattern: string): Utilit
 const list: Utility = { arity: 1, apply: (element) => ({ kind: 'array', element }) };
 const same: Utility = { arity: 1, apply: (source) => source };
 
+/** In JSON, a boxed value is the plain one. */
+export const BOXED: Record<string, Type> = {
+  String: STRING,
+  Number: NUMBER,
+  Boolean: BOOLEAN,
+  Object: { kind: 'object', fields: new Map(), indexes: [] },
+};
+
 export const UTILITIES: Record<string, Utility> = {
   Array: list,
   ReadonlyArray: list,
@@ -200,10 +210,6 @@ const REPLACEMENTS: Record<string, string> = {
   Uint8Array: BYTES,
   ArrayBuffer: BYTES,
   Blob: BYTES,
-  String: 'Write `string`.',
-  Number: 'Write `number`.',
-  Boolean: 'Write `boolean`.',
-  Object: 'Write `object` for free-form data.',
   Iterable: 'Write an array.',
   ArrayLike: 'Write an array.',
   ...Object.fromEntries(
