@@ -8,7 +8,7 @@ import {
 } from '../../lib/validator/built-in/apis.js';
 import { minorVersion } from '../../lib/validator/versions.js';
 import type { ServerRules } from '../../lib/validator/built-in/validator.js';
-import type { FieldError } from '../../lib/validator/index.js';
+import type { BuiltInResult, FieldError } from '../../lib/validator/index.js';
 import type { Servers } from '../config/versions.js';
 import type { Document } from '../files/documents.js';
 import { error, warning, type Diagnostic } from '../model/diagnostic.js';
@@ -54,6 +54,13 @@ export class BuiltIns {
   deprecation(document: Document, identity: Identity): Diagnostic[] {
     const found = deprecatedApi(apiVersionOf(identity), identity.kind, this.newestMinor);
     return found ? [warning('deprecated-api', ...placed(found, document))] : [];
+  }
+
+  /** The warnings of a verdict that are about fields which the schemas are too old to know. */
+  newerFields(document: Document, { warnings = [] }: Partial<BuiltInResult>): Diagnostic[] {
+    return warnings
+      .filter(({ type }) => type === 'UnknownField')
+      .map(({ segments, path, message }) => warning('newer-field', document.locate(segments, 'key'), `${path}: ${message}`));
   }
 
   nearMiss(document: Document, identity: Identity): NearMiss | undefined {

@@ -110,11 +110,12 @@ export class Judge {
     }
     const validator = crd ? validatorOf(crd.value as JsonObject) : this.builtIns.validator;
     const options = { old, subresource, fieldValidation, as, kubernetesVersion };
-    const { errors, stored } = onEachServer(this.settings, (version) =>
+    const result = onEachServer(this.settings, (version) =>
       validator.validate(document.value, { ...options, kubernetesVersion: version }),
     );
+    const { errors, stored } = result;
     const findings = errors.map((found) => findingOf(found, document));
-    const warnings = crd ? this.doubtsAbout(crd) : this.builtIns.deprecation(document, identity);
+    const warnings = crd ? this.doubtsAbout(crd) : [...this.builtIns.deprecation(document, identity), ...this.builtIns.newerFields(document, result)];
     if (!stored) return verdictOf(findings, warnings);
     const booleans = crd && mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
     return { ...verdictOf(findings, warnings.concat(booleans, applyWarnings(document, validator, options))), stored };

@@ -9,7 +9,7 @@ export interface BuiltInOptions {
 
 /** The server's verdict on one write of a built-in kind. */
 export interface BuiltInResult extends ValidationResult {
-  /** What the server takes, but warns about: a deprecated API. */
+  /** What the server takes, but warns about: a deprecated API. From 1.35, also unknown fields that it may have. */
   warnings: FieldError[];
 }
 

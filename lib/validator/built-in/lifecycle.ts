@@ -87,6 +87,9 @@ export const CONTAINER_RESTARTS = 35;
 /** Until this minor, the server drops a volume that is an image, and its mounts, unchecked. */
 export const IMAGE_VOLUMES = 35;
 
+/** The minor from which a feature gate allows more values in a field that was there before. */
+export const RELAXED = { variableNames: 32, searchDomains: 33, zeroSleep: 33, preferSame: 34 } as const;
+
 /** The minor from which a field's feature gate is on by default. Until then the server drops the field unchecked. */
 export const GATED_FIELDS: Readonly<Record<string, Record<string, number>>> = {
   'apps/v1/RollingUpdateStatefulSetStrategy': { maxUnavailable: 35 },

@@ -21,6 +21,7 @@ import type { BuiltInResult, BuiltInValidator } from './contract.js';
 import { decodeObject } from './decode.js';
 import { fillDefaults } from './defaults.js';
 import { mergeTypeOf } from './merge-types.js';
+import { restoreNewer, setAsideNewer } from './newer-fields.js';
 import { checkChanges, checkNewMetadata, checkRules, keepFromOld } from './rules/index.js';
 
 const refused = (...errors: FieldError[]): BuiltInResult => ({ valid: false, errors, warnings: [] });
@@ -63,7 +64,8 @@ export class ServerRules implements BuiltInValidator {
       old: old as JsonObject | undefined,
       minor: this.minor,
     };
-    const sent = received(given as JsonObject, { ...applying, type: () => mergeTypeOf(kind.type) });
+    const { known, newer } = setAsideNewer(given as JsonObject, kind.type, this.minor);
+    const sent = received(known, { ...applying, type: () => mergeTypeOf(kind.type) });
     const decoded = this.read(sent.object, kind, isStrict);
     if (decoded.errors.some(isMalformed)) return refused(...withApplyErrors(decoded.errors, sent.errors));
     const before = old === undefined ? undefined : this.read(old as JsonObject, kind, false).object;
@@ -76,12 +78,14 @@ export class ServerRules implements BuiltInValidator {
     const errors = withApplyErrors(usual, sent.errors);
     const deprecation = deprecatedApi(kind.apiVersion, kind.kind, this.minor);
     const valid = errors.length === 0;
-    return { valid, errors, warnings: deprecation ? [deprecation] : [], ...(valid && { stored: write.object }) };
+    restoreNewer(write.object, given as JsonObject, newer);
+    return { valid, errors, warnings: [...(deprecation ? [deprecation] : []), ...newer], ...(valid && { stored: write.object }) };
   }
 
   /** Why server-side apply would refuse an object that is valid with these options. */
   serverSideRefusals(object: JsonObject, { old }: ValidateOptions): FieldError[] {
-    return checkApplied(mergeTypeOf((this.kindOf(object) as BuiltInKind).type), object, old !== undefined);
+    const { type } = this.kindOf(object) as BuiltInKind;
+    return checkApplied(mergeTypeOf(type), setAsideNewer(object, type, this.minor).known, old !== undefined);
   }
 
   applyDefaults<T>(given: T): T {

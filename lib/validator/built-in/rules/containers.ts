@@ -1,6 +1,7 @@
 // A container and its parts. What depends on the rest of the pod is in pods.ts.
 import type * as core from '../../../k8s/core/v1.js';
 import { qualifiedNameProblem } from '../../names.js';
+import { RELAXED } from '../lifecycle.js';
 import {
   all,
   atMostOne,
@@ -40,7 +41,7 @@ const plainName = must(
   /^(?!\.$|\.\.)[-._a-zA-Z][-.\w]*$/,
 );
 const variableName: Rule<string> = (name, place) =>
-  (place.request.minor >= 32 ? printableName : plainName)(name, place);
+  (place.request.minor >= RELAXED.variableNames ? printableName : plainName)(name, place);
 
 /** The fields of a pod that can be read, besides single labels and annotations. */
 export const podField = (...paths: string[]): Rule<core.ObjectFieldSelector> =>
@@ -182,7 +183,7 @@ export const CONTAINERS: Table = {
   ),
   TCPSocketAction: all<core.TCPSocketAction>(needs('port'), fields({ port: portOrName })),
   GRPCAction: all<core.GRPCAction>(needs('port'), fields({ port: portNumber })),
-  SleepAction: fields<core.SleepAction>({ seconds: notNegative }),
+  SleepAction: fields<core.SleepAction>({ seconds: (seconds, place) => (place.request.minor >= RELAXED.zeroSleep ? notNegative : positive)(seconds, place) }),
   SecurityContext: all<core.SecurityContext>(
     fields({ runAsUser: unixId, runAsGroup: unixId, procMount: listed }),
     refuse(

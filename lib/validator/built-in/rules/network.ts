@@ -4,6 +4,7 @@ import type * as discovery from '../../../k8s/discovery/v1.js';
 import type * as networking from '../../../k8s/networking/v1.js';
 import { isCidr } from '../../formats/addresses.js';
 import { dns1035LabelProblem } from '../../names.js';
+import { RELAXED } from '../lifecycle.js';
 import {
   all,
   atLeastOne,
@@ -70,7 +71,7 @@ export const SERVICES: Table = {
       externalIPs: each(reachableIp),
       loadBalancerSourceRanges: each((range, place) => cidr(range.trim(), place)),
       loadBalancerClass: qualifiedName,
-      trafficDistribution: oneOf('PreferClose', 'PreferSameZone', 'PreferSameNode'),
+      trafficDistribution: (value, place) => oneOf('PreferClose', ...(place.request.minor >= RELAXED.preferSame ? ['PreferSameZone', 'PreferSameNode'] : []))(value, place),
       sessionAffinityConfig: fields({ clientIP: fields({ timeoutSeconds: between(1, 86400) }) }),
       ports: all(
         namedIfSeveral,

@@ -2,6 +2,7 @@
 import { shown } from '../../../core/words.js';
 import { didYouMeanValue } from '../../../core/suggest.js';
 import type * as core from '../../../k8s/core/v1.js';
+import { RELAXED } from '../lifecycle.js';
 import { unixId } from './containers.js';
 import { containerAmounts } from './resources.js';
 import {
@@ -157,7 +158,8 @@ const notForWindows = fields<{ securityContext?: { windowsOptions?: object } }>(
 });
 
 const searchDomain: Rule<string> = (domain, place) => {
-  if (domain !== '.') subdomain(domain.replace(/\.$/, '').replaceAll('_', 'x'), place);
+  if (place.request.minor < RELAXED.searchDomains) subdomain(domain.replace(/\.$/, ''), place);
+  else if (domain !== '.') subdomain(domain.replace(/\.$/, '').replaceAll('_', 'x'), place);
 };
 
 /** The server takes any value in a preferred term, and before 1.33 in a required one too. */
