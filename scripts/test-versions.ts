@@ -3,7 +3,14 @@ import { spawnSync } from 'node:child_process';
 import { DEFAULT_VERSION, minorVersion } from '../lib/validator/versions.js';
 
 const RELEASES = ['1.30.3', '1.31.4', '1.32.3', '1.33.4', '1.34.3'];
-const FILES = ['validator/versions', 'validator/apply', 'validator/server', 'built-in/server', 'built-in/gates', 'policy/server'];
+const FILES = [
+  'validator/versions',
+  'validator/apply',
+  'validator/server',
+  'built-in/server',
+  'built-in/gates',
+  'policy/server',
+];
 
 function releaseOf(name: string): string {
   const release = RELEASES.find((known) => known.startsWith(`${name}.`)) ?? name;

@@ -60,7 +60,9 @@ export class BuiltIns {
   newerFields(document: Document, { warnings = [] }: Partial<BuiltInResult>): Diagnostic[] {
     return warnings
       .filter(({ type }) => type === 'UnknownField')
-      .map(({ segments, path, message }) => warning('newer-field', document.locate(segments, 'key'), `${path}: ${message}`));
+      .map(({ segments, path, message }) =>
+        warning('newer-field', document.locate(segments, 'key'), `${path}: ${message}`),
+      );
   }
 
   nearMiss(document: Document, identity: Identity): NearMiss | undefined {

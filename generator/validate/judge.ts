@@ -115,7 +115,9 @@ export class Judge {
     );
     const { errors, stored } = result;
     const findings = errors.map((found) => findingOf(found, document));
-    const warnings = crd ? this.doubtsAbout(crd) : [...this.builtIns.deprecation(document, identity), ...this.builtIns.newerFields(document, result)];
+    const warnings = crd
+      ? this.doubtsAbout(crd)
+      : [...this.builtIns.deprecation(document, identity), ...this.builtIns.newerFields(document, result)];
     if (!stored) return verdictOf(findings, warnings);
     const booleans = crd && mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
     return { ...verdictOf(findings, warnings.concat(booleans, applyWarnings(document, validator, options))), stored };

@@ -47,10 +47,17 @@ test('a typo, a wrong type and a broken rule each have their place', async () =>
 });
 
 test('a later server may have fields that the schemas lack, and a typo is still an error', async () => {
-  const documents = ['rollout: {waves: 2}', 'replicaz: 2', 'rollout: 1\n  replicas: -1', '\nrollout: 1'].map((more) => deployment(more));
+  const documents = ['rollout: {waves: 2}', 'replicaz: 2', 'rollout: 1\n  replicas: -1', '\nrollout: 1'].map((more) =>
+    deployment(more),
+  );
   for (const as of [undefined, 'server-side-apply']) {
     const results = await resultsOf(documents, {}, { kubernetesVersion: '1.35', as });
-    assert.equal(outcomes(results), ['valid newer-field', 'unknown-field', 'invalid-resource newer-field', 'unknown-field']);
+    assert.equal(outcomes(results), [
+      'valid newer-field',
+      'unknown-field',
+      'invalid-resource newer-field',
+      'unknown-field',
+    ]);
     assert.equal((results[0].stored as any).spec.rollout, { waves: 2 });
   }
   assert.equal(outcomes(await resultsOf([documents[0]])), ['unknown-field']);

@@ -4,7 +4,7 @@ import { pathText } from '../../../lib/core/path.js';
 import { FINALIZER_CONDITION } from '../../../lib/runtime/webhook/configuration.js';
 import type { AdmissionSelector, AdmissionSettings } from '../../../lib/runtime/webhook/define.js';
 import { labelValueProblem, qualifiedNameProblem } from '../../../lib/validator/names.js';
-import { checkMatchConditions } from '../../../lib/validator/policy/compile.js';
+import { checkMatchConditions } from '../../../lib/validator/admission/compile.js';
 import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { error, warning, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';

@@ -12,7 +12,11 @@ function mayBeNewer({ type, hint, segments }: FieldError): boolean {
 }
 
 /** `given` without the unknown fields that this server may know, and a warning for each. */
-export function setAsideNewer(given: JsonObject, type: string, minor: number): { known: JsonObject; newer: FieldError[] } {
+export function setAsideNewer(
+  given: JsonObject,
+  type: string,
+  minor: number,
+): { known: JsonObject; newer: FieldError[] } {
   const found = minor > DEFAULT_VERSION ? decodeObject(given, type, true).errors.filter(mayBeNewer) : [];
   const known = found.length > 0 ? cloneJson(given) : given;
   for (const { segments } of found) delete (valueAt(known, segments.slice(0, -1)) as JsonObject)[segments.at(-1)!];

@@ -79,7 +79,12 @@ export class ServerRules implements BuiltInValidator {
     const deprecation = deprecatedApi(kind.apiVersion, kind.kind, this.minor);
     const valid = errors.length === 0;
     restoreNewer(write.object, given as JsonObject, newer);
-    return { valid, errors, warnings: [...(deprecation ? [deprecation] : []), ...newer], ...(valid && { stored: write.object }) };
+    return {
+      valid,
+      errors,
+      warnings: [...(deprecation ? [deprecation] : []), ...newer],
+      ...(valid && { stored: write.object }),
+    };
   }
 
   /** Why server-side apply would refuse an object that is valid with these options. */

@@ -7,7 +7,7 @@ import { RESOURCE_COST_LIMIT } from '../cel/limits.js';
 import { Mapping } from '../cel/values/collections.js';
 import { meter } from '../cel/values/meter.js';
 import { Failure, Unknown, type Result, type Value } from '../cel/values/values.js';
-import type { CompiledPolicy, Expression } from './compile.js';
+import type { CompiledPolicy, Expression } from '../admission/compile.js';
 import { CONDITIONS_COST_LIMIT, MAX_MESSAGE_BYTES, OBJECT_COST_LIMIT } from './limits.js';
 import { celValue, type SeenObject } from './values.js';
 

@@ -4,7 +4,7 @@ import { LimitExceeded } from '../../core/limit.js';
 import type * as admission from '../../k8s/admissionregistration/v1.js';
 import { Unknown } from '../cel/values/values.js';
 import { textIn, type Cluster } from './cluster.js';
-import { compilePolicy, type CompiledPolicy } from './compile.js';
+import { compilePolicy, type CompiledPolicy } from '../admission/compile.js';
 import type { PolicyFindings, PolicyRequest } from './contract.js';
 import { Evaluation, inDoubt, type Outcome, type Spending } from './evaluate.js';
 import { MAX_BINDINGS, MAX_POLICIES } from './limits.js';

@@ -9,7 +9,7 @@ import type * as scheduling from '../../../k8s/scheduling/v1.js';
 import { RESERVED_WORDS } from '../../cel/field-names.js';
 import { parseUrl } from '../../formats/url.js';
 import { dns1035LabelProblem } from '../../names.js';
-import { checkMatchConditions, compilePolicy } from '../../policy/compile.js';
+import { checkMatchConditions, compilePolicy } from '../../admission/compile.js';
 import { RBAC_GROUP } from '../defaults.js';
 import { containerAmounts } from './resources.js';
 import {

@@ -183,7 +183,9 @@ export const CONTAINERS: Table = {
   ),
   TCPSocketAction: all<core.TCPSocketAction>(needs('port'), fields({ port: portOrName })),
   GRPCAction: all<core.GRPCAction>(needs('port'), fields({ port: portNumber })),
-  SleepAction: fields<core.SleepAction>({ seconds: (seconds, place) => (place.request.minor >= RELAXED.zeroSleep ? notNegative : positive)(seconds, place) }),
+  SleepAction: fields<core.SleepAction>({
+    seconds: (seconds, place) => (place.request.minor >= RELAXED.zeroSleep ? notNegative : positive)(seconds, place),
+  }),
   SecurityContext: all<core.SecurityContext>(
     fields({ runAsUser: unixId, runAsGroup: unixId, procMount: listed }),
     refuse(

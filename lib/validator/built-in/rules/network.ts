@@ -71,7 +71,11 @@ export const SERVICES: Table = {
       externalIPs: each(reachableIp),
       loadBalancerSourceRanges: each((range, place) => cidr(range.trim(), place)),
       loadBalancerClass: qualifiedName,
-      trafficDistribution: (value, place) => oneOf('PreferClose', ...(place.request.minor >= RELAXED.preferSame ? ['PreferSameZone', 'PreferSameNode'] : []))(value, place),
+      trafficDistribution: (value, place) =>
+        oneOf(
+          'PreferClose',
+          ...(place.request.minor >= RELAXED.preferSame ? ['PreferSameZone', 'PreferSameNode'] : []),
+        )(value, place),
       sessionAffinityConfig: fields({ clientIP: fields({ timeoutSeconds: between(1, 86400) }) }),
       ports: all(
         namedIfSeveral,
