@@ -173,13 +173,13 @@ export function freshnessCases(test) {
     widgets,
     plane,
   }) => {
-    const leaderElection = { name: 'lock', leaseDurationMs: 3000 };
+    const leaderElection = { name: 'lock', leaseDurationMs: 7500 };
     // Blocks until a byte comes on its standard input.
     const program = `
       import { readSync, writeSync } from 'node:fs';
       import { defineController, runManager } from '${new URL('../../dist/lib/runtime/index.js', import.meta.url)}';
       const reconcile = async ({ metadata }, { setStatus }) => {
-        writeSync(1, metadata.name);
+        writeSync(1, '<' + metadata.name + '>');
         readSync(0, Buffer.alloc(1));
         await setStatus({ by: 'blocked' });
       };
@@ -192,14 +192,14 @@ export function freshnessCases(test) {
     for (const stream of [child.stdout, child.stderr]) stream.on('data', (bytes) => output.push(String(bytes)));
 
     await widgets.create({ metadata: { name: 'slow' } });
-    await eventually(() => output.includes('slow'));
-    await sleep(2200); // 11 of 15 seconds.
+    await eventually(() => output.join('').includes('<slow>'));
+    await sleep(5500); // 11 of 15 seconds.
     child.stdin.write('.');
     await eventually(async () => (await widgets.get('slow')).status?.by === 'blocked' || child.exitCode !== null);
     assert.is(child.exitCode, null, output.join(''));
 
     await widgets.create({ metadata: { name: 'stuck' } });
-    await eventually(() => output.includes('stuck'));
+    await eventually(() => output.join('').includes('<stuck>'));
     const tookOver = gate();
     await scene.manage({ controllers: [defineController({ for: Widget, reconcile: tookOver.open })], leaderElection });
     await tookOver.opened;
