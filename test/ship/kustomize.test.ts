@@ -91,13 +91,12 @@ test('self-managed certificates follow them too, in their variables and their pe
 
 for (const namespace of ['shop-system', 'default']) {
   test(`a selector that leaves out the operator's namespace ${namespace} follows it`, async ({ plane }) => {
-    const project = await scaffolded({ namespace, certificates: 'self-managed' });
+    const webhooks = { 'core/v1/Pod': { mutating: true } };
+    const project = await scaffolded({ namespace, certificates: 'self-managed', webhooks });
     const leavingOut = (own) => ({
       matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'NotIn', values: [own, 'kube-system'] }],
     });
-    const patch = JSON.stringify([{ op: 'add', path: '/webhooks/0/namespaceSelector', value: leavingOut(namespace) }]);
-    const patches = `patches: ${JSON.stringify([{ target: { kind: 'MutatingWebhookConfiguration' }, patch }])}\n`;
-    const objects = await overlaid(plane, project, MOVED + patches, 'default');
+    const objects = await overlaid(plane, project, MOVED, 'default');
     assert.equal(
       ofKind(objects, 'MutatingWebhookConfiguration')[0].webhooks[0].namespaceSelector,
       leavingOut('elsewhere'),

@@ -109,6 +109,23 @@ test('only operations with a handler are registered, and all where the file cann
   }
 });
 
+test('checks beyond the CRD are called for, though no handler is written', async () => {
+  const { cwd, codes } = await built(
+    { 'example.com/v1/Filter': { validating: true } },
+    {
+      'schemas/filter.ts': `
+        type Expression = string | { not: Expression };
+        /** @crd example.com/v1 */
+        export interface Filter { spec: { /** @approximate */ match: Expression } }`,
+      'webhooks/example.com/v1/filter.ts': podFile(`
+        import { Filter } from '../../../generated/clients/example.com/v1/index.js';
+        export default define({ for: Filter });`),
+    },
+  );
+  assert.equal(codes, ['approximated']);
+  assert.equal(entryIn(cwd, 'example.com_filters.validating').rules[0].operations, ['CREATE', 'UPDATE']);
+});
+
 test('permissions follow the calls that handlers reach', async () => {
   const { cwd, diagnostics } = await built(
     { 'core/v1/Pod': { validating: true }, 'apps/v1/Deployment': { validating: true } },
