@@ -1,4 +1,5 @@
 // `crdgen/testing`: a real control plane for tests.
+export { admit, type AdmitOptions, type AdmitResult } from './admit.js';
 export { BinariesUnavailableError, findBinaries } from './binaries.js';
 export { createCertificate, type Certificate } from './certificate.js';
 export { startControlPlane } from './control-plane.js';

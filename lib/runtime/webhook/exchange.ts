@@ -6,7 +6,7 @@ import type { Logger } from '../log.js';
 import { BadRequestError, causeOf, type Call, type Route } from './review.js';
 
 /** A handler gets this much of the API server's wait, so that the denial and its cause still arrive. */
-const SHARE_OF_TIMEOUT = 0.8;
+export const SHARE_OF_TIMEOUT = 0.8;
 const MAX_TIMEOUT_SECONDS = 30;
 
 /** Never rejects: every failure is an answer. */
