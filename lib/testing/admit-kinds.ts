@@ -6,7 +6,8 @@ import { builtInKind } from '../validator/built-in/apis.js';
 import { createValidator, loadBuiltInValidator, type CustomResourceDefinition, type Validator } from '../validator/index.js';
 import type { Resource as Stored } from '../validator/resource/write.js';
 import { decodeValue } from '../validator/schema/index.js';
-import { isPath, manifestFiles, type CrdSource } from './crds.js';
+import { isPath, type CrdSource } from './crds.js';
+import { manifestFiles } from './manifests.js';
 
 export interface DecodingValidator extends Pick<Validator, 'validate'> {
   /** A copy that is pruned and has its defaults. */
@@ -19,7 +20,7 @@ export async function validatorFor(resource: Resource, crds: CrdSource[] = ['gen
     return { validate: (...write) => builtIns.validate(...write), decode: (object) => builtIns.applyDefaults(object) };
   }
   const read = (file: string): unknown[] => loadAll(fs.readFileSync(file, 'utf8'), null, { schema: CORE_SCHEMA });
-  const documents = crds.flatMap((source) => (isPath(source) ? manifestFiles(source).flatMap(read) : source));
+  const documents = crds.flatMap((source) => (isPath(source) ? manifestFiles(source, 'CRDs').flatMap(read) : source));
   const crd = (documents as (CustomResourceDefinition | null)[]).find(
     (document) => document?.kind === 'CustomResourceDefinition' && document.metadata.name === qualifiedName(resource),
   );

@@ -8,7 +8,7 @@ import {
 } from '../runtime/webhook/configuration.js';
 import type { AdmissionSettings, AdmissionWebhook } from '../runtime/webhook/define.js';
 import { selects } from '../validator/built-in/rules/values.js';
-import { compilePolicy } from '../validator/policy/compile.js';
+import { compilePolicy } from '../validator/admission/compile.js';
 import { Evaluation } from '../validator/policy/evaluate.js';
 import type { Resource as Stored } from '../validator/resource/write.js';
 import { DEFAULT_VERSION } from '../validator/versions.js';

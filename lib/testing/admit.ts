@@ -30,8 +30,9 @@ export interface AdmitOptions<R extends Resource = Resource> {
   dryRun?: boolean | undefined;
   /** Where the kind's CRD is. Default: `generated/crds`. */
   crds?: CrdSource[] | undefined;
-  /** What else the cluster has: for `request.client`, and the Namespace for a `namespaceSelector`. */
+  /** Namespaces, whose labels a `namespaceSelector` reads. */
   objects?: readonly object[] | undefined;
+  /** For `request.client`, which throws without one. */
   connection?: Connection | undefined;
   /** Default: none. */
   log?: Logger | undefined;
