@@ -3,7 +3,12 @@ import fs from 'node:fs';
 import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import { apiVersionOf, qualifiedName, type Resource } from '../runtime/resource.js';
 import { builtInKind } from '../validator/built-in/apis.js';
-import { createValidator, loadBuiltInValidator, type CustomResourceDefinition, type Validator } from '../validator/index.js';
+import {
+  createValidator,
+  loadBuiltInValidator,
+  type CustomResourceDefinition,
+  type Validator,
+} from '../validator/index.js';
 import type { Resource as Stored } from '../validator/resource/write.js';
 import { decodeValue } from '../validator/schema/index.js';
 import { isPath, type CrdSource } from './crds.js';
@@ -14,7 +19,10 @@ export interface DecodingValidator extends Pick<Validator, 'validate'> {
   decode(object: Stored): Stored;
 }
 
-export async function validatorFor(resource: Resource, crds: CrdSource[] = ['generated/crds']): Promise<DecodingValidator> {
+export async function validatorFor(
+  resource: Resource,
+  crds: CrdSource[] = ['generated/crds'],
+): Promise<DecodingValidator> {
   if (builtInKind(apiVersionOf(resource), resource.kind)) {
     const builtIns = await loadBuiltInValidator();
     return { validate: (...write) => builtIns.validate(...write), decode: (object) => builtIns.applyDefaults(object) };

@@ -134,8 +134,11 @@ export async function admit<R extends Resource>(
 function chainFor(webhooks: readonly Webhook[], { apiVersion, kind }: JsonObject): AdmissionWebhook[] {
   const chain = webhooks
     .filter((webhook) => webhook.type !== 'conversion')
-    .filter(({ for: own }) => (kind ?? own.kind) === own.kind && (apiVersion ?? apiVersionOf(own)) === apiVersionOf(own));
-  if (chain.length === 0) throw new TypeError("No validating or mutating webhook is for the object's kind and version.");
+    .filter(
+      ({ for: own }) => (kind ?? own.kind) === own.kind && (apiVersion ?? apiVersionOf(own)) === apiVersionOf(own),
+    );
+  if (chain.length === 0)
+    throw new TypeError("No validating or mutating webhook is for the object's kind and version.");
   if (chain.every((webhook) => isSameResource(webhook.for, chain[0]!.for))) return chain;
   throw new TypeError('The webhooks are for several kinds, so the object needs its apiVersion and kind.');
 }
@@ -152,7 +155,13 @@ function withServerFields(object: Stored, old: Stored | undefined): Stored {
   const { name = generatedName(object.metadata.generateName ?? '') } = object.metadata;
   const now = new Date().toISOString().replace(/\.\d+/, '');
   const { uid = randomUUID(), creationTimestamp = now, resourceVersion } = (old?.metadata ?? {}) as JsonObject;
-  const metadata = { ...object.metadata, name, uid, creationTimestamp, ...(old && { resourceVersion: resourceVersion ?? '1' }) };
+  const metadata = {
+    ...object.metadata,
+    name,
+    uid,
+    creationTimestamp,
+    ...(old && { resourceVersion: resourceVersion ?? '1' }),
+  };
   return { ...object, metadata } as Stored;
 }
 
@@ -163,7 +172,10 @@ function reviewFor(
   { user = ADMIN, dryRun = false }: Pick<AdmitOptions, 'user' | 'dryRun'>,
 ): Review {
   const { name = '', namespace } = (object ?? oldObject)!.metadata;
-  const [asKind, asResource] = [{ group, version, kind }, { group, version, resource: plural }];
+  const [asKind, asResource] = [
+    { group, version, kind },
+    { group, version, resource: plural },
+  ];
   return {
     ...{ kind: asKind, requestKind: asKind, resource: asResource, requestResource: asResource },
     ...(name && { name }),

@@ -36,7 +36,9 @@ const webhooks: any[] = [
     ...defineValidatingWebhook({
       for: GadgetV1,
       async create({ metadata, spec }, request) {
-        request.warn(`${metadata.namespace} ${Boolean(metadata.name && metadata.uid)} ${JSON.stringify(spec)}`);
+        request.warn(
+          `${metadata.namespace} ${Boolean(metadata.name && metadata.uid)} ${[spec.grams, spec.owner, spec.note]}`,
+        );
         const limits = await request.client(ConfigMap).find('limits');
         if (spec.grams > Number(limits?.data.grams)) request.reject('spec.grams', 'is over the limit');
       },
@@ -59,9 +61,15 @@ const objects = [
   { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'limits', namespace: 'default' }, data: { grams: '20' } },
 ];
 
-const gadget = (spec, metadata = {}) => ({ apiVersion: 'example.com/v1', kind: 'Gadget', metadata: { name: 'a', ...metadata }, spec });
+const gadget = (spec, metadata = {}) => ({
+  apiVersion: 'example.com/v1',
+  kind: 'Gadget',
+  metadata: { name: 'a', ...metadata },
+  spec,
+});
 const service = (spec) => ({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'a' }, spec });
-const raw = (spec, metadata = {}) => gadget({ owner: 'me', note: 'n', ...spec }, { labels: { raw: 'yes' }, ...metadata });
+const raw = (spec, metadata = {}) =>
+  gadget({ owner: 'me', note: 'n', ...spec }, { labels: { raw: 'yes' }, ...metadata });
 const held = raw({}, { finalizers: ['example.com/a'] });
 
 /** Each is a name, whether it is allowed, the object, and the options. */
@@ -99,7 +107,11 @@ async function onServer(plane, object, { old, delete: isDelete }: any = {}) {
     if (stored) await client.create(named(stored));
     warnings.length = 0;
     const dryRun = { dryRun: true };
-    const answer = await (isDelete ? client.delete(name) : old ? client.replace(named(object), dryRun) : client.create(object, dryRun));
+    const answer = await (isDelete
+      ? client.delete(name)
+      : old
+        ? client.replace(named(object), dryRun)
+        : client.create(object, dryRun));
     return { allowed: true, object: answer, warnings };
   } catch (error) {
     return { allowed: false, message: error.message, warnings };
@@ -116,7 +128,9 @@ const essence = ({ allowed, object, warnings }: any) => ({
 });
 
 test('answers as the server does', async ({ plane }) => {
-  await plane.kubectl(['create', '-f', '-'], { input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }) });
+  await plane.kubectl(['create', '-f', '-'], {
+    input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }),
+  });
   await plane.serveWebhooks(webhooks, { log });
   const connection = await connect({ kubeconfig: plane.kubeconfig });
   for (const [name, allowed, object, options] of WRITES) {
@@ -131,7 +145,10 @@ test('answers as the server does', async ({ plane }) => {
 });
 
 test('gives up on a handler that hangs, and says what it cannot judge', async () => {
-  const hanging = { ...defineValidatingWebhook({ for: ConfigMap, create: () => new Promise(() => {}) }), settings: { timeoutSeconds: 0.01 } };
+  const hanging = {
+    ...defineValidatingWebhook({ for: ConfigMap, create: () => new Promise(() => {}) }),
+    settings: { timeoutSeconds: 0.01 },
+  };
   assert.match((await admit(hanging, { metadata: { name: 'a' } })).errors[0].message, 'did not finish within 8 ms');
   assert.match(await admit(webhooks, { metadata: { name: 'a' } }).catch(String), 'several kinds');
   assert.match(await admit(webhooks[0], service({})).catch(String), 'No validating or mutating webhook');
