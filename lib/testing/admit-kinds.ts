@@ -1,37 +1,23 @@
 // The validator for the kind of a webhook under test.
-import fs from 'node:fs';
-import { CORE_SCHEMA, loadAll } from 'js-yaml';
 import { apiVersionOf, qualifiedName, type Resource } from '../runtime/resource.js';
 import { builtInKind } from '../validator/built-in/apis.js';
-import {
-  createValidator,
-  loadBuiltInValidator,
-  type CustomResourceDefinition,
-  type Validator,
-} from '../validator/index.js';
+import { createValidator, loadBuiltInValidator, type Validator } from '../validator/index.js';
 import type { Resource as Stored } from '../validator/resource/write.js';
 import { decodeValue } from '../validator/schema/index.js';
-import { isPath, type CrdSource } from './crds.js';
-import { manifestFiles } from './manifests.js';
+import type { CrdSource } from './crds.js';
+import { crdsIn } from './simulated/set-up.js';
 
 export interface DecodingValidator extends Pick<Validator, 'validate'> {
   /** A copy that is pruned and has its defaults. */
   decode(object: Stored): Stored;
 }
 
-export async function validatorFor(
-  resource: Resource,
-  crds: CrdSource[] = ['generated/crds'],
-): Promise<DecodingValidator> {
+export async function validatorFor(resource: Resource, crds: CrdSource[] | undefined): Promise<DecodingValidator> {
   if (builtInKind(apiVersionOf(resource), resource.kind)) {
     const builtIns = await loadBuiltInValidator();
     return { validate: (...write) => builtIns.validate(...write), decode: (object) => builtIns.applyDefaults(object) };
   }
-  const read = (file: string): unknown[] => loadAll(fs.readFileSync(file, 'utf8'), null, { schema: CORE_SCHEMA });
-  const documents = crds.flatMap((source) => (isPath(source) ? manifestFiles(source, 'CRDs').flatMap(read) : source));
-  const crd = (documents as (CustomResourceDefinition | null)[]).find(
-    (document) => document?.kind === 'CustomResourceDefinition' && document.metadata.name === qualifiedName(resource),
-  );
+  const crd = (await crdsIn(crds)).find(({ metadata }) => metadata.name === qualifiedName(resource));
   const schema = crd?.spec.versions.find(({ name }) => name === resource.version)?.schema.openAPIV3Schema;
   if (!schema) throw new Error(`No CRD has ${qualifiedName(resource)} ${resource.version}. Name its file in \`crds\`.`);
   return {

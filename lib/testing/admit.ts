@@ -30,9 +30,9 @@ export interface AdmitOptions<R extends Resource = Resource> {
   dryRun?: boolean | undefined;
   /** Where the kind's CRD is. Default: `generated/crds`. */
   crds?: CrdSource[] | undefined;
-  /** Namespaces, whose labels a `namespaceSelector` reads. */
+  /** What the cluster holds: for `request.client`, and Namespaces whose labels a `namespaceSelector` reads. */
   objects?: readonly object[] | undefined;
-  /** For `request.client`, which throws without one. */
+  /** A real cluster for `request.client`, in place of `objects`. */
   connection?: Connection | undefined;
   /** Default: none. */
   log?: Logger | undefined;
@@ -82,7 +82,9 @@ export async function admit<R extends Resource>(
   const [{ validatorFor }, { isCalled }] = await Promise.all([import('./admit-kinds.js'), import('./admit-match.js')]);
   const validator = await validatorFor(resource, options.crds);
   const log = options.log ?? (await createLogger({ level: 'silent' }));
-  const session = options.connection && SessionConnection.sessionOf(options.connection);
+  const session = options.connection
+    ? SessionConnection.sessionOf(options.connection)
+    : await (await import('./simulated/set-up.js')).sessionWith(options.objects ?? [], options.crds);
   const result: AdmitResult<R> = { allowed: false, object: undefined, errors: [], warnings: [] };
   const refuse = (errors: FieldError[]): AdmitResult<R> => ({
     ...result,

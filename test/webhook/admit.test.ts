@@ -132,16 +132,14 @@ test('answers as the server does', async ({ plane }) => {
     input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }),
   });
   await plane.serveWebhooks(webhooks, { log });
-  const connection = await connect({ kubeconfig: plane.kubeconfig });
   for (const [name, allowed, object, options] of WRITES) {
     const real = await onServer(plane, object, options);
-    const ours = await admit(webhooks, object, { ...options, crds: [crd], objects, connection });
+    const ours = await admit(webhooks, object, { ...options, crds: [crd], objects });
     assert.is(real.allowed, allowed, `${name}: ${real.message}`);
     assert.equal(essence(ours), essence(real), `${name}: ${JSON.stringify([ours, real])}`);
     assert.is(ours.errors.length > 0, !allowed, name);
     for (const { path, message } of ours.errors) assert.match(real.message, path || message);
   }
-  connection.close();
 });
 
 test('gives up on a handler that hangs, and says what it cannot judge', async () => {

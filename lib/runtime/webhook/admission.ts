@@ -9,7 +9,7 @@ import type { KubeObject } from '../meta.js';
 import { apiVersionOf, type Resource } from '../resource.js';
 import { runChecks } from './checks.js';
 import { DEFAULT_TIMEOUT_SECONDS } from './configuration.js';
-import type { AdmissionRequest, AdmissionWebhook } from './define.js';
+import type { ConnectedRequest, AdmissionWebhook } from './define.js';
 import { isFinalizerRemoval } from './finalizer-removal.js';
 import { patchBetween } from './patch.js';
 import { BadRequestError, causeOf, type Call, type Route } from './review.js';
@@ -81,7 +81,7 @@ async function admit(
   const { name, namespace, generateName } = (change.object ?? change.old).metadata;
   const causes: Cause[] = [];
   const warnings: string[] = [];
-  const request: AdmissionRequest = {
+  const request: ConnectedRequest = {
     user: isJsonObject(review.userInfo) ? review.userInfo : {},
     dryRun: review.dryRun === true,
     get signal(): AbortSignal {
@@ -148,7 +148,7 @@ function isWellFormed(metadata: unknown): boolean {
   return isJsonObject(metadata) && Array.isArray(metadata.finalizers ?? []);
 }
 
-function callHandler(webhook: AdmissionWebhook, change: Change, request: AdmissionRequest): void | Promise<void> {
+function callHandler(webhook: AdmissionWebhook, change: Change, request: ConnectedRequest): void | Promise<void> {
   if (change.operation === 'CREATE') return webhook.create?.(change.object, request);
   if (change.operation === 'UPDATE') return webhook.update?.(change.object, change.old, request);
   return webhook.delete?.(change.old, request);

@@ -19,25 +19,32 @@ export interface AdmissionRequest {
   /** Aborts when the answer is overdue or nobody waits for it any more. */
   readonly signal: AbortSignal;
   readonly log: Logger;
-  /**
-   * Calls the API server as the operator, by default in the object's namespace. Calls end with the request, and in a
-   * dry run their writes are dry runs too. `crdgen build` grants the permissions that the calls need.
-   */
-  client<R extends Resource>(resource: R): Client<R>;
   /** Refuses the request because of the field at `path`, such as `spec.replicas`. Call it once for each fault. */
   reject(path: string, message: string): void;
   /** Shows the client a warning, whether or not the request is refused. */
   warn(message: string): void;
 }
 
-export interface MutatingHandlers<R extends Resource> {
-  for: R;
-  create?(object: Admitted<R>, request: AdmissionRequest): Done;
-  update?(object: Admitted<R>, old: ReadOf<R>, request: AdmissionRequest): Done;
+/** The request that a handler is given. It is a type of its own, so that a test's hand-made request needs no client. */
+export interface ConnectedRequest extends AdmissionRequest {
+  /**
+   * Calls the API server as the operator, by default in the object's namespace. Calls end with the request, and in a
+   * dry run their writes are dry runs too. `crdgen build` grants the permissions that the calls need.
+   */
+  client<R extends Resource>(resource: R): Client<R>;
 }
 
-export interface ValidatingHandlers<R extends Resource> extends MutatingHandlers<R> {
-  delete?(old: ReadOf<R>, request: AdmissionRequest): Done;
+export interface MutatingHandlers<R extends Resource, Request = ConnectedRequest> {
+  for: R;
+  create?(object: Admitted<R>, request: Request): Done;
+  update?(object: Admitted<R>, old: ReadOf<R>, request: Request): Done;
+}
+
+export interface ValidatingHandlers<R extends Resource, Request = ConnectedRequest> extends MutatingHandlers<
+  R,
+  Request
+> {
+  delete?(old: ReadOf<R>, request: Request): Done;
 }
 
 /** A label selector, as Kubernetes spells it. */
@@ -71,7 +78,7 @@ export interface AdmissionSettings {
 }
 
 /** What `defineValidatingWebhook` and `defineMutatingWebhook` give. */
-export interface AdmissionWebhook<R extends Resource = Resource> extends ValidatingHandlers<R> {
+export interface AdmissionWebhook<R extends Resource = Resource> extends ValidatingHandlers<R, AdmissionRequest> {
   type: 'validating' | 'mutating';
   /** Generated wiring copies these from the config, so that tests and the deployment agree. */
   settings?: AdmissionSettings;

@@ -5,6 +5,7 @@ export type {
   AdmissionSettings,
   AdmissionWebhook,
   Admitted,
+  ConnectedRequest,
   Conversion,
   Converted,
   Webhook,

@@ -1,27 +1,20 @@
 // Sets the runtime's own `Attempt` up with a simulated server and a cache of it.
-import fs from 'node:fs';
 import { cloneJson } from '../../core/json.js';
 import type { CachedKind } from '../../runtime/cache/cache.js';
 import { isWhole, metadataOf, transformed, withoutManagedFields, type CacheForm } from '../../runtime/cache/forms.js';
 import { Store } from '../../runtime/cache/store.js';
 import { CacheWrites } from '../../runtime/cache/writes.js';
-import type { Transport } from '../../runtime/client/transport.js';
 import { Attempt } from '../../runtime/controller/attempt.js';
 import { definitionOf, ownedKinds, type AnyDefinition, type Controller } from '../../runtime/controller/define.js';
 import { EventRecorder, type EventType } from '../../runtime/controller/events.js';
 import { createLogger } from '../../runtime/log.js';
 import { keyText, type KubeObject, type ObjectKey } from '../../runtime/meta.js';
 import { apiVersionOf, isSameResource, qualifiedName, type Resource } from '../../runtime/resource.js';
-import type { CustomResourceDefinition } from '../../validator/crd.js';
-import { isPath, type CrdSource } from '../crds.js';
-import { manifestFiles, objectsIn } from '../manifests.js';
 import type { Reconciled, ReconcileOnceOptions } from '../reconcile-types.js';
 import { builtInKinds, isKindOf, kindsOf, uncheckedKind, type Kind } from './kinds.js';
 import { SimulatedServer } from './server.js';
+import { CRD_ADVICE, crdsIn, seed, sessionOn } from './set-up.js';
 import { Storage, withoutUndefined, type Stored } from './storage.js';
-
-const USUAL_CRDS = 'generated/crds';
-const CRD_ADVICE = `Run \`crdgen build\`, or give "crds" if its CRD is not in ${USUAL_CRDS}.`;
 
 class EventList extends EventRecorder {
   readonly list: Reconciled['events'] = [];
@@ -54,8 +47,7 @@ export async function reconcile(
     return cacheOf(form, kind && storage.list(kind));
   });
   const server = new SimulatedServer(kinds, storage, options.fail);
-  const transport = server as unknown as Transport;
-  const session = { transport, namespace, timeoutMs: 30_000, fieldManager: definition.name };
+  const session = sessionOn(server, namespace, definition.name);
   const log = options.log ?? (await createLogger({ level: 'silent' }));
   const events = new EventList(session, definition.name, log);
   const surroundings = { definition, session, informers, writes: new CacheWrites(informers), events, log };
@@ -80,7 +72,7 @@ export async function reconcile(
 }
 
 async function servedKinds(definition: AnyDefinition, options: ReconcileOnceOptions): Promise<Kind[]> {
-  const { crds = fs.existsSync(USUAL_CRDS) ? [USUAL_CRDS] : [], absent = [] } = options;
+  const { crds, absent = [] } = options;
   const kinds = [...(await builtInKinds(options.kubernetesVersion)), ...(await crdsIn(crds)).flatMap(kindsOf)];
   const isKnown = (resource: Resource): boolean => kinds.some((kind) => isKindOf(kind, resource));
   if (!isKnown(definition.for)) {
@@ -95,22 +87,6 @@ async function servedKinds(definition: AnyDefinition, options: ReconcileOnceOpti
     if (!isKnown(resource)) kinds.push(uncheckedKind(resource));
   }
   return kinds.filter((kind) => !absent.some((resource) => isKindOf(kind, resource)));
-}
-
-async function crdsIn(sources: readonly CrdSource[]): Promise<CustomResourceDefinition[]> {
-  const read = await objectsIn(sources.filter(isPath).flatMap((source) => manifestFiles(source, 'CRDs')));
-  const objects = [...read, ...sources.filter((source) => !isPath(source))] as CustomResourceDefinition[];
-  return objects.filter(({ kind }) => kind === 'CustomResourceDefinition');
-}
-
-function seed(storage: Storage, kinds: readonly Kind[], object: Stored, home: string): Stored {
-  if (!object?.apiVersion || !object.kind) {
-    throw new TypeError('Each of "objects" needs "apiVersion" and "kind". child(Kind, { … }) fills them in.');
-  }
-  const kind = kinds.find(({ apiVersion, kind }) => apiVersion === object.apiVersion && kind === object.kind);
-  if (!kind) throw new Error(`The server does not have ${object.kind} of ${object.apiVersion}. ${CRD_ADVICE}`);
-  const namespace = kind.isNamespaced ? (object.metadata?.namespace ?? home) : undefined;
-  return storage.seed(kind, { ...object, metadata: withoutUndefined({ ...object.metadata, namespace }) } as Stored);
 }
 
 /** Without `objects`, the kind is absent. */
