@@ -1,6 +1,7 @@
-// Runs each test file in its own process. Arguments keep the files whose path contains one of them.
+// Runs each test file in its own process. Arguments keep the files whose path contains one of them,
+// and --quick those that start nothing slow.
 import { spawn } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 
@@ -13,13 +14,21 @@ interface Tally {
 const FILE_DEADLINE_MS = 8 * 60_000;
 /** These mostly wait, on installs or on timeouts, so they start first and overlap with the rest. */
 const LONG_RUNNING = /^test.(scaffold|runtime|examples)/;
+/** These build whole projects or run the compiler. */
+const SLOW_FOLDERS = /^test.(scaffold|ship|released|project|codegen|examples|pack)/;
+/** A control plane, or the command line as a process. */
+const SLOW_HELPERS = /support\/cluster\.js|harness\.js|\bcrdgen\(/;
 const TALLY_LINE = /^tally (\{.*\})\n/m;
 
-function testFiles(filters: string[]): string[] {
+const isQuick = (file: string): boolean => !SLOW_FOLDERS.test(file) && !SLOW_HELPERS.test(readFileSync(file, 'utf8'));
+
+function testFiles(args: string[]): string[] {
+  const filters = args.filter((word) => word !== '--quick');
   return readdirSync('test', { recursive: true, encoding: 'utf8' })
     .map((file) => path.join('test', file))
     .filter((file) => file.endsWith('.test.ts') && !file.split(path.sep).includes('fixtures'))
     .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
+    .filter((file) => !args.includes('--quick') || isQuick(file))
     .sort()
     .sort((a, b) => Number(LONG_RUNNING.test(b)) - Number(LONG_RUNNING.test(a)));
 }

@@ -118,8 +118,13 @@ for (const [code, cases] of Object.entries(CAUGHT)) {
 }
 
 test('sound sources get no diagnostic', async () => {
-  for (const sources of SOUND)
-    assert.equal((await buildCase(sources)).found, [], JSON.stringify(sources).slice(0, 300));
+  for (const sources of SOUND) {
+    // A new conversion stub is reported in its own file until it is written.
+    const inSources = (await buildCase(sources)).found.filter(
+      (line) => !/^webhooks\/.* conversion-unwritten$/.test(line),
+    );
+    assert.equal(inSources, [], JSON.stringify(sources).slice(0, 300));
+  }
 });
 
 test('an allowance covers only its own field', async () => {
