@@ -16,7 +16,7 @@ type InstalledCrd = CustomResourceDefinition & {
 
 export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
-const CONVERSION_FAULT = /"([^"]+)" is invalid:[^"]*?spec\.conversion/g;
+const URL_AND_SERVICE = /"([^"]+)" is invalid:[^"]*?exactly one of url or service/g;
 const NO_SERVICE = { url: null, service: { namespace: 'default', name: 'unrouted' } };
 
 export function isPath(source: CrdSource): source is string | URL {
@@ -52,7 +52,7 @@ async function applyAroundRoutes(plane: PlaneAccess, error: unknown, apply: () =
     if (status >= 300) throw new Error(`The conversion webhook of ${name} cannot be kept: ${body.message}`);
   };
   const routes = new Map<string, object>();
-  for (const [, name] of String(error).matchAll(CONVERSION_FAULT)) {
+  for (const [, name] of String(error).matchAll(URL_AND_SERVICE)) {
     const { body } = await plane.request<Partial<InstalledCrd>>('GET', `${CRDS_PATH}/${name}`);
     const route = body.spec?.conversion?.webhook?.clientConfig;
     if (route?.url) routes.set(name!, route);

@@ -124,7 +124,8 @@ test('no write is refused and no field is lost', async ({ plane }) => {
     const remove = () => deploy({ 'schemas/v2.ts': v2() });
     for (const file of ['schemas/v1.ts', CONVERSION_FILE]) fs.rmSync(path.join(cwd, file));
     assert.match(await remove().catch(String), 'webhookClientConfig: Forbidden');
-    assert.match((await command(plane, ['predeploy'], cwd)).stdout, 'the caBundle that injector injected');
+    const prepared = await command(plane, ['predeploy'], cwd);
+    assert.match(prepared.stdout, 'the caBundle that injector injected', JSON.stringify(prepared));
     await remove();
     await bothGoOn();
     await webhookServer.close();
