@@ -4,9 +4,9 @@ import { applyPatch, type Operation as PatchStep } from 'rfc6902';
 import { cloneJson, parseJson, type JsonObject } from '../core/json.js';
 import { SessionConnection } from '../runtime/client/connect.js';
 import { encodeJson } from '../runtime/client/json.js';
-import type { Connection } from '../runtime/client/types.js';
+import type { Connection, Writable } from '../runtime/client/types.js';
 import { createLogger, type Logger } from '../runtime/log.js';
-import { apiVersionOf, isSameResource, type InputOf, type ReadOf, type Resource } from '../runtime/resource.js';
+import { apiVersionOf, isSameResource, type ReadOf, type Resource } from '../runtime/resource.js';
 import { endsWithin } from '../runtime/timing.js';
 import { admissionRoute } from '../runtime/webhook/admission.js';
 import { DEFAULT_TIMEOUT_SECONDS } from '../runtime/webhook/configuration.js';
@@ -22,7 +22,7 @@ import type { CrdSource } from './crds.js';
 /** Which write `admit` tries. Without options, it is a create. */
 export interface AdmitOptions<R extends Resource = Resource> {
   /** The stored object, which makes this an update. */
-  old?: InputOf<R> | ReadOf<R> | undefined;
+  old?: Writable<R> | ReadOf<R> | undefined;
   /** The object is the stored one, and is being deleted. */
   delete?: boolean | undefined;
   /** Who asks. Default: `admin`, in `system:masters`. */
@@ -74,7 +74,7 @@ const ADMIN = { username: 'admin', uid: 'admin', groups: ['system:masters', 'sys
  */
 export async function admit<R extends Resource>(
   webhooks: AdmissionWebhook<R> | readonly Webhook[],
-  object: InputOf<R> | ReadOf<R>,
+  object: Writable<R> | ReadOf<R>,
   options: AdmitOptions<R> = {},
 ): Promise<AdmitResult<R>> {
   const chain = chainFor([webhooks].flat() as Webhook[], object as JsonObject);
