@@ -20,6 +20,11 @@ export function getOwn<T>(object: Readonly<Record<string, T>> | undefined, key: 
   return object !== undefined && Object.hasOwn(object, key) ? object[key] : undefined;
 }
 
+/** For `for…in`, which reads values faster than a list of keys does. V8 makes only this spelling free there. */
+export function isOwn(object: object, key: string): boolean {
+  return Object.prototype.hasOwnProperty.call(object, key);
+}
+
 /** Writes a user's key, `__proto__` included. */
 export function setOwn<T>(object: Record<string, T>, key: string, value: T): void {
   if (key !== '__proto__') object[key] = value;
@@ -38,6 +43,13 @@ export function cloneJson<T>(value: T): T {
   const copy: JsonObject = {};
   for (const key of Object.keys(value)) if (value[key] !== undefined) setOwn(copy, key, cloneJson(value[key]));
   return copy as T;
+}
+
+export function hasNull(value: JsonValue): boolean {
+  if (typeof value !== 'object' || value === null) return value === null;
+  if (Array.isArray(value)) return value.some(hasNull);
+  for (const key in value) if (hasNull(value[key]!)) return true;
+  return false;
 }
 
 /** Deep equality that ignores the order of keys. `onStep` is called for each pair that is not identical. */

@@ -19,8 +19,11 @@ export function checkLimits(document: unknown): FieldError | undefined {
     if (typeof value === 'string') units += value.length;
     if (typeof value !== 'object' || value === null || values > MAX_REQUEST_BYTES) return true;
     if (depth > MAX_NESTING) return false;
-    if (Array.isArray(value)) return value.every((item) => staysShallow(item, depth + 1));
-    for (const key of Object.keys(value)) {
+    if (Array.isArray(value)) {
+      for (let i = 0; i < value.length; i++) if (!staysShallow(value[i], depth + 1)) return false;
+      return true;
+    }
+    for (const key in value) {
       units += key.length;
       if (!staysShallow((value as Record<string, unknown>)[key], depth + 1)) return false;
     }

@@ -99,25 +99,31 @@ function entryError(at: JsonPath, step: string | number, message: string): Field
   return { ...invalid(at, message), segments: [...at, step] };
 }
 
-export function* checkLabels(labels: Record<string, string>, at: JsonPath): Generator<FieldError> {
-  for (const [key, value] of Object.entries(labels)) {
+export function checkLabels(labels: Record<string, string>, at: JsonPath): FieldError[] {
+  const errors: FieldError[] = [];
+  for (const key in labels) {
     const keyProblem = qualifiedNameProblem(key);
-    if (keyProblem) yield entryError(at, key, `the key ${shown(key)} ${keyProblem}`);
-    const valueProblem = labelValueProblem(value);
-    if (valueProblem) yield entryError(at, key, `the value ${shown(value)} ${valueProblem}`);
+    if (keyProblem) errors.push(entryError(at, key, `the key ${shown(key)} ${keyProblem}`));
+    const valueProblem = labelValueProblem(labels[key]!);
+    if (valueProblem) errors.push(entryError(at, key, `the value ${shown(labels[key])} ${valueProblem}`));
   }
+  return errors;
 }
 
-export function* checkAnnotations(annotations: Record<string, string>, at: JsonPath): Generator<FieldError> {
+export function checkAnnotations(annotations: Record<string, string>, at: JsonPath): FieldError[] {
+  const errors: FieldError[] = [];
   let bytes = 0;
-  for (const [key, value] of Object.entries(annotations)) {
+  for (const key in annotations) {
     const problem = qualifiedNameProblem(key.toLowerCase());
-    if (problem) yield entryError(at, key, `the key ${shown(key)} ${problem}`);
-    bytes += Buffer.byteLength(key) + Buffer.byteLength(value);
+    if (problem) errors.push(entryError(at, key, `the key ${shown(key)} ${problem}`));
+    bytes += Buffer.byteLength(key) + Buffer.byteLength(annotations[key]!);
   }
   if (bytes > MAX_ANNOTATION_BYTES) {
-    yield fieldError('FieldValueTooLong', at, `must have at most ${MAX_ANNOTATION_BYTES} bytes in all, not ${bytes}`);
+    errors.push(
+      fieldError('FieldValueTooLong', at, `must have at most ${MAX_ANNOTATION_BYTES} bytes in all, not ${bytes}`),
+    );
   }
+  return errors;
 }
 
 function* checkOwners(owners: OwnerReference[], at: JsonPath): Generator<FieldError> {
@@ -150,19 +156,23 @@ function* checkFinalizers(finalizers: string[], at: JsonPath): Generator<FieldEr
   }
 }
 
+function checkName(name: string | undefined, check: NameCheck, at: JsonPath, field: string): FieldError[] {
+  const problem = name && check(name);
+  return problem ? [invalid([...at, field], `${shown(name)} ${problem}`)] : [];
+}
+
 /** Checks decoded metadata. An absent name is left to the caller, since an embedded resource needs none. */
-export function* checkMetadata(metadata: Metadata, at: JsonPath, names: NameRules): Generator<FieldError> {
-  const checks = { generateName: names.prefix, name: names.name, namespace: dnsLabelProblem };
-  for (const field of ['generateName', 'name', 'namespace'] as const) {
-    const value = metadata[field];
-    const problem = value && checks[field](value);
-    if (problem) yield invalid([...at, field], `${shown(value)} ${problem}`);
-  }
-  if ((metadata.generation ?? 0) < 0) yield invalid([...at, 'generation'], 'must not be negative');
-  if (metadata.labels) yield* checkLabels(metadata.labels, [...at, 'labels']);
-  if (metadata.annotations) yield* checkAnnotations(metadata.annotations, [...at, 'annotations']);
-  if (metadata.ownerReferences) yield* checkOwners(metadata.ownerReferences, [...at, 'ownerReferences']);
-  if (metadata.finalizers) yield* checkFinalizers(metadata.finalizers, [...at, 'finalizers']);
+export function checkMetadata(metadata: Metadata, at: JsonPath, names: NameRules): FieldError[] {
+  const { generation = 0, labels, annotations, ownerReferences, finalizers } = metadata;
+  return checkName(metadata.generateName, names.prefix, at, 'generateName').concat(
+    checkName(metadata.name, names.name, at, 'name'),
+    checkName(metadata.namespace, dnsLabelProblem, at, 'namespace'),
+    generation < 0 ? [invalid([...at, 'generation'], 'must not be negative')] : [],
+    labels ? checkLabels(labels, [...at, 'labels']) : [],
+    annotations ? checkAnnotations(annotations, [...at, 'annotations']) : [],
+    ownerReferences ? [...checkOwners(ownerReferences, [...at, 'ownerReferences'])] : [],
+    finalizers ? [...checkFinalizers(finalizers, [...at, 'finalizers'])] : [],
+  );
 }
 
 export function missingName(): FieldError {

@@ -2,6 +2,7 @@
 import { Buffer } from 'node:buffer';
 
 const LABEL = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
+const SUBDOMAIN = /^[a-z0-9]+(?:(?:\.|-+)[a-z0-9]+)*$/;
 const WORD = /^[A-Za-z0-9](?:[-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
 const MAX_LABEL_LENGTH = 63;
 const MAX_SUBDOMAIN_LENGTH = 253;
@@ -27,7 +28,7 @@ export function kindProblem(kind: string): string | undefined {
 }
 
 export function dnsSubdomainProblem(name: string): string | undefined {
-  if (name.split('.').every((label) => LABEL.test(label))) return lengthProblem(name, MAX_SUBDOMAIN_LENGTH);
+  if (SUBDOMAIN.test(name)) return lengthProblem(name, MAX_SUBDOMAIN_LENGTH);
   return `must have only lower-case letters, digits, "-" and ".", ${ENDS}, also between dots`;
 }
 
@@ -38,6 +39,7 @@ export function labelValueProblem(value: string): string | undefined {
 
 /** A name with an optional domain before a slash, as the keys of labels have. */
 export function qualifiedNameProblem(name: string): string | undefined {
+  if (name !== '' && !name.includes('/')) return labelValueProblem(name);
   const parts = name.split('/');
   if (parts.length > 2) return 'must have at most one "/"';
   const last = parts.at(-1)!;

@@ -101,8 +101,9 @@ function mapOf(schema: Schema, isOpen: boolean, isRoot: boolean): MergeMap {
   const takesAny = values ?? (isOpen || names.length === 0);
   const other = typeof values === 'object' ? typeOfSchema(values, isOpen) : takesAny ? ANY_VALUE : undefined;
   const field = (name: string): MergeType | undefined => {
-    if (!known.has(name) && Object.hasOwn(properties, name)) known.set(name, typeOfSchema(properties[name]!, isOpen));
-    return known.get(name) ?? other;
+    let type = known.get(name);
+    if (!type && Object.hasOwn(properties, name)) known.set(name, (type = typeOfSchema(properties[name]!, isOpen)));
+    return type ?? other;
   };
   return { names, field, isAtomic: schema['x-kubernetes-map-type'] === 'atomic' };
 }

@@ -1,6 +1,6 @@
 // What server-side apply checks before it merges. It sees all of the manifest, whatever the field validation, and
 // also a `status` that the write then drops.
-import { getOwn, isJsonObject, stringifyJson, type JsonObject, type JsonValue } from '../../core/json.js';
+import { getOwn, isJsonObject, isOwn, stringifyJson, type JsonObject, type JsonValue } from '../../core/json.js';
 import { described, shown } from '../../core/words.js';
 import { fieldError, forbidden, invalid, unknownField, type FieldError } from '../field-error.js';
 import { checkNamed, objectAt } from './client-side.js';
@@ -24,9 +24,8 @@ function keyProblem(list: MergeList, keys: readonly string[], item: JsonValue): 
     return typeof item === 'object' ? `cannot be ${described(item)} in a set, under server-side apply` : undefined;
   }
   if (!isJsonObject(item)) return `must be an object, not ${described(item)}`;
-  return keyOfItem(list, item).every((value) => value === undefined)
-    ? `needs its key, ${keys.join(' and ')}`
-    : undefined;
+  const hasKey = keys.some((key) => getOwn(item, key) !== undefined || getOwn(list.keyDefaults, key) !== undefined);
+  return hasKey ? undefined : `needs its key, ${keys.join(' and ')}`;
 }
 
 class TypeWalk {
@@ -46,7 +45,8 @@ class TypeWalk {
   }
 
   private visitMap(map: MergeMap, object: JsonObject): void {
-    for (const key of Object.keys(object)) {
+    for (const key in object) {
+      if (!isOwn(object, key)) continue;
       const type = map.field(key);
       this.at.push(key);
       if (type) this.visit(type, object[key]);
@@ -56,13 +56,14 @@ class TypeWalk {
   }
 
   private visitList(list: MergeList, items: JsonValue[]): void {
-    const seen = new Set<string>();
-    for (const [i, item] of items.entries()) {
+    const seen = list.keys && items.length > 1 ? new Set<string>() : undefined;
+    for (let i = 0; i < items.length; i++) {
+      const item = items[i]!;
       this.at.push(i);
       const problem = list.keys && keyProblem(list, list.keys, item);
       if (problem) this.errors.push(invalid(this.at, problem));
       else this.visit(list.items, item);
-      if (list.keys && !problem && items.length > 1) this.checkRepeat(list.keys, keyOfItem(list, item), seen);
+      if (seen && !problem) this.checkRepeat(list.keys!, keyOfItem(list, item), seen);
       this.at.pop();
     }
   }
@@ -80,15 +81,11 @@ class TypeWalk {
 export function checkApplied(type: MergeType, given: JsonObject, isUpdate: boolean): FieldError[] {
   const walk = new TypeWalk();
   walk.visit(type, given);
-  const errors = [...checkNamed(given), ...walk.errors];
+  const errors = checkNamed(given).concat(walk.errors);
   const { managedFields, uid } = objectAt(given.metadata);
   if (Array.isArray(managedFields)) {
     errors.push(forbidden(['metadata', 'managedFields'], 'cannot be sent with a server-side apply', 'Remove it.'));
   }
   if (uid && !isUpdate) errors.push(invalid(['metadata', 'uid'], 'names an object that does not exist', 'Remove it.'));
   return errors;
-}
-
-export function hasNull(value: JsonValue): boolean {
-  return typeof value === 'object' && (value === null || Object.values(value).some(hasNull));
 }

@@ -25,12 +25,14 @@ const KINDS = new Map<string, BuiltInKind>(
 const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
 const GROUPS = new Set(SERVED.map(([apiVersion]) => groupOf(apiVersion)));
 const KIND_NAMES = new Set(SERVED.map(([, kind]) => kind));
+const CHANGING_APIS = new Set(API_LIFECYCLES.map(({ apiVersion }) => apiVersion));
 
 export function builtInKind(apiVersion: string, kind: string): BuiltInKind | undefined {
-  return KINDS.get(`${apiVersion} ${kind}`);
+  return KIND_NAMES.has(kind) ? KINDS.get(`${apiVersion} ${kind}`) : undefined;
 }
 
 function lifecycleOf(apiVersion: string, kind: string): ApiLifecycle | undefined {
+  if (!CHANGING_APIS.has(apiVersion)) return undefined;
   return API_LIFECYCLES.find((row) => row.apiVersion === apiVersion && row.kinds.includes(kind));
 }
 

@@ -1,15 +1,15 @@
 import { received, withApplyErrors } from '../apply/index.js';
 import { customResourceType, type MergeType } from '../apply/merge-type.js';
 import type { WriteMode } from '../apply/mode.js';
-import { checkApplied, hasNull } from '../apply/server-side.js';
+import { checkApplied } from '../apply/server-side.js';
 import { unpruned } from '../apply/unpruned.js';
 import type { CustomResourceDefinition, Schema } from '../crd.js';
 import { decodeDefinition } from '../definition/decode.js';
 import { described } from '../../core/words.js';
 import { fieldError, invalid, notSupported, required, type FieldError } from '../field-error.js';
-import { cloneJson, isJsonObject, type JsonObject } from '../../core/json.js';
+import { cloneJson, hasNull, isJsonObject, type JsonObject } from '../../core/json.js';
 import { checkLimits } from '../limits.js';
-import { fillDefaults } from '../schema/defaults.js';
+import { addMissing, fillDefaults } from '../schema/defaults.js';
 import { decodeValue } from '../schema/index.js';
 import { nodeOf } from '../schema/node.js';
 import { prune } from '../schema/prune.js';
@@ -82,16 +82,17 @@ export class CrdValidator implements Validator {
     const minor = minorVersion(options.kubernetesVersion);
     const unreadable = checkDocument(object) ?? (old === undefined ? undefined : checkDocument(old));
     if (unreadable) return refused(unreadable);
-    const [given, before] = [object as JsonObject, old as JsonObject | undefined];
+    const given = object as JsonObject;
+    const before = old as JsonObject | undefined;
     if (subresource && !before) throw new TypeError(`A write to ${subresource} needs the stored object as "old".`);
 
     const typed = subresource === 'scale' ? before! : given;
-    const typeErrors = [
-      ...checkChoice(typed, 'apiVersion', [...this.targets.keys()]),
-      ...checkChoice(typed, 'kind', [this.kind]),
-    ];
-    if (typeErrors.length > 0) return refused(...typeErrors);
-    const target = { ...this.targets.get(typed.apiVersion as string)!, minor };
+    const served = this.targets.get(typed.apiVersion as string);
+    if (!served || typed.kind === undefined || typed.kind !== this.kind) {
+      const versions = [...this.targets.keys()];
+      return refused(...checkChoice(typed, 'apiVersion', versions), ...checkChoice(typed, 'kind', [this.kind]));
+    }
+    const target = { schema: served.schema, subresources: served.subresources, minor };
     if (subresource && !target.subresources[subresource]) {
       return refused(invalid([], `${typed.apiVersion as string} ${this.kind} has no ${subresource} subresource`));
     }
@@ -100,7 +101,7 @@ export class CrdValidator implements Validator {
     if (subresource === 'scale') return this.scale(given, stored!, target);
     const type = (): MergeType => customResourceType(target.schema);
     const sent = received(given, { as, type, isBuiltIn: false, isNamespaced: this.isNamespaced, old: before, minor });
-    if (sent.isSkipped) return this.result({ errors: sent.errors, object: stored! }, target);
+    if (sent.isSkipped) return this.result({ errors: sent.errors, object: stored! }, target, true);
     const isMerged = as === 'server-side-apply';
     const decoded = this.decode(sent.object, target);
     const value = isMerged ? unpruned(target.schema, sent.object, decoded.value) : decoded.value;
@@ -111,7 +112,8 @@ export class CrdValidator implements Validator {
     else faults.push(...checkUid(given, before));
     const write = !stored ? create(value, target) : (subresource ? updateStatus : update)(value, stored, target);
     // The server stops at unknown fields. We go on, so that one run shows all that is wrong.
-    return this.result({ ...write, errors: withApplyErrors(faults.concat(write.errors), sent.errors) }, target);
+    const errors = withApplyErrors(faults.concat(write.errors), sent.errors);
+    return this.result({ errors, object: write.object }, target, !isMerged);
   }
 
   /** Why server-side apply would refuse an object that is valid with these options. Mostly it need not run the rules. */
@@ -131,7 +133,11 @@ export class CrdValidator implements Validator {
   }
 
   private decode(given: JsonObject, { schema }: Target): { value: Resource; errors: FieldError[] } {
-    const { value, errors } = decodeValue(schema, { ...given, metadata: given.metadata ?? {} }, true);
+    const { value, errors } = decodeValue(
+      schema,
+      given.metadata ? given : { ...given, metadata: given.metadata ?? {} },
+      true,
+    );
     if (!this.isNamespaced) dropMetadata(value as Resource, ['namespace']);
     dropMetadata(value as Resource, SERVER_FIELDS);
     return { value: value as Resource, errors };
@@ -144,20 +150,23 @@ export class CrdValidator implements Validator {
     const errors = checkReadableAsScale(old, scale);
     if (errors.length > 0) return { valid: false, errors };
     if (!scaled) return refused(invalid(['spec', 'replicas'], 'has no place in the stored object'));
-    return this.result(update(scaled as Resource, old, target), target);
+    return this.result(update(scaled as Resource, old, target), target, false);
   }
 
-  private result({ errors, object }: Write, { schema }: Target): ValidationResult {
+  private result({ errors, object }: Write, { schema }: Target, isDecoded: boolean): ValidationResult {
     return errors.length > 0
       ? { valid: false, errors }
-      : { valid: true, errors, stored: this.readBack(object, schema) };
+      : { valid: true, errors, stored: this.readBack(object, schema, isDecoded) };
   }
 
   /** Reading prunes and defaults again, as the storage version. That brings back a default status, for one. */
-  private readBack(object: JsonObject, schema: Schema): JsonObject {
+  private readBack(object: JsonObject, schema: Schema, isDecoded: boolean): JsonObject {
     const storage = this.storageSchema ?? schema;
+    const node = nodeOf(schema);
+    // Since it was decoded by this schema, the object has at most lost its status.
+    if (isDecoded && storage === schema && !node.hasEmbedded && !node.hasNullInDefault) return addMissing(node, object);
     const { value } = decodeValue(storage, object, true);
-    return (storage === schema ? value : prune(nodeOf(schema), value, true).value) as JsonObject;
+    return (storage === schema ? value : prune(node, value, true).value) as JsonObject;
   }
 }
 

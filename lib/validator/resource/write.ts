@@ -28,6 +28,7 @@ export interface Write {
 }
 
 export function withStatusOf(source: JsonObject, resource: Resource): Resource {
+  if (source.status === resource.status) return resource;
   const { status: _, ...rest } = resource;
   return source.status === undefined ? rest : { ...rest, status: source.status };
 }
@@ -48,8 +49,10 @@ function checkWhole(object: Resource, target: Target, metadataErrors: FieldError
 export function create(given: Resource, target: Target): Write {
   const object = target.subresources.status ? withStatusOf({}, given) : given;
   const { name = '', generateName } = object.metadata;
-  const metadata = { ...object.metadata, name: name || (generateName ? generatedName(generateName) : '') };
-  const errors = [...checkMetadata(metadata, ['metadata'], subdomainNames)];
+  const metadata = name
+    ? object.metadata
+    : { ...object.metadata, name: generateName ? generatedName(generateName) : '' };
+  const errors = checkMetadata(metadata, ['metadata'], subdomainNames);
   if (!metadata.name) return { object, errors: checkWhole(object, target, [missingName(), ...errors]) };
   return { object, errors: checkWhole(name ? object : { ...object, metadata }, target, errors) };
 }

@@ -1,4 +1,4 @@
-import { cloneJson, setOwn, type JsonValue } from '../../core/json.js';
+import { cloneJson, setOwn, type JsonObject, type JsonValue } from '../../core/json.js';
 import type { SchemaNode } from './node.js';
 
 /** Fills in defaults for absent fields and for nulls that are not allowed. It changes `value`, and returns it. */
@@ -10,14 +10,20 @@ export function fillDefaults(node: SchemaNode | undefined, given: JsonValue): Js
     for (let i = 0; i < value.length; i++) value[i] = fillDefaults(node.items, value[i]!);
     return value;
   }
-  for (const [name, child] of node.defaulted) {
-    if (!Object.hasOwn(value, name)) setOwn(value, name, cloneJson(child.default!));
-  }
-  for (const key of Object.keys(value)) {
+  for (const key in value) {
     const item = value[key]!;
     if (typeof item !== 'object') continue;
     const filled = fillDefaults(node.field(key), item);
     if (filled !== item) setOwn(value, key, filled);
   }
-  return value;
+  return addMissing(node, value);
+}
+
+/** Gives `object` the fields that it lacks and that have a default. Those that it has stay as they are. */
+export function addMissing({ defaulted }: SchemaNode, object: JsonObject): JsonObject {
+  for (let i = 0; i < defaulted.length; i++) {
+    const { name, node } = defaulted[i]!;
+    if (!Object.hasOwn(object, name)) setOwn(object, name, fillDefaults(node, cloneJson(node.default!)));
+  }
+  return object;
 }

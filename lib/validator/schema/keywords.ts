@@ -2,7 +2,7 @@
 import type { Schema } from '../crd.js';
 import { shown } from '../../core/words.js';
 import { dottedPath, invalid, NO_PATH, type FieldError } from '../field-error.js';
-import type { JsonObject, JsonPath, JsonValue } from '../../core/json.js';
+import { getOwn, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
 import { isTypeField, type Change } from './change.js';
 import { enumCheck, numberCheck, requiredCheck, sizeCheck, stringCheck, typeCheck, type Walk } from './value-checks.js';
 import { DEFAULT_VERSION } from '../versions.js';
@@ -18,11 +18,6 @@ function checkOf(schema: Schema): Check {
   return check;
 }
 
-function lazyCheckOf(schema: Schema): Check {
-  let check: Check | undefined;
-  return (value, walk, change) => (check ??= checkOf(schema))(value, walk, change);
-}
-
 function compile(schema: Schema): Check {
   const [type, choices] = [typeCheck(schema), enumCheck(schema)];
   const [string, number] = [stringCheck(schema), numberCheck(schema)];
@@ -35,7 +30,7 @@ function compile(schema: Schema): Check {
     let reach = 1;
     type?.(value, walk);
     if (value !== null) {
-      for (const combinator of combinators) reach += combinator(value, walk);
+      for (let i = 0; i < combinators.length; i++) reach += combinators[i]!(value, walk);
       if (typeof value === 'string') string?.(value, walk);
       else if (Array.isArray(value)) reach += (list ??= listCheck(schema))(value, walk, change);
       else if (typeof value === 'object') reach += (object ??= objectCheck(schema))(value, walk, change);
@@ -48,7 +43,7 @@ function compile(schema: Schema): Check {
 }
 
 function descend(check: Check, value: JsonValue, step: string | number, walk: Walk, parent?: Change): number {
-  const change = walk.at.length === 0 && isTypeField(step) ? undefined : parent?.child(step);
+  const change = !parent || (walk.at.length === 0 && isTypeField(step)) ? undefined : parent.child(step);
   walk.at.push(step);
   const reach = check(value, walk, change);
   walk.at.pop();
@@ -61,7 +56,7 @@ function listCheck(schema: Schema): Check<JsonValue[]> {
   return (items, walk, change) => {
     let reach = 0;
     if (item) for (let i = 0; i < items.length; i++) reach += descend(item, items[i]!, i, walk, change);
-    size(items.length, walk);
+    size?.(items.length, walk);
     return reach;
   };
 }
@@ -70,20 +65,23 @@ function objectCheck(schema: Schema): Check<JsonObject> {
   const { properties = {}, additionalProperties } = schema;
   const size = sizeCheck('field', schema.minProperties, schema.maxProperties);
   const presence = requiredCheck(schema);
-  const fields = new Map(Object.entries(properties).map(([name, child]) => [name, lazyCheckOf(child)]));
+  const fields = new Map<string, Check>();
+  const firstCheckOf = (name: string): Check | undefined => {
+    const child = getOwn(properties, name);
+    return child && fields.set(name, checkOf(child)).get(name);
+  };
   const other = typeof additionalProperties === 'object' ? checkOf(additionalProperties) : undefined;
   return (object, walk, change) => {
-    const keys = Object.keys(object);
     let reach = 0;
-    size(keys.length, walk);
-    for (const key of keys) {
-      const check = fields.get(key) ?? other;
+    size?.(Object.keys(object).length, walk);
+    for (const key in object) {
+      const check = fields.get(key) ?? firstCheckOf(key) ?? other;
       if (check) reach += descend(check, object[key]!, key, walk, change);
       else if (additionalProperties === false) {
         walk.errors.push({ ...invalid(walk.at, `must not have the field ${shown(key)}`), segments: [...walk.at, key] });
       }
     }
-    presence(object, walk);
+    presence?.(object, walk);
     return reach;
   };
 }

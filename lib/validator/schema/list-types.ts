@@ -33,6 +33,7 @@ function repeats(identities: string[]): number[] {
 }
 
 function checkSet(items: JsonValue[], at: JsonPath): FieldError[] {
+  if (items.length < 2) return [];
   return repeats(items.map(identity)).map((i) =>
     fieldError('FieldValueDuplicate', [...at, i], `${shown(items[i])} is in this set already`),
   );

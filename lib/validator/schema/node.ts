@@ -1,6 +1,6 @@
 import type { Schema } from '../crd.js';
 import { dottedPath, NO_PATH } from '../field-error.js';
-import type { JsonPath, JsonValue } from '../../core/json.js';
+import { hasNull, type JsonPath, type JsonValue } from '../../core/json.js';
 
 /** The fields that a resource has whatever its schema says. */
 export const RESOURCE_FIELDS: ReadonlySet<string> = new Set(['apiVersion', 'kind', 'metadata']);
@@ -19,10 +19,11 @@ export class SchemaNode {
   readonly isMap: boolean;
   readonly listType: Schema['x-kubernetes-list-type'];
   readonly listKeys: readonly string[];
-  readonly defaulted: [string, SchemaNode][] = [];
+  readonly defaulted: { name: string; node: SchemaNode }[] = [];
 
   // Each of these holds for the node or for one below it.
   readonly hasDefaults: boolean;
+  readonly hasNullInDefault: boolean;
   readonly hasRules: boolean;
   readonly hasUniqueLists: boolean;
   readonly hasEmbedded: boolean;
@@ -32,7 +33,7 @@ export class SchemaNode {
     for (const [name, property] of Object.entries(schema.properties ?? {})) {
       const child = nodeOf(property);
       this.properties.set(name, child);
-      if (child.default !== undefined) this.defaulted.push([name, child]);
+      if (child.default !== undefined) this.defaulted.push({ name, node: child });
     }
     this.values = typeof additionalProperties === 'object' ? nodeOf(additionalProperties) : undefined;
     this.items = schema.items && nodeOf(schema.items);
@@ -46,6 +47,7 @@ export class SchemaNode {
 
     const children = [...this.properties.values(), this.values, this.items];
     this.hasDefaults = this.default !== undefined || children.some((child) => child?.hasDefaults);
+    this.hasNullInDefault = hasNull(this.default ?? false) || children.some((child) => child?.hasNullInDefault);
     this.hasRules = Boolean(schema['x-kubernetes-validations']?.length) || children.some((child) => child?.hasRules);
     this.hasUniqueLists =
       this.listType === 'set' || this.listType === 'map' || children.some((child) => child?.hasUniqueLists);
@@ -87,11 +89,17 @@ export function visitValues(
 ): void {
   if (!node || typeof value !== 'object' || value === null || !wanted(node)) return;
   visit(node, value, at);
-  const descend = (child: SchemaNode | undefined, item: JsonValue, step: string | number): void => {
-    at.push(step);
-    visitValues(child, item, wanted, visit, at);
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) {
+      at.push(i);
+      visitValues(node.items, value[i]!, wanted, visit, at);
+      at.pop();
+    }
+    return;
+  }
+  for (const key in value) {
+    at.push(key);
+    visitValues(node.field(key), value[key]!, wanted, visit, at);
     at.pop();
-  };
-  if (Array.isArray(value)) value.forEach((item, i) => descend(node.items, item, i));
-  else for (const key of Object.keys(value)) descend(node.field(key), value[key]!, key);
+  }
 }

@@ -1,5 +1,5 @@
 import { unknownField, type FieldError } from '../field-error.js';
-import { cloneJson, setOwn, type JsonObject, type JsonValue } from '../../core/json.js';
+import { cloneJson, isOwn, setOwn, type JsonObject, type JsonValue } from '../../core/json.js';
 import { RESOURCE_FIELDS, type SchemaNode } from './node.js';
 
 export interface Pruned {
@@ -16,12 +16,16 @@ class Pruner {
   copy(node: SchemaNode | undefined, value: JsonValue, isFree: boolean, isResource: boolean): JsonValue {
     if (typeof value !== 'object' || value === null) return value ?? null;
     const keepsUnknown = isFree || node?.preservesUnknown === true;
-    if (Array.isArray(value)) return value.map((item, i) => this.copyChild(node?.items, item, i, keepsUnknown));
+    if (Array.isArray(value)) {
+      const items: JsonValue[] = [];
+      for (let i = 0; i < value.length; i++) items.push(this.copyChild(node?.items, value[i]!, i, keepsUnknown));
+      return items;
+    }
 
     const copy: JsonObject = {};
-    for (const key of Object.keys(value)) {
+    for (const key in value) {
       const item = value[key];
-      if (item === undefined) continue;
+      if (item === undefined || !isOwn(value, key)) continue;
       const child = node?.field(key);
       if (item === null && child && !child.nullable && child.default === undefined) continue;
       if (isResource && RESOURCE_FIELDS.has(key)) copy[key] = cloneJson(item);

@@ -34,7 +34,7 @@ export function blocksRules(errors: readonly FieldError[]): boolean {
 }
 
 interface NodeRules {
-  rules: [ValidationRule, CompiledRule][];
+  rules: { rule: ValidationRule; compiled: CompiledRule }[];
   /** The fields below which there are rules that the server runs. */
   fields: Map<string, SchemaNode>;
 }
@@ -58,7 +58,7 @@ function rulesOf(node: SchemaNode, isResourceRoot: boolean, minor: number): Node
     if (isResourceRoot && fields.get('metadata')?.hasRules) fields.set('metadata', nodeOf(metadataView(schema)!));
     const options = { isResourceRoot, kubernetesVersion: `1.${minor}`, isInstalled: true };
     found = {
-      rules: rules.map((rule) => [rule, compileRule(schema, rule, options)]),
+      rules: rules.map((rule) => ({ rule, compiled: compileRule(schema, rule, options) })),
       fields: new Map([...fields].filter(isVisible)),
     };
     cache.set(node, found);
@@ -88,19 +88,20 @@ class RuleWalk {
   visit(node: SchemaNode, value: JsonValue, isResource: boolean, change?: Change, nearest?: Change): void {
     if (value === null) return;
     const { rules, fields } = rulesOf(node, isResource, this.minor);
-    for (const [rule, compiled] of rules) {
+    for (let i = 0; i < rules.length; i++) {
       if (this.budget < 0) return;
+      const { rule, compiled } = rules[i]!;
       this.run(node, rule, compiled, value, change?.old ?? undefined, nearest);
     }
     if (typeof value !== 'object') return;
     if (Array.isArray(value)) {
       const { items } = node;
-      if (items?.hasRules) value.forEach((item, i) => this.descend(items, item, i, change, nearest));
+      if (items?.hasRules) for (let i = 0; i < value.length; i++) this.descend(items, value[i]!, i, change, nearest);
       return;
     }
     const values = node.values?.hasRules ? node.values : undefined;
     if (!values && fields.size === 0) return;
-    for (const key of Object.keys(value)) {
+    for (const key in value) {
       const child = values ?? fields.get(key);
       if (child) this.descend(child, value[key]!, key, change, nearest);
     }

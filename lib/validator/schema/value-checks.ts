@@ -2,9 +2,9 @@
 import type { Schema } from '../crd.js';
 import { counted, described, shown } from '../../core/words.js';
 import { fieldError, invalid, NO_PATH, notSupported, required } from '../field-error.js';
-import { typeName, withArticle } from '../../core/words.js';
+import { withArticle } from '../../core/words.js';
 import type { FieldError } from '../field-error.js';
-import { equalJson, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
+import { equalJson, isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
 import { compileRegex } from '../regex.js';
 import { knownFormat } from '../formats/index.js';
 import { isInt64, isNearlyWhole, limitsOutOfRange, numberProblems, rangeOf, truncated } from './numbers.js';
@@ -30,7 +30,7 @@ const TYPE_TESTS = new Map<string, (value: JsonValue) => boolean>([
   ['integer', isInteger],
   ['number', isNumeric],
   ['array', Array.isArray],
-  ['object', (value) => typeName(value) === 'object'],
+  ['object', isJsonObject],
   ['integer or a string', (value) => typeof value === 'string' || isInteger(value)],
 ]);
 
@@ -130,7 +130,8 @@ export function numberCheck(schema: Schema): ValueCheck<number | bigint> | undef
   };
 }
 
-export function sizeCheck(noun: string, least = 0, most = Infinity): ValueCheck<number> {
+export function sizeCheck(noun: string, least = 0, most = Infinity): ValueCheck<number> | undefined {
+  if (least === 0 && most === Infinity) return undefined;
   return (size, { at, errors }) => {
     if (size < least) errors.push(invalid(at, `must have at least ${counted(least, noun)}, not ${size}`));
     if (size <= most) return;
@@ -138,9 +139,11 @@ export function sizeCheck(noun: string, least = 0, most = Infinity): ValueCheck<
   };
 }
 
-export function requiredCheck({ required: names = [] }: Schema): ValueCheck<JsonObject> {
+export function requiredCheck({ required: names = [] }: Schema): ValueCheck<JsonObject> | undefined {
+  if (names.length === 0) return undefined;
   return (object, { at, errors }) => {
-    for (const name of names) {
+    for (let i = 0; i < names.length; i++) {
+      const name = names[i]!;
       if (!Object.hasOwn(object, name)) errors.push(required([...at, name], 'is required'));
     }
   };

@@ -118,7 +118,7 @@ export const arithmetic: Overload[] = [
   ...onTwoOf([INT, UINT], '_%_', numeric(remainder)),
   ...[DOUBLE, INT].map((type) => operator('-_', [type], type, negate)),
 
-  operator('!_', [BOOL], BOOL, (a: Value) => (typeof a === 'boolean' ? !a : NO_OVERLOAD)),
+  operator('!_', [BOOL], BOOL, planned),
   operator('_?_:_', [BOOL, A, A], A, planned),
   { ...operator('@not_strictly_false', [BOOL], BOOL, (a: Result) => a !== false), acceptsFailure: true },
 ];

@@ -9,19 +9,9 @@ import { type Access, type Frame, PlanningError, type Run, type Step } from './s
 import { withoutSchema } from './untyped-values.js';
 import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from '../values/values.js';
 
-export function accessStep(access: Access): Step {
-  const { resolve, cost } = access;
-  if (cost === 0 && !access.isTest) return { run: resolve, access };
-  const run: Run = (frame) => {
-    const value = resolve(frame);
-    charge(cost);
-    return access.isTest && value instanceof Optional ? value.value !== undefined : value;
-  };
-  return { run, access };
-}
-
-function accessTo({ access, run }: Step): Access {
-  return access ?? { resolve: (frame) => withoutSchema(run(frame)), cost: 1 };
+function accessTo({ access, run, constant }: Step): Access {
+  const isPlain = constant !== undefined && typeof constant.value !== 'object';
+  return access ?? { resolve: isPlain ? run : (frame) => withoutSchema(run(frame)), cost: 1 };
 }
 
 export function planConditional(condition: Step, whenTrue: Step, whenFalse: Step): Step {
@@ -31,57 +21,82 @@ export function planConditional(condition: Step, whenTrue: Step, whenFalse: Step
     if (typeof choice === 'boolean') return choice ? resolveTrue(frame) : resolveFalse(frame);
     return choice instanceof Failure ? choice : NO_OVERLOAD;
   };
-  return accessStep({ resolve, cost: 0 });
+  return { run: resolve, access: { resolve, cost: 0 } };
 }
 
 /** Undefined for what is absent, where that is allowed. */
 type Lookup = (owner: Value, frame: Frame, mayBeAbsent: boolean) => Result | undefined;
 
 /** An optional owner makes the selection optional too, and an optional selection of nothing is free. */
-function selection(operand: Step, isOptional: boolean, lookUp: Lookup): Access {
-  const { resolve: resolveOwner, cost } = accessTo(operand);
-  const resolve: Run = (frame) => {
-    const owner = resolveOwner(frame);
-    if (owner instanceof Failure) return owner;
-    if (!isOptional && !(owner instanceof Optional)) {
-      charge(1);
-      return lookUp(owner, frame, false) as Result;
-    }
-    const inner = owner instanceof Optional ? owner.value : owner;
-    const found = inner === undefined || inner instanceof Failure ? undefined : lookUp(inner, frame, true);
-    if (found === undefined) return Optional.NONE;
-    if (found instanceof Failure) return found;
+function selected(owner: Result, frame: Frame, isOptional: boolean, lookUp: Lookup): Result {
+  if (owner instanceof Failure) return owner;
+  if (!isOptional && !(owner instanceof Optional)) {
     charge(1);
-    return new Optional(found);
-  };
-  return { resolve, cost };
+    return lookUp(owner, frame, false) as Result;
+  }
+  const inner = owner instanceof Optional ? owner.value : owner;
+  const found = inner === undefined || inner instanceof Failure ? undefined : lookUp(inner, frame, true);
+  if (found === undefined) return Optional.NONE;
+  if (found instanceof Failure) return found;
+  charge(1);
+  return new Optional(found);
+}
+
+function selection(operand: Step, isOptional: boolean, lookUp: Lookup): Step {
+  const { resolve: resolveOwner, cost } = accessTo(operand);
+  const reader =
+    (lastCharge: number): Run =>
+    (frame) => {
+      const value = selected(resolveOwner(frame), frame, isOptional, lookUp);
+      charge(lastCharge);
+      return value;
+    };
+  return { run: reader(cost), access: { resolve: reader(0), cost } };
 }
 
 export function planSelect(operand: Step, field: string, mode: SelectMode): Step {
   const property = unescapeFieldName(field);
-  const lookUp: Lookup = (owner, _frame, mayBeAbsent) => {
+  const read: Lookup = (owner, _frame, mayBeAbsent) => {
     const found = owner instanceof ResourceObject ? owner.select(field, property) : undefined;
     return found !== undefined ? found : member(owner, field, mayBeAbsent);
   };
-  if (mode !== 'test') return accessStep(selection(operand, mode === 'optional', lookUp));
+  if (mode === 'optional') return selection(operand, true, read);
 
+  const isTest = mode === 'test';
   const test: Lookup = (owner, _frame, isOptional) => {
     const found = owner instanceof ResourceObject ? owner.select(field, property) : member(owner, field, true);
     return isOptional || found instanceof Failure ? found : found !== undefined;
   };
-  const { resolve, cost } = selection(operand, false, test);
-  return accessStep({ resolve, cost: cost - 1, isTest: true });
+  const { resolve: resolveOwner, cost, slot } = accessTo(operand);
+  // Most of what rules do is `self.field` and `has(self.field)`, so on a resource's object those call nothing further.
+  const reader =
+    (lastCharge: number, isWhole: boolean): Run =>
+    (frame) => {
+      const held = slot === undefined ? undefined : frame[slot];
+      const owner = held instanceof ResourceObject ? held : resolveOwner(frame);
+      if (owner instanceof ResourceObject) {
+        charge(1 + lastCharge);
+        const found = owner.select(field, property);
+        if (!isTest) return found !== undefined ? found : noSuchKey(field);
+        return found !== undefined && (found instanceof Failure ? found : true);
+      }
+      const value = selected(owner, frame, false, isTest ? test : read);
+      charge(lastCharge);
+      // A presence test through an optional stays an optional until the whole access is read.
+      return isTest && isWhole && value instanceof Optional ? value.value !== undefined : value;
+    };
+  const wholeCost = isTest ? cost - 1 : cost;
+  return { run: reader(wholeCost, true), access: { resolve: reader(0, false), cost: wholeCost } };
 }
 
 export function planIndex(operand: Step, index: Step, isOptional: boolean): Step {
   const badConstant = index.constant && invalidKey(index.constant.value);
   if (badConstant) throw new PlanningError(badConstant.message);
   const resolveKey = accessTo(index).resolve;
-  const lookUp: Lookup = (owner, frame, mayBeAbsent) => {
+  return selection(operand, isOptional, (owner, frame, mayBeAbsent) => {
     const key = resolveKey(frame);
     return invalidKey(key) ?? member(owner, key as Value, mayBeAbsent);
-  };
-  return accessStep(selection(operand, isOptional, lookUp));
+  });
 }
 
 function invalidKey(key: Result): Failure | undefined {
@@ -108,5 +123,7 @@ function member(owner: Value, key: Value, mayBeAbsent: boolean): Result | undefi
     return mayBeAbsent ? undefined : new Failure(`index out of bounds: ${printKey(key)}`);
   }
   const found = owner instanceof Mapping ? owner.find(key) : undefined;
-  return found !== undefined || mayBeAbsent ? found : new Failure(`no such key: ${printKey(key)}`);
+  return found !== undefined || mayBeAbsent ? found : noSuchKey(key);
 }
+
+const noSuchKey = (key: Value): Failure => new Failure(`no such key: ${printKey(key)}`);

@@ -1,7 +1,7 @@
 // Calls of functions and operators, with their actual cost.
 import { compileRegex } from '../../regex.js';
 import type { CheckedNode } from '../check/checked.js';
-import type { Type } from '../types.js';
+import { STRING, type Type } from '../types.js';
 import type { ActualCost, Overload } from '../library/overload.js';
 import { overloadsOf } from '../library/index.js';
 import { planConditional, planIndex } from './access.js';
@@ -39,6 +39,8 @@ export function planCall(call: Call, args: Step[]): Step {
     case 'or':
     case 'orValue':
       return { run: planFallback(first.run, second.run, call.name === 'orValue') };
+    case '!_':
+      return { run: planNegation(first.run) };
     case '@in':
       return planConstantMembership(call, first, second) ?? { run: planInvocation(call, args) };
   }
@@ -48,6 +50,15 @@ export function planCall(call: Call, args: Step[]): Step {
   const value = run([]);
   if (value instanceof Failure) throw new PlanningError(value.message);
   return constantStep(value);
+}
+
+function planNegation(runOperand: Run): Run {
+  return (frame) => {
+    const value = runOperand(frame);
+    charge(1);
+    if (typeof value === 'boolean') return !value;
+    return value instanceof Failure ? value : NO_OVERLOAD;
+  };
 }
 
 function planFallback(runOptional: Run, runFallback: Run, unwraps: boolean): Run {
@@ -91,10 +102,8 @@ function hasType(value: Result, type: Type): boolean {
 function dispatcher({ name, overloads }: Call): Invoke {
   const first = overloads[0]!;
   if (first.checksOwnArguments) return first.invoke as Invoke;
-  // These take any two values, and are most of all calls.
-  if (name === '_==_' || name === '_!=_') return first.invoke as Invoke;
   const candidates = overloads.length === 1 ? overloads : overloadsOf(name)!;
-  return (...args) => {
+  const search: Invoke = (...args) => {
     for (const { parameters, invoke } of candidates) {
       let fits = parameters.length === args.length;
       for (let i = 0; fits && i < args.length; i++) fits = hasType(args[i] as Value, parameters[i]!);
@@ -102,6 +111,9 @@ function dispatcher({ name, overloads }: Call): Invoke {
     }
     return new Failure(`${NO_OVERLOAD.message}: ${name}(${args.map(typeNameOf).join(', ')})`);
   };
+  const { parameters, invoke } = first;
+  if (overloads.length > 1 || parameters.length !== 2 || parameters.some((type) => type !== STRING)) return search;
+  return (a, b) => (typeof a === 'string' && typeof b === 'string' ? (invoke as Invoke)(a, b) : search(a, b));
 }
 
 function actualCostOf(overloads: Overload[]): ActualCost | undefined {
@@ -152,10 +164,14 @@ function planInvocation(call: Call, args: Step[]): Run {
       return a instanceof Failure && !acceptsFailure ? a : invoke(a as Value);
     };
   }
+  const fixed = args[1]!.constant?.value;
+  const isEquality = call.name === '_==_' || call.name === '_!=_';
+  const whenSame = call.name === '_==_';
   return (frame) => {
     const a = runA(frame);
-    const b = runB(frame);
+    const b = fixed ?? runB(frame);
     charge(cost ? cost(a, b) : 1);
+    if (isEquality && typeof a === 'string' && typeof b === 'string') return (a === b) === whenSame;
     if (a instanceof Failure) return a;
     return b instanceof Failure ? b : invoke(a, b);
   };

@@ -1,6 +1,6 @@
 // Compiles a checked expression to closures.
 import type { Checked, CheckedNode } from '../check/checked.js';
-import { accessStep, planSelect } from './access.js';
+import { planSelect } from './access.js';
 import { planCall } from './calls.js';
 import { ArrayList, BuiltMap, GrowingList, List, Mapping } from '../values/collections.js';
 import { charge, resetMeter } from '../values/meter.js';
@@ -50,12 +50,16 @@ function planNode(node: Checked, scope: readonly Variable[]): Step {
 function planVariable(name: string, scope: readonly Variable[]): Step {
   const slot = scope.findLastIndex((variable) => variable.name === name);
   const { initial } = scope[slot]!;
-  const resolve: Run = (frame) => {
-    const value = frame[slot];
-    // The initial value has variables of its own, which must not overwrite the slots in use here.
-    return withoutSchema(value !== undefined ? value : (frame[slot] = initial!(frame.slice(0, slot))));
-  };
-  return accessStep({ resolve, cost: 1 });
+  const reader =
+    (lastCharge: number): Run =>
+    (frame) => {
+      const held = frame[slot];
+      // The initial value has variables of its own, which must not overwrite the slots in use here.
+      const value = held !== undefined ? held : (frame[slot] = initial!(frame.slice(0, slot)));
+      charge(lastCharge);
+      return typeof value === 'object' ? withoutSchema(value) : value;
+    };
+  return { run: reader(1), access: { resolve: reader(0), cost: 1, slot } };
 }
 
 /** A term that decides the outcome hides the failures of the others, on either side of it. */
@@ -63,12 +67,14 @@ function planLogic(deciding: boolean, terms: Step[]): Run {
   const runs = terms.map((term) => term.run);
   return (frame) => {
     let failure: Failure | undefined;
-    for (const run of runs) {
-      const value = run(frame);
-      if (value === deciding) return deciding;
+    for (let i = 0; i < runs.length; i++) {
+      const value = runs[i]!(frame);
+      if (typeof value === 'boolean') {
+        if (value === deciding) return deciding;
+      }
       // It may be the deciding value, and would then hide the failures too.
-      if (value instanceof Unknown) failure = value;
-      if (value !== !deciding) failure ??= value instanceof Failure ? value : NO_OVERLOAD;
+      else if (value instanceof Unknown) failure = value;
+      else failure ??= value instanceof Failure ? value : NO_OVERLOAD;
     }
     return failure ?? !deciding;
   };

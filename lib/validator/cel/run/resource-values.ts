@@ -36,8 +36,9 @@ export function toValue(json: JsonValue, node: TypedSchema): Result {
   }
   switch (node.shape) {
     case 'string':
+      return typeof json === 'string' ? json : wrongType(json, node);
     case 'boolean':
-      return typeof json === node.shape ? (json as string | boolean) : wrongType(json, node);
+      return typeof json === 'boolean' ? json : wrongType(json, node);
     case 'object':
     case 'map':
       return isJsonObject(json) ? new ResourceObject(json, node) : wrongType(json, node);

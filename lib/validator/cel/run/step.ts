@@ -22,8 +22,8 @@ export interface Access {
   /** Without the charge for the whole. */
   resolve: Run;
   cost: number;
-  /** A presence test through an optional, which resolves to an optional until the whole is read. */
-  isTest?: boolean;
+  /** Set for a variable. */
+  slot?: number;
 }
 
 export function constantStep(value: Result): Step {
