@@ -6,7 +6,7 @@ import { build } from 'esbuild';
 const outdir = 'dist/command-line';
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ['dist/generator/cli/main.js'],
+  entryPoints: { main: 'dist/generator/cli/main.js', 'validate-worker': 'dist/generator/validate/worker.js' },
   outdir,
   bundle: true,
   splitting: true,

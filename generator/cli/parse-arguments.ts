@@ -22,6 +22,13 @@ interface Invocation {
   options: Record<string, unknown>;
 }
 
+/** Ends the parse. After a handler that returns, yargs lays out the command's help in case it is needed later. */
+class CommandChosen extends Error {
+  constructor(readonly invocation: Invocation) {
+    super();
+  }
+}
+
 /** Undefined where the parser has answered by itself, as for `--help`. Throws a `UsageError`. */
 export async function parseArguments(args: string[]): Promise<Invocation | undefined> {
   const parser = yargs(args)
@@ -41,15 +48,21 @@ export async function parseArguments(args: string[]): Promise<Invocation | undef
       throw new UsageError(error('usage', undefined, message ?? thrown.message, 'Add --help to see the usage.'));
     });
 
-  let invocation: Invocation | undefined;
   for (const command of COMMANDS) {
     parser.command(
       command.usage,
       command.summary,
       (builder) => command.options(builder).example(command.examples),
-      (options) => void (invocation = { command, options }),
+      (options) => {
+        throw new CommandChosen({ command, options });
+      },
     );
   }
-  await parser.parseAsync();
-  return invocation;
+  try {
+    await parser.parseAsync();
+    return undefined;
+  } catch (thrown) {
+    if (thrown instanceof CommandChosen) return thrown.invocation;
+    throw thrown;
+  }
 }

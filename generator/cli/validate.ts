@@ -51,13 +51,24 @@ function exitCodeOf({ errors }: DocumentResult): ExitCode {
   return errors.some(({ code }) => UNREADABLE_CODES.includes(code)) ? 2 : 1;
 }
 
-function resultAsJson({ file, errors, warnings, ...rest }: DocumentResult): string {
+function resultAsJson(result: DocumentResult, shownFile: string): string {
   const entry = ({ code, line, column, message, hint }: Diagnostic): object => ({ code, line, column, message, hint });
+  const { document, kind, name, valid, skipped, skipReason, stored, skippedFields, sourceComment } = result;
+  const errors = result.errors.map((found) => ({ path: found.path, ...entry(found) }));
+  const warnings = result.warnings.map((found) => ({ file: displayPath(found.file ?? result.file), ...entry(found) }));
   return stringifyJson({
-    file: displayPath(file),
-    ...rest,
-    errors: errors.map((found) => ({ path: found.path, ...entry(found) })),
-    warnings: warnings.map((found) => ({ file: displayPath(found.file ?? file), ...entry(found) })),
+    file: shownFile,
+    document,
+    kind,
+    name,
+    valid,
+    skipped,
+    skipReason,
+    stored,
+    skippedFields,
+    sourceComment,
+    errors,
+    warnings,
   });
 }
 
@@ -69,8 +80,12 @@ function diagnosticsOf({ kind, name, errors, warnings, skipped }: DocumentResult
 
 function jsonPrinter(): Printer {
   let count = 0;
+  let last = { file: '', shown: '' };
   return {
-    result: (result) => `${count++ === 0 ? '{"results": [' : ','}\n${resultAsJson(result)}`,
+    result(result) {
+      if (result.file !== last.file) last = { file: result.file, shown: displayPath(result.file) };
+      return `${count++ === 0 ? '{"results": [' : ','}\n${resultAsJson(result, last.shown)}`;
+    },
     end(tally, skippedFiles) {
       const files = JSON.stringify(skippedFiles.map(({ file, reason }) => ({ file: displayPath(file), reason })));
       return `${count === 0 ? '{"results": [' : ''}\n], "skippedFiles": ${files}, "summary": ${JSON.stringify(tally)}}\n`;
@@ -138,10 +153,13 @@ export async function runValidate({ files, readsInput, format, ...options }: Arg
   const [printer, tally, progress] = [PRINTERS[format](piped), new Tally(skippedFiles), startProgress()];
   let exitCode: ExitCode = 0;
   let pending = '';
-  for await (const result of results) {
+  const take = (result: DocumentResult): void => {
     tally.add(result);
     exitCode = Math.max(exitCode, exitCodeOf(result)) as ExitCode;
     pending += printer.result(result);
+  };
+  for await (const group of results) {
+    group.forEach(take);
     progress.update(`Validated ${counted(tally.total, 'document')}`);
     if (pending.length < FLUSH_LENGTH) continue;
     progress.clear();

@@ -25,9 +25,9 @@ export function onEachServer<Outcome extends { errors: { message: string }[] }>(
   servers: Servers,
   outcomeOn: (kubernetesVersion: string) => Outcome,
 ): Outcome {
-  const [oldest, newest] = endsOf(servers);
-  const first = outcomeOn(oldest!);
-  if (newest === undefined || first.errors.length > 0) return first;
+  const { kubernetesVersion: oldest, newestKubernetesVersion: newest = oldest } = servers;
+  const first = outcomeOn(oldest);
+  if (newest === oldest || first.errors.length > 0) return first;
   const last = outcomeOn(newest);
   const errors = last.errors.map((error) => ({ ...error, message: `${error.message} (on Kubernetes ${newest})` }));
   return errors.length === 0 ? first : { ...last, errors };

@@ -16,6 +16,8 @@ export interface Document {
   sourceComment?: number;
   /** The place of what `path` names, or of its nearest ancestor. */
   locate(path: JsonPath, part?: Part): SourceLocation;
+  /** Of a manifest: whether `booleanWordAt` has an answer for any path. */
+  hasBooleanWords?: boolean | undefined;
   /** The `on`, `no` or the like that YAML turned into the boolean at `path`. */
   booleanWordAt(path: JsonPath, part?: Part): string | undefined;
 }
@@ -33,10 +35,12 @@ interface Chunk extends SourceLocation {
   text: string;
 }
 
-const SEPARATOR = /(?<=^|\n)---([^\n]*)\n?/g;
+const PLAIN_SEPARATOR = /---[^\S\n]*(?:#[^\n]*)?(?:\n|$)/y;
 const STARTS_LIKE_JSON = /^\s*(?:[{[]|\/[/*])/;
 const FIRST_CONTENT = /^[ \t]*[^\s#/]/m;
 const SOURCE_COMMENT = /^# Source: (.*\S)[ \t]*\n/;
+/** Helm copies the files in `crds` whole, under one comment. */
+const SOURCE_IN_CRDS = /^# Source: .*\/crds\//m;
 const STARTS_WITH_DIRECTIVE = /^(?:[ \t]*(?:#.*)?\n)*%(?:YAML|TAG) /;
 const DIRECTIVE = /^%(?:YAML|TAG) .*/gm;
 
@@ -50,17 +54,17 @@ export function parseDocuments(text: string, file: string): Document[] {
 }
 
 /** The documents that are not empty, one at a time. A broken one has diagnostics, and does not affect the others. */
-export function* eachDocument(text: string, file: string, reader: Reader): Generator<Document> {
-  for (const { chunk, afterSeparator } of chunksOf(text, file)) yield* filledDocuments(chunk, afterSeparator, reader);
+export function* eachDocument(text: string, file: string, reader: Reader, line = 1): Generator<Document> {
+  for (const { chunk, afterSeparator } of chunksOf(text, file, line))
+    yield* filledDocuments(chunk, afterSeparator, reader);
 }
 
 /** As `eachDocument`, for what Helm renders: a `# Source:` comment names the file of the document below it. */
-export function* eachRenderedDocument(text: string, file: string, reader: Reader): Generator<Document> {
+export function* eachRenderedDocument(text: string, file: string, reader: Reader, line = 1): Generator<Document> {
   let source: { file: string; line: number } | undefined;
-  for (const { chunk, afterSeparator } of chunksOf(text, file)) {
+  for (const { chunk, afterSeparator } of chunksOf(text, file, line)) {
     const comment = SOURCE_COMMENT.exec(chunk.text);
     if (comment) source = { file: comment[1]!, line: chunk.line };
-    // Helm copies the files in `crds` whole, under one comment.
     else if (!source?.file.includes('/crds/')) source = undefined;
     const body = comment ? restOf(chunk, comment[0].length) : chunk;
     const placed = source ? { ...body, file: source.file, line: body.line - source.line } : body;
@@ -74,18 +78,48 @@ function filledDocuments(chunk: Chunk, afterSeparator: boolean, reader: Reader):
   return documents.filter(({ value, diagnostics }) => value !== null || diagnostics.length > 0);
 }
 
-function* chunksOf(text: string, file: string): Generator<{ chunk: Chunk; afterSeparator: boolean }> {
-  let chunk: Chunk = { file, line: 1, column: 1, text };
-  let start = 0;
-  let afterSeparator = false;
-  for (const { 0: separator, 1: trailer, index } of text.matchAll(SEPARATOR)) {
-    yield { chunk: { ...chunk, text: text.slice(start, index) }, afterSeparator };
-    afterSeparator = !/^\s*(#|$)/.test(trailer!);
-    const skipped = index - start + (afterSeparator ? 0 : separator.length);
-    chunk = restOf(chunk, skipped);
-    start += skipped;
+/** Cuts a stream between documents, into parts of about `size` characters that can each be read alone. */
+export function stretchesOf(text: string, size: number): { text: string; line: number }[] {
+  const separator = text.includes('/crds/') && SOURCE_IN_CRDS.test(text) ? '\n---\n# Source: ' : '\n---';
+  const stretches = [];
+  for (let start = 0, line = 1; start < text.length;) {
+    const end = text.indexOf(separator, start + size) + 1 || text.length;
+    stretches.push({ text: text.slice(start, end), line });
+    line += lineBreaksIn(text, start, end);
+    start = end;
   }
-  yield { chunk, afterSeparator };
+  return stretches;
+}
+
+function* chunksOf(
+  text: string,
+  file: string,
+  firstLine: number,
+): Generator<{ chunk: Chunk; afterSeparator: boolean }> {
+  let start = 0;
+  let line = firstLine;
+  let afterSeparator = false;
+  for (let at = text.startsWith('---') ? 0 : separatorAfter(text, 0); at >= 0; at = separatorAfter(text, at)) {
+    yield { chunk: { file, line, column: 1, text: text.slice(start, at) }, afterSeparator };
+    PLAIN_SEPARATOR.lastIndex = at;
+    afterSeparator = !PLAIN_SEPARATOR.test(text);
+    const next = afterSeparator ? at : PLAIN_SEPARATOR.lastIndex;
+    line += lineBreaksIn(text, start, next);
+    start = next;
+  }
+  yield { chunk: { file, line, column: 1, text: text.slice(start) }, afterSeparator };
+}
+
+/** Where the next line that starts with `---` is, or -1. */
+function separatorAfter(text: string, offset: number): number {
+  const lineBreak = text.indexOf('\n---', offset);
+  return lineBreak < 0 ? -1 : lineBreak + 1;
+}
+
+function lineBreaksIn(text: string, from: number, to: number): number {
+  let count = 0;
+  for (let at = text.indexOf('\n', from); at >= 0 && at < to; at = text.indexOf('\n', at + 1)) count++;
+  return count;
 }
 
 function badSeparator(chunk: Chunk): Document {
@@ -103,6 +137,7 @@ function refused(chunk: Chunk, message: string, hint: string): Document {
 }
 
 function documentsOf(whole: Chunk, reader: Reader): Document[] {
+  if (whole.text === '') return [];
   // Files that were joined keep their byte order marks.
   const chunk = whole.text.startsWith('\ufeff') ? { ...whole, text: whole.text.slice(1) } : whole;
   if (reader.isStrict) return strictDocuments(chunk, reader.parseYaml);
@@ -157,19 +192,16 @@ function documentOf(chunk: Chunk, parse: (text: string) => Parsed): Document {
     diagnostics: parsed.problems.map(({ offset, ...problem }) => ({ ...problem, ...locate(offset) })),
     locate: (path, part = 'value') =>
       locate(path.length === 0 ? Math.max(0, chunk.text.search(FIRST_CONTENT)) : parsed.offsetOf(path, part)),
+    hasBooleanWords: parsed.hasBooleanWords,
     booleanWordAt: (path, part = 'value') => parsed.booleanWordAt(path, part),
   };
 }
 
 /** What is left of `chunk` after `length` characters. */
-function restOf(chunk: Chunk, length: number): Chunk {
-  const { file, text } = chunk;
-  let [line, lineStart] = [chunk.line, 1 - chunk.column];
-  for (let at = text.indexOf('\n'); at >= 0 && at < length; at = text.indexOf('\n', at + 1)) {
-    line++;
-    lineStart = at + 1;
-  }
-  return { file, line, column: length - lineStart + 1, text: text.slice(length) };
+function restOf({ file, line, column, text }: Chunk, length: number): Chunk {
+  const breaks = lineBreaksIn(text, 0, length);
+  const before = breaks === 0 ? -column : text.lastIndexOf('\n', length - 1);
+  return { file, line: line + breaks, column: length - before, text: text.slice(length) };
 }
 
 function locatorFor({ file, line, column, text }: Chunk): (offset: number) => SourceLocation {

@@ -28,8 +28,8 @@ export function parseSourcesAndManifests(text: string, file: string): Document[]
  * The objects that `kubectl apply` finds in a stream, with an error on each document that it would refuse. With
  * `isRendered`, each is in the file that Helm's `# Source:` comment names.
  */
-export function* appliedManifests(text: string, file: string, isRendered = false): Generator<Document> {
-  for (const document of (isRendered ? eachRenderedDocument : eachDocument)(text, file, AS_KUBECTL)) {
+export function* appliedManifests(text: string, file: string, isRendered = false, line = 1): Generator<Document> {
+  for (const document of (isRendered ? eachRenderedDocument : eachDocument)(text, file, AS_KUBECTL, line)) {
     if (!isJsonObject(document.value) || document.value.items === undefined) yield document;
     else yield* manifestsIn([document]).map(refuseItems);
   }

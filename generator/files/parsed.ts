@@ -14,6 +14,8 @@ export interface Parsed {
   problems: Problem[];
   /** The offset of what `path` names, or of its nearest ancestor that exists. */
   offsetOf(path: JsonPath, part: Part): number;
+  /** Set by the reader of manifests, so that most of them are never searched for such words. */
+  hasBooleanWords?: boolean;
   /** The word behind a key or value that YAML turned into a boolean. */
   booleanWordAt(path: JsonPath, part: Part): string | undefined;
 }

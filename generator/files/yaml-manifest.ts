@@ -28,7 +28,7 @@ class EndOfDocument extends Error {}
 
 /** With `isStrict`, it also refuses what only kubectl refuses. */
 export function parseManifest(written: string, isStrict = false): Parsed {
-  const { value, problems, text, items } = firstReading(written, isStrict);
+  const { value, problems, text, items, hasBooleanWords } = firstReading(written, isStrict);
   // Few documents are asked for a place, so that takes a second reading: of one item, where the document is a List.
   let located: { item: Span | undefined; reading: Reading; shift: number } | undefined;
   const find = (path: JsonPath, part: Part): { offset: number; word: string | undefined } => {
@@ -53,8 +53,9 @@ export function parseManifest(written: string, isStrict = false): Parsed {
       const item = path[0] === 'items' && path.length === 2 ? items?.[Number(path[1])] : undefined;
       return item ? startOf(item, text) : find(path, part).offset;
     },
+    hasBooleanWords,
     booleanWordAt(path, part) {
-      const { word } = find(path, part);
+      const word = hasBooleanWords ? find(path, part).word : undefined;
       return word !== undefined && isSurprisingBoolean(word) ? word : undefined;
     },
   };
@@ -90,6 +91,7 @@ class Reading {
   readonly text: string;
   /** The items of a List, where each can be read alone. */
   readonly items: Span[] | undefined;
+  hasBooleanWords = false;
   private readonly outerLists = new Map<JsonValue, Span[] | undefined>();
   private hasAnchors = false;
   private readonly collections: Map<JsonValue, Span> | undefined;
@@ -106,7 +108,8 @@ class Reading {
     this.collections = collections;
     this.refusals = refusals;
     this.hasStandIns = hasStandIns;
-    const listener = (event: string, state: State): void => (event === 'open' ? this.begin(state) : this.end(state));
+    const listener = (event: string, state: State): void =>
+      event === 'open' ? this.begin(state) : this.end(state as State & NodeFacts);
     // `json` lets a key be given twice, and the listener keeps our own limit on depth.
     const options = { schema: KUBECTL_SCHEMA, json: true, maxDepth: Infinity, listener };
     try {
@@ -156,11 +159,15 @@ class Reading {
     const entries: [Span, Span | undefined][] = [];
     for (let at = 0; at < children.length; at++) {
       const key = children[at]!;
-      const hasValue = this.text[key.to] === ':' || this.text[afterSpace(this.text, key.to)] === ':';
+      const hasValue = this.hasValue(key);
       // js-yaml also reports its look for one more key.
       if (hasValue || key.to > key.from) entries.push([key, hasValue ? children[++at] : undefined]);
     }
     return entries;
+  }
+
+  private hasValue({ to }: Span): boolean {
+    return this.text[to] === ':' || this.text[afterSpace(this.text, to)] === ':';
   }
 
   private begin({ position }: State): void {
@@ -168,33 +175,47 @@ class Reading {
     this.open.push({ from: position, to: position, value: null, children: undefined });
   }
 
-  private end(state: State): void {
-    const { position, kind } = state;
-    let span = this.open.pop()!;
-    span.to = position;
+  private end(state: State & NodeFacts): void {
+    const { open } = this;
+    let span = open.pop()!;
+    span.to = state.position;
     if (this.hasStandIns && typeof state.result === 'string') state.result = withoutStandIns(state.result);
-    if ((state as State & NodeFacts).anchor !== null) this.hasAnchors = true;
+    if (state.anchor !== null) this.hasAnchors = true;
     const value = (span.value = state.result as JsonValue);
-    this.refusals?.see(span, state as State & NodeFacts, this.open);
-    if (typeof value === 'number' && !Number.isFinite(value)) {
-      const start = startOf(span, this.text);
-      throw notFinite(start, this.text.slice(start, position));
-    }
-    if (typeof value === 'object' && value !== null) {
-      // What might have been a key is reported twice, one inside the other.
-      if (span.children?.[0]?.value === value) span = span.children[0];
-      else if (kind === null) this.countAliased(value, span, this.open.length);
-      else {
-        if (!Array.isArray(value)) this.finishMap(value, span);
-        else if ((span.children?.length ?? 0) > value.length) this.finishPairs(value, span);
-        this.collections?.set(value, span);
-        if (kind === 'sequence' && this.open.length <= LIST_DEPTH) this.outerLists.set(value, span.children);
-      }
-    }
+    this.refusals?.see(span, state, open);
+    if (typeof value === 'object' && value !== null) span = this.endCollection(value, span, state.kind);
+    else if (typeof value !== 'string') this.endOtherScalar(value, span);
     if (!this.collections) span.children = undefined;
-    const parent = this.open.at(-1);
-    if (parent) (parent.children ??= []).push(span);
-    else this.finishRoot(span, position);
+    if (open.length === 0) return this.finishRoot(span, state.position);
+    const parent = open[open.length - 1]!;
+    if (parent.children) parent.children.push(span);
+    else parent.children = [span];
+  }
+
+  private endOtherScalar(value: JsonValue, span: Span): void {
+    if (typeof value === 'boolean') this.hasBooleanWords ||= isSurprisingBoolean(this.written(span));
+    else if (typeof value === 'number' && !Number.isFinite(value))
+      throw notFinite(startOf(span, this.text), this.written(span));
+  }
+
+  private written(span: Span): string {
+    return this.text.slice(startOf(span, this.text), span.to);
+  }
+
+  /** Gives the span that stands for the value. */
+  private endCollection(value: JsonObject | JsonValue[], span: Span, kind: string | null): Span {
+    // What might have been a key is reported twice, one inside the other.
+    if (span.children?.[0]?.value === value) return span.children[0];
+    if (kind === null) {
+      this.countAliased(value, span, this.open.length);
+      return span;
+    }
+    if (!Array.isArray(value)) {
+      if (!this.isOrdinaryMap(value, span)) this.finishMap(value, span);
+    } else if ((span.children?.length ?? 0) > value.length) this.finishPairs(value, span);
+    this.collections?.set(value, span);
+    if (kind === 'sequence' && this.open.length <= LIST_DEPTH) this.outerLists.set(value, span.children);
+    return span;
   }
 
   /** kubectl reads up to `...`, or to a line that is indented less than the first, and says nothing of the rest. */
@@ -214,21 +235,30 @@ class Reading {
     throw new EndOfDocument();
   }
 
+  /** Whether each key is text that is given once. */
+  private isOrdinaryMap(map: JsonObject, { children = [] }: Span): boolean {
+    let count = 0;
+    for (let at = 0; at < children.length; at++) {
+      const key = children[at]!;
+      const hasValue = this.hasValue(key);
+      if (!hasValue && key.to <= key.from) continue;
+      if (typeof key.value !== 'string' || key.value === '<<') return false;
+      if (hasValue && this.keepsColon(key, children[++at])) return false;
+      count++;
+    }
+    return count === Object.keys(map).length;
+  }
+
   /** js-yaml is silent on keys that are repeated or no scalars, and merges in another order than kubectl. */
   private finishMap(map: JsonObject, span: Span): void {
-    const entries = this.entriesOf(span);
-    const names = Object.keys(map);
-    const isOrdinary = ([key, value]: [Span, Span | undefined]): boolean =>
-      typeof key.value === 'string' && key.value !== '<<' && !this.keepsColon(key, value);
-    if (names.length === entries.length && entries.every(isOrdinary)) return;
-    const written = entries.map(([key, value]) => {
+    const written = this.entriesOf(span).map(([key, value]) => {
       const offset = startOf(key, this.text);
       if (this.keepsColon(key, value)) key.value = this.text.slice(offset, key.to + 1);
       return { key: key.value, value: value?.value ?? null, offset, isMerge: this.text.slice(offset, key.to) === '<<' };
     });
     const finished = mapOf(written, this.problems);
     // Anchors already point at this object.
-    for (const name of names) delete map[name];
+    for (const name of Object.keys(map)) delete map[name];
     Object.defineProperties(map, Object.getOwnPropertyDescriptors(finished));
   }
 

@@ -4,11 +4,6 @@ import type { Document } from '../files/documents.js';
 import type { Part } from '../files/parsed.js';
 import { warning, type Diagnostic } from '../model/diagnostic.js';
 
-/** A cheap test that spares most files the search for where their booleans came from. */
-export function mayHaveBooleanWords(text: string): boolean {
-  return /(?:^|[:,[{-])[ \t]*(?:y|n|yes|no|on|off)[ \t]*(?:$|[:,\]}#])/im.test(text);
-}
-
 export function booleanWordHint(document: Document, path: JsonPath): string | undefined {
   const word = document.booleanWordAt(path, 'key') ?? document.booleanWordAt(path, 'value');
   return word && `kubectl reads an unquoted ${word} as a boolean. Write "${word}" in quotes.`;

@@ -45,9 +45,9 @@ export class BuiltIns {
   }
 
   absence(document: Document, identity: Identity): Finding | undefined {
-    const found = [this.minor, this.newestMinor]
-      .map((minor) => absentApi(apiVersionOf(identity), identity.kind, minor))
-      .find(Boolean);
+    const apiVersion = apiVersionOf(identity);
+    const found =
+      absentApi(apiVersion, identity.kind, this.minor) ?? absentApi(apiVersion, identity.kind, this.newestMinor);
     return found && { ...error('unavailable-api', ...placed(found, document)), path: found.path };
   }
 

@@ -13,6 +13,10 @@ export class CrdCatalog {
     return this.crds.size;
   }
 
+  values(): JsonValue[] {
+    return Array.from(this.crds.values(), ({ value }) => value);
+  }
+
   /** A later CRD replaces an earlier one for the same kind, as it would in a cluster. */
   add(document: Document): void {
     if (!isCrd(document.value)) return;
@@ -39,8 +43,8 @@ export class StoredObjects {
   private readonly byName = new Map<string, JsonValue>();
   private readonly byNamespace = new Map<string, JsonValue>();
 
-  constructor(documents: Document[]) {
-    for (const { value } of documents) {
+  constructor(objects: JsonValue[]) {
+    for (const value of objects) {
       const identity = identityOf(value);
       if (identity.name === '') continue;
       this.byName.set(nameKey(identity), value);

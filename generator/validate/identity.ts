@@ -1,4 +1,5 @@
 import { isJsonObject, type JsonValue } from '../../lib/core/json.js';
+import { objectAt } from '../../lib/validator/apply/client-side.js';
 
 /** What a manifest says that it is. A part that is absent or no string is empty. */
 export interface Identity {
@@ -10,19 +11,24 @@ export interface Identity {
 }
 
 export function textAt(value: JsonValue | undefined, ...keys: string[]): string {
-  const found = keys.reduce((parent, key) => (isJsonObject(parent) ? parent[key] : undefined), value);
-  return typeof found === 'string' ? found : '';
+  let found = value;
+  for (let i = 0; i < keys.length; i++) found = isJsonObject(found) ? found[keys[i]!] : undefined;
+  return asText(found);
 }
 
+const asText = (value: JsonValue | undefined): string => (typeof value === 'string' ? value : '');
+
 export function identityOf(manifest: JsonValue): Identity {
-  const apiVersion = textAt(manifest, 'apiVersion');
+  const { apiVersion: given, kind, metadata } = objectAt(manifest);
+  const { namespace, name } = objectAt(metadata);
+  const apiVersion = asText(given);
   const slash = apiVersion.indexOf('/');
   return {
     group: apiVersion.slice(0, Math.max(slash, 0)),
     version: apiVersion.slice(slash + 1),
-    kind: textAt(manifest, 'kind'),
-    namespace: textAt(manifest, 'metadata', 'namespace'),
-    name: textAt(manifest, 'metadata', 'name'),
+    kind: asText(kind),
+    namespace: asText(namespace),
+    name: asText(name),
   };
 }
 

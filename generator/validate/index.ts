@@ -1,22 +1,25 @@
 // `crdgen validate` as a function: the API server's verdict on each document in some files.
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { WriteMode } from '../../lib/validator/index.js';
 import { loadConfig } from '../config/load.js';
 import type { ValidateConfig } from '../config/validate.js';
-import { isCrd } from '../files/manifests.js';
 import { error, UsageError } from '../model/diagnostic.js';
-import { mayHaveBooleanWords } from './boolean-words.js';
 import { CrdCatalog, StoredObjects } from './catalog.js';
-import { identityOf, qualifiedKind, type Identity } from './identity.js';
-import { manifestsOf, readInputs, type Input, type ManifestText } from './inputs.js';
-import { Judge, refusal, type Verdict } from './judge.js';
-import type { Policies } from './policies.js';
+import { Examiner, type DocumentResult } from './examiner.js';
+import { identityOf, type Identity } from './identity.js';
+import { manifestsOf, readInputs, sizeOf, type Input, type ManifestText } from './inputs.js';
+import type { PolicyObjects } from './policies.js';
 import { References } from './references.js';
 import type { SkippedFile } from './skip/reasons.js';
 import { Screen } from './screen.js';
 
+export type { DocumentResult } from './examiner.js';
 export type { ManifestText } from './inputs.js';
+
+/** A thread takes about a second to get up to speed, which less text than this does not repay. */
+const SIZE_PER_THREAD = 8 * 1024 * 1024;
 
 export interface ValidateFilesOptions extends ValidateConfig {
   /** Files and folders of manifests, or their text. */
@@ -35,21 +38,12 @@ export interface ValidateFilesOptions extends ValidateConfig {
   pruneUnknown?: boolean | undefined;
   /** Gives an error to a document that is skipped for want of its CRD. */
   failOnSkipped?: boolean | undefined;
+  /** How many threads judge the documents. The default is one for each 8 MiB of input, and at most one for each core. */
+  threads?: number | undefined;
   /** Where relative paths start and the config is looked for. The default is the working folder. */
   cwd?: string | undefined;
   /** For `cluster:`. Defaults to the files that kubectl would read. */
   kubeconfig?: string | undefined;
-}
-
-export interface DocumentResult extends Verdict {
-  file: string;
-  /** Its number in the file, from 1. Each item of a `List` counts, and an empty document does not. */
-  document: number;
-  /** Such as `Widget.example.com`. Empty, like `name`, where the document has none. */
-  kind: string;
-  name: string;
-  /** Where `file` is from a `# Source:` comment: that comment's line in the input. Lines count from there. */
-  sourceComment?: number;
 }
 
 async function loadCrds(
@@ -92,82 +86,69 @@ function identitiesToCheck(inputs: Input[], screen: Screen): Identity[] {
   return identities;
 }
 
-/** Judges the CRDs among the inputs ahead of the rest, so that their resources may come in any order. */
-function judgeDefinitions(input: Input, judge: Judge, crds: CrdCatalog, screen: Screen): Map<number, Verdict> {
-  const verdicts = new Map<number, Verdict>();
-  if (!('text' in input) || !input.text.includes('CustomResourceDefinition')) return verdicts;
-  let number = 0;
-  for (const document of manifestsOf(input)) {
-    number++;
-    if (!isCrd(document.value)) continue;
-    const verdict = screen.verdictOn(document, input, (part) => judge.verdictOn(part, false));
-    verdicts.set(number, verdict);
-    // A CRD whose kind is skipped still serves its resources.
-    const isSound = verdict.skipReason === 'kind' ? judge.verdictOn(document, false).valid : verdict.valid;
-    if (isSound) crds.add(document);
-  }
-  return verdicts;
+function threadCount(inputs: Input[], asked: number | undefined): number {
+  if (asked !== undefined && !(Number.isInteger(asked) && asked >= 1))
+    throw new UsageError(error('usage', undefined, 'The number of threads must be a whole number, from 1.'));
+  const size = inputs.reduce((sum, input) => sum + sizeOf(input), 0);
+  return Math.min(asked ?? Math.min(Math.floor(size / SIZE_PER_THREAD), availableParallelism()), inputs.length);
 }
 
-async function* resultsOf(
-  inputs: Input[],
-  judge: Judge,
-  crds: CrdCatalog,
-  screen: Screen,
-  policies: Policies | undefined,
-): AsyncGenerator<DocumentResult> {
-  const definitions = inputs.map((input) => judgeDefinitions(input, judge, crds, screen));
-  for (const [i, input] of inputs.entries()) {
-    if ('unreadable' in input) {
-      yield { file: input.file, document: 1, kind: '', name: '', ...refusal(...input.unreadable) };
-      continue;
-    }
-    const hasWords = mayHaveBooleanWords(input.text);
-    let number = 0;
-    for (const document of manifestsOf(input)) {
-      const identity = identityOf(document.value);
-      if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input))
-        await judge.builtIns.load();
-      const own =
-        definitions[i]!.get(++number) ?? screen.verdictOn(document, input, (part) => judge.verdictOn(part, hasWords));
-      const verdict = policies?.appliedTo(own, document, input) ?? own;
-      const { file, sourceComment } = document;
-      const result = { file, document: number, kind: qualifiedKind(identity), name: identity.name, ...verdict };
-      yield sourceComment === undefined ? result : { ...result, sourceComment };
-    }
+async function* resultsInTurn(inputs: Input[], examiner: Examiner): AsyncGenerator<DocumentResult[]> {
+  for (const input of inputs) yield await examiner.resultsOf(input);
+}
+
+/** Counts documents on through the stretches of a file. */
+async function* numbered(inputs: Input[], groups: AsyncIterable<DocumentResult[]>): AsyncGenerator<DocumentResult[]> {
+  let [index, count] = [0, 0];
+  for await (const results of groups) {
+    const input = inputs[index++]!;
+    if (!('text' in input) || input.line === 1) count = 0;
+    for (const result of results) result.document = ++count;
+    yield results;
   }
 }
 
-/** As `validate`, but each document is read and judged only when its result is asked for. */
+/** As `validate`, but documents are read and judged a few at a time, as their results are asked for. */
 export async function validateLazily(
   options: ValidateFilesOptions,
-): Promise<{ results: AsyncIterable<DocumentResult>; skippedFiles: SkippedFile[] }> {
+): Promise<{ results: AsyncIterable<DocumentResult[]>; skippedFiles: SkippedFile[] }> {
   const { cwd = process.cwd(), as, subresource, failOnSkipped = false } = options;
   const config = await loadConfig(cwd, options.kubernetesVersion);
   const { out, kubernetesVersion, newestKubernetesVersion } = config;
   const skips = skipsOf(config.validate, options);
   const { inputs, skippedFiles, layout } = await readInputs(options.files, cwd, skips);
+  const threads = threadCount(inputs, options.threads);
   const screen = new Screen(skips, layout);
   const references = new References({ cwd, kubeconfig: options.kubeconfig });
   const crds = await loadCrds(options.crds, out, references);
-  const stored = await references.objects(options.old ?? [], () => identitiesToCheck(inputs, screen));
-  const old = new StoredObjects(stored);
-  const fieldValidation = options.pruneUnknown ? 'Ignore' : 'Strict';
-  const servers = { kubernetesVersion, newestKubernetesVersion };
-  const judge = new Judge({ crds, old, ...servers, as, subresource, fieldValidation, failOnSkipped });
-  const sources = { inputs, stored, old, crds, screen, layout, literal: skips.literal, kubernetesVersion };
-  const policies = inputs.some((input) => 'text' in input && input.text.includes('ValidatingAdmissionPolicy'))
-    ? await (await import('./policies.js')).loadPolicies({ ...sources, subresource, fieldValidation })
-    : undefined;
-  return { results: resultsOf(inputs, judge, crds, screen, policies), skippedFiles };
+  const oldDocuments = await references.objects(options.old ?? [], () => identitiesToCheck(inputs, screen));
+  const stored = oldDocuments.map(({ value }) => value);
+  const fieldValidation = options.pruneUnknown ? ('Ignore' as const) : ('Strict' as const);
+  const settings = { kubernetesVersion, newestKubernetesVersion, as, subresource, fieldValidation, failOnSkipped };
+  const known = { ...settings, crds, old: new StoredObjects(stored) };
+  const examiner = new Examiner(known, screen);
+  for (const input of inputs) examiner.learnDefinitions(input);
+
+  let policyObjects: PolicyObjects | undefined;
+  if (inputs.some((input) => 'text' in input && input.text.includes('ValidatingAdmissionPolicy'))) {
+    const { findPolicies, loadPolicies } = await import('./policies.js');
+    const context = { ...known, layout, literal: skips.literal };
+    policyObjects = await findPolicies(inputs, stored, screen, context);
+    examiner.policies = policyObjects && (await loadPolicies(policyObjects, context));
+  }
+
+  if (threads < 2) return { results: numbered(inputs, resultsInTurn(inputs, examiner)), skippedFiles };
+  const { resultsFromThreads } = await import('./threads.js');
+  const briefing = { settings, skips, layoutFiles: layout.files, crds: crds.values(), stored, policyObjects };
+  return { results: numbered(inputs, resultsFromThreads(inputs, examiner, briefing, threads)), skippedFiles };
 }
 
 /** One result per document, in order. Throws a `UsageError` for a missing path, or broken CRDs or stored objects. */
 export async function validate(
   options: ValidateFilesOptions,
 ): Promise<{ results: DocumentResult[]; skippedFiles?: SkippedFile[] }> {
-  const results: DocumentResult[] = [];
-  const { results: pending, skippedFiles } = await validateLazily(options);
-  for await (const result of pending) results.push(result);
-  return { results, skippedFiles };
+  const groups: DocumentResult[][] = [];
+  const { results, skippedFiles } = await validateLazily(options);
+  for await (const group of results) groups.push(group);
+  return { results: groups.flat(), skippedFiles };
 }

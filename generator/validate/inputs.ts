@@ -3,7 +3,7 @@ import path from 'node:path';
 import { isJsonObject } from '../../lib/core/json.js';
 import { CONFIG_FILE } from '../config/config.js';
 import type { ValidateConfig } from '../config/validate.js';
-import type { Document } from '../files/documents.js';
+import { stretchesOf, type Document } from '../files/documents.js';
 import { DATA_EXTENSIONS, findFiles, hasExtension } from '../files/find.js';
 import { appliedManifests, parseManifests } from '../files/manifests.js';
 import { readText } from '../files/read.js';
@@ -12,18 +12,24 @@ import { KUSTOMIZATION_FILES, Layout } from './skip/layout.js';
 import type { SkippedFile, SkipReason } from './skip/reasons.js';
 import { exclusionOf } from './skip/requested.js';
 
+/** Small, since the results of a stretch are all in memory at once. */
+const STRETCH_SIZE = 16 * 1024;
+
 /** Manifests that are not in a file. `file` is the name that results give them, unless a `# Source:` comment has one. */
 export interface ManifestText {
   file: string;
   text: string;
 }
 
+/** A file, or a stretch of a long one. It is plain data, so that another thread can be given it. */
 export interface TextInput extends ManifestText {
+  /** Where the stretch starts. */
+  line: number;
   isPiped: boolean;
   /** What a kustomization uses the file for, if not as a resource. */
   role?: SkipReason | undefined;
-  /** Whether it only lay in a folder, and nothing in it resembles a manifest. */
-  isForeign(): boolean;
+  /** Found on first need, by `isForeign`. */
+  foreign?: boolean | undefined;
 }
 
 export type Input = TextInput | { file: string; unreadable: Diagnostic[] };
@@ -34,9 +40,11 @@ export interface Inputs {
   layout: Layout;
 }
 
-export function manifestsOf({ file, text, isPiped }: TextInput): Generator<Document> {
-  return appliedManifests(text, file, isPiped);
+export function manifestsOf({ file, text, isPiped, line }: TextInput): Generator<Document> {
+  return appliedManifests(text, file, isPiped, line);
 }
+
+export const sizeOf = (input: Input): number => ('text' in input ? input.text.length : 0);
 
 /** Two of a manifest's keys are enough, so that one with a misspelt `kind` is still an error. */
 function resemblesManifest({ value, diagnostics }: Document, text: string): boolean {
@@ -47,16 +55,25 @@ function resemblesManifest({ value, diagnostics }: Document, text: string): bool
   return count('apiversion', 'kind') > 0 && count('apiversion', 'kind', 'metadata', 'spec') > 1;
 }
 
-function isForeign(text: string, file: string): boolean {
-  for (const document of parseManifests(text, file)) if (resemblesManifest(document, text)) return false;
-  return true;
+/** Whether the file only lay in a folder, and nothing in it resembles a manifest. */
+export function isForeign(input: TextInput): boolean {
+  return (input.foreign ??= !hasManifest(input));
+}
+
+function hasManifest({ text, file }: TextInput): boolean {
+  for (const document of parseManifests(text, file)) if (resemblesManifest(document, text)) return true;
+  return false;
+}
+
+function inStretches(input: Input): Input[] {
+  const stretches = 'text' in input ? stretchesOf(input.text, STRETCH_SIZE) : [];
+  if (!('text' in input) || stretches.length < 2) return [input];
+  return stretches.map((stretch) => ({ ...input, ...stretch, foreign: isForeign(input) }));
 }
 
 function readInput(file: string, isNamed: boolean, role: SkipReason | undefined): Input {
   try {
-    const text = readText(file);
-    let foreign = isNamed ? false : undefined;
-    return { file, text, role, isPiped: false, isForeign: () => (foreign ??= isForeign(text, file)) };
+    return { file, text: readText(file), line: 1, role, isPiped: false, foreign: isNamed ? false : undefined };
   } catch (thrown) {
     if (thrown instanceof UsageError) return { file, unreadable: thrown.diagnostics };
     throw thrown;
@@ -100,7 +117,7 @@ export async function readInputs(
   const layout = new Layout(literal ? [] : [...files, ...skips.keys()]);
   const seen = new Set<string>();
   const inputs = found.flatMap((entry): Input[] => {
-    if ('text' in entry) return [{ ...entry, isPiped: true, isForeign: () => false }];
+    if ('text' in entry) return [{ ...entry, line: 1, isPiped: true, foreign: false }];
     const { file, isNamed } = entry;
     if (seen.has(file)) return [];
     seen.add(file);
@@ -110,5 +127,9 @@ export async function readInputs(
     skips.set(file, 'helm-chart');
     return [];
   });
-  return { inputs, layout, skippedFiles: [...skips].map(([file, reason]) => ({ file, reason })) };
+  return {
+    inputs: inputs.flatMap(inStretches),
+    layout,
+    skippedFiles: [...skips].map(([file, reason]) => ({ file, reason })),
+  };
 }

@@ -13,7 +13,7 @@ import { unaskedBooleans } from './boolean-words.js';
 import { BuiltIns } from './built-ins.js';
 import type { CrdCatalog, StoredObjects } from './catalog.js';
 import { findingOf, unknownKind, withoutField, type Finding } from './findings.js';
-import { identityOf, textAt, type Identity } from './identity.js';
+import { textAt, type Identity } from './identity.js';
 import type { SkipReason } from './skip/reasons.js';
 
 export interface Verdict {
@@ -30,6 +30,7 @@ export interface Verdict {
 }
 
 export interface JudgeSettings extends Omit<ValidateOptions, 'old' | 'kubernetesVersion'>, Servers {
+  subresource: 'status' | undefined;
   crds: CrdCatalog;
   old: StoredObjects;
   failOnSkipped: boolean;
@@ -66,14 +67,13 @@ export class Judge {
     this.builtIns = new BuiltIns(settings);
   }
 
-  verdictOn(document: Document, mayHaveBooleanWords: boolean): Verdict {
+  verdictOn(document: Document, identity: Identity): Verdict {
     const { value, diagnostics } = document;
     if (hasErrors(diagnostics)) return refusal(...diagnostics);
-    const identity = identityOf(value);
     const verdict =
       notAManifest(document, identity) ??
       this.absentApi(document, identity) ??
-      (isCrd(value) ? this.definition(document, identity) : this.resource(document, identity, mayHaveBooleanWords));
+      (isCrd(value) ? this.definition(document, identity) : this.resource(document, identity));
     return diagnostics.length === 0 ? verdict : { ...verdict, warnings: [...diagnostics, ...verdict.warnings] };
   }
 
@@ -97,7 +97,7 @@ export class Judge {
     );
   }
 
-  private resource(document: Document, identity: Identity, mayHaveBooleanWords: boolean): Verdict {
+  private resource(document: Document, identity: Identity): Verdict {
     const { crds, subresource, fieldValidation, as, kubernetesVersion } = this.settings;
     const builtIn = this.builtIns.find(identity);
     const crd = builtIn ? undefined : crds.find(identity);
@@ -109,18 +109,26 @@ export class Judge {
       return refusal(error('no-stored-object', document.locate(['metadata', 'name']), message));
     }
     const validator = crd ? validatorOf(crd.value as JsonObject) : this.builtIns.validator;
-    const options = { old, subresource, fieldValidation, as, kubernetesVersion };
-    const result = onEachServer(this.settings, (version) =>
-      validator.validate(document.value, { ...options, kubernetesVersion: version }),
-    );
-    const { errors, stored } = result;
-    const findings = errors.map((found) => findingOf(found, document));
+    const optionsFor = (version: string): ValidateOptions => ({
+      old,
+      subresource,
+      fieldValidation,
+      as,
+      kubernetesVersion: version,
+    });
+    const result = onEachServer(this.settings, (version) => validator.validate(document.value, optionsFor(version)));
     const warnings = crd
       ? this.doubtsAbout(crd)
-      : [...this.builtIns.deprecation(document, identity), ...this.builtIns.newerFields(document, result)];
-    if (!stored) return verdictOf(findings, warnings);
-    const booleans = crd && mayHaveBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
-    return { ...verdictOf(findings, warnings.concat(booleans, applyWarnings(document, validator, options))), stored };
+      : this.builtIns.deprecation(document, identity).concat(this.builtIns.newerFields(document, result));
+    const { stored } = result;
+    if (!stored)
+      return verdictOf(
+        result.errors.map((found) => findingOf(found, document)),
+        warnings,
+      );
+    const booleans = crd && document.hasBooleanWords ? unaskedBooleans(document, schemaOf(crd.value, identity)) : [];
+    const ofApply = applyWarnings(document, validator, optionsFor(kubernetesVersion));
+    return { valid: true, skipped: false, errors: [], warnings: warnings.concat(booleans, ofApply), stored };
   }
 
   /** Said once per CRD, and only as a warning: a cluster can hold a CRD that it would no longer take. */

@@ -1,5 +1,5 @@
 // The admission policies among the inputs, applied to the other documents. Loaded only where there may be any.
-import { isJsonObject, type JsonObject } from '../../lib/core/json.js';
+import { isJsonObject, type JsonObject, type JsonValue } from '../../lib/core/json.js';
 import { LimitExceeded } from '../../lib/core/limit.js';
 import { minorVersion } from '../../lib/validator/versions.js';
 import { NO_PATH } from '../../lib/validator/field-error.js';
@@ -8,7 +8,7 @@ import { Cluster } from '../../lib/validator/policy/cluster.js';
 import { PolicySet } from '../../lib/validator/policy/policy-set.js';
 import { isPolicyOrBinding } from '../../lib/validator/policy/validator.js';
 import type { Document } from '../files/documents.js';
-import { error, hasErrors, UsageError, warning, type Diagnostic } from '../model/diagnostic.js';
+import { error, hasErrors, UsageError, warning, type Diagnostic, type SourceLocation } from '../model/diagnostic.js';
 import { identityOf, textAt, type Identity } from './identity.js';
 import { manifestsOf, type Input, type TextInput } from './inputs.js';
 import type { JudgeSettings, Verdict } from './judge.js';
@@ -18,14 +18,21 @@ import { placeholderIn, type Screen } from './screen.js';
 const POLICY = 'ValidatingAdmissionPolicy';
 const LIMIT_HINT = 'Validate fewer policies at a time, or narrow what they match.';
 
-export interface PolicySources extends Pick<JudgeSettings, 'crds' | 'old' | 'kubernetesVersion' | 'fieldValidation'> {
+export interface PolicyContext extends Pick<JudgeSettings, 'crds' | 'old' | 'kubernetesVersion' | 'fieldValidation'> {
   subresource: 'status' | undefined;
-  inputs: Input[];
-  /** The documents of `--old`, where Namespaces and parameters may be too. */
-  stored: Document[];
-  screen: Screen;
   layout: Layout;
   literal: boolean | undefined;
+}
+
+/** Plain data, so that other threads can be given it. */
+export interface PolicyObjects {
+  /** Every policy and binding, as it was written. */
+  given: JsonValue[];
+  /** Those that the server would take, with their defaults. */
+  definitions: JsonObject[];
+  /** The Namespaces and parameters. */
+  objects: JsonObject[];
+  lastPlace: SourceLocation;
 }
 
 /** Reads only the inputs that have one of `words`, and keeps no document. */
@@ -45,9 +52,13 @@ function placed(object: JsonObject, { file }: TextInput, layout: Layout): JsonOb
   return { ...object, metadata: { ...object.metadata, [field]: namespaces[0]! } };
 }
 
-/** Undefined if the inputs have neither policies nor bindings. The catalog of CRDs must be complete by the first verdict. */
-export async function loadPolicies(sources: PolicySources): Promise<Policies | undefined> {
-  const { inputs, screen, kubernetesVersion, fieldValidation, crds } = sources;
+/** Undefined if the inputs have neither policies nor bindings. Namespaces and parameters may be among `stored` too. */
+export async function findPolicies(
+  inputs: Input[],
+  stored: JsonValue[],
+  screen: Screen,
+  { kubernetesVersion, fieldValidation, layout }: PolicyContext,
+): Promise<PolicyObjects | undefined> {
   const found: Document[] = [];
   for (const [document, input] of documentsNear([POLICY], inputs)) {
     if (
@@ -65,21 +76,27 @@ export async function loadPolicies(sources: PolicySources): Promise<Policies | u
     .filter((stored) => stored !== undefined);
   const kinds = new Set(['Namespace', ...definitions.map((policy) => textAt(policy, 'spec', 'paramKind', 'kind'))]);
   kinds.delete('');
-  const isWanted = ({ value }: Document): boolean => kinds.has(textAt(value, 'kind'));
-  const objects = sources.stored.filter(isWanted).map(({ value }) => value as JsonObject);
-  for (const [document, input] of documentsNear([...kinds], inputs))
-    if (isWanted(document)) objects.push(placed(document.value as JsonObject, input, sources.layout));
+  const isWanted = (value: JsonValue): value is JsonObject => kinds.has(textAt(value, 'kind'));
+  const objects = stored.filter(isWanted);
+  for (const [{ value }, input] of documentsNear([...kinds], inputs))
+    if (isWanted(value)) objects.push(placed(value, input, layout));
+  return { given: found.map(({ value }) => value), definitions, objects, lastPlace: found.at(-1)!.locate(['kind']) };
+}
+
+export async function loadPolicies(found: PolicyObjects, context: PolicyContext): Promise<Policies> {
+  const { kubernetesVersion, crds, literal } = context;
   const cluster = new Cluster({
-    objects,
-    builtIns,
+    objects: found.objects,
+    builtIns: await loadBuiltInValidator({ kubernetesVersion }),
     crdOf: (group, kind) => crds.find({ group, kind } as Identity)?.value as JsonObject | undefined,
-    ...(!sources.literal && { placeholderIn }),
+    ...(!literal && { placeholderIn }),
   });
   try {
-    return new Policies(new PolicySet(definitions, cluster, minorVersion(kubernetesVersion)), cluster, found, sources);
+    const set = new PolicySet(found.definitions, cluster, minorVersion(kubernetesVersion));
+    return new Policies(set, cluster, found.given, context);
   } catch (thrown) {
     if (!(thrown instanceof LimitExceeded)) throw thrown;
-    throw new UsageError(error('policy-limit', found.at(-1)!.locate(['kind']), thrown.message, LIMIT_HINT));
+    throw new UsageError(error('policy-limit', found.lastPlace, thrown.message, LIMIT_HINT));
   }
 }
 
@@ -90,10 +107,10 @@ export class Policies {
   constructor(
     private readonly set: PolicySet,
     private readonly cluster: Cluster,
-    definitions: Document[],
-    private readonly sources: PolicySources,
+    definitions: JsonValue[],
+    private readonly context: PolicyContext,
   ) {
-    for (const { value } of definitions) {
+    for (const value of definitions) {
       if (textAt(value, 'kind') === POLICY) this.names.add(textAt(value, 'metadata', 'name'));
       else this.boundNames.add(textAt(value, 'spec', 'policyName'));
     }
@@ -130,16 +147,16 @@ export class Policies {
   }
 
   private admission(verdict: Verdict, document: Document, input: TextInput): Diagnostic[] {
-    const given = placed(document.value as JsonObject, input, this.sources.layout);
+    const given = placed(document.value as JsonObject, input, this.context.layout);
     const identity = identityOf(given);
     const kind = this.cluster.kindOf(textAt(given, 'apiVersion'), identity.kind);
-    const old = this.sources.old.find(identityOf(document.value), kind?.isNamespaced ?? true);
+    const old = this.context.old.find(identityOf(document.value), kind?.isNamespaced ?? true);
     const at = (): ReturnType<Document['locate']> => document.locate(['metadata', 'name']);
     // A CRD has no `stored`, nor has a document whose faults are all in skipped fields.
     const stored = verdict.stored ?? given;
     let findings;
     try {
-      findings = this.set.admit(given, stored, { old, subresource: this.sources.subresource });
+      findings = this.set.admit(given, stored, { old, subresource: this.context.subresource });
     } catch (thrown) {
       if (thrown instanceof LimitExceeded) return [error('policy-limit', at(), thrown.message, LIMIT_HINT)];
       throw thrown;
@@ -170,7 +187,7 @@ export class Policies {
   /** Why the document is not the object that the server will get. */
   private doubtAbout({ skippedFields }: Verdict, identity: Identity, input: TextInput): string | undefined {
     if (skippedFields) return `the skipped ${skippedFields.join(', ')}`;
-    const { fields, rewrites, namespaces } = this.sources.layout.additionsTo(input.file, identity);
+    const { fields, rewrites, namespaces } = this.context.layout.additionsTo(input.file, identity);
     return fields || rewrites || namespaces.length > 1 ? 'what a kustomization changes in this object' : undefined;
   }
 }

@@ -77,7 +77,7 @@ export class References {
   }
 }
 
-function documentFrom(file: string, value: JsonValue): Document {
+export function documentFrom(file: string, value: JsonValue): Document {
   return { file, value, diagnostics: [], locate: () => ({ file, line: 1, column: 1 }), booleanWordAt: () => undefined };
 }
 

@@ -8,8 +8,8 @@ import { isCrd } from '../files/manifests.js';
 import { hasErrors } from '../model/diagnostic.js';
 import type { Finding } from './findings.js';
 import { apiVersionOf, identityOf, textAt, type Identity } from './identity.js';
-import type { TextInput } from './inputs.js';
-import type { Verdict } from './judge.js';
+import { isForeign, type TextInput } from './inputs.js';
+import type { Judge, Verdict } from './judge.js';
 import type { Layout } from './skip/layout.js';
 import type { SkipReason } from './skip/reasons.js';
 import { FieldPattern, namesKind } from './skip/requested.js';
@@ -69,25 +69,39 @@ export class Screen {
       if (input.role) return input.role;
       if (isForKustomize(value, identity)) return 'settings';
       if (ENCRYPTED.test(identity.kind)) return 'encrypted';
-      if (!(identity.version && identity.kind && isJsonObject(value) && 'metadata' in value) && input.isForeign())
+      if (!(identity.version && identity.kind && isJsonObject(value) && 'metadata' in value) && isForeign(input))
         return 'not-a-manifest';
     }
     return this.settings.skipBuiltIn && !isCrd(value) && isBuiltIn(identity) ? 'built-in' : undefined;
   }
 
   /** What `judge` says of a document, less the errors that rest on what is skipped or not yet filled in. */
-  verdictOn(document: Document, input: TextInput, judge: (document: Document) => Verdict): Verdict {
-    const { value } = document;
-    const identity = identityOf(value);
+  verdictOn(document: Document, identity: Identity, input: TextInput, judge: Judge): Verdict {
     const reason = this.reasonToSkip(document, identity, input);
     if (reason) return skipped(reason);
+    const isWhole = this.fields.length === 0 && !isEncrypted(document.value);
+    const verdict = isWhole ? judge.verdictOn(document, identity) : undefined;
+    return verdict?.valid ? verdict : this.verdictOnKnown(document, identity, input, judge, verdict);
+  }
 
+  private verdictOnKnown(
+    document: Document,
+    identity: Identity,
+    input: TextInput,
+    judge: Judge,
+    ofWhole?: Verdict,
+  ): Verdict {
+    const { value } = document;
     const { literal } = this.settings;
+    const judgeWithout = (places: JsonPath[]): Verdict => {
+      const part = without(document, places);
+      return judge.verdictOn(part, identityOf(part.value));
+    };
     const patterns = this.fields.filter((pattern) => pattern.appliesTo(identity));
     const fields = patterns.flatMap((pattern) => pattern.placesIn(value));
     const isSealed = !literal && isEncrypted(value);
     const unknowns: JsonPath[] = isSealed ? [...fields, ['sops']] : [...fields];
-    let verdict = judge(without(document, unknowns));
+    let verdict = ofWhole ?? judgeWithout(unknowns);
     if (verdict.skipped || (verdict.valid && unknowns.length === 0)) return verdict;
 
     const placeholder = literal ? undefined : placeholderIn(value);
@@ -96,7 +110,7 @@ export class Screen {
     const placeholders = behind(verdict);
     if (placeholders.length > 0) {
       // A value of the wrong type ends the checks early, and would hide the document's real faults.
-      verdict = judge(without(document, [...unknowns, ...placeholders]));
+      verdict = judgeWithout([...unknowns, ...placeholders]);
       unknowns.push(...placeholders, ...behind(verdict));
     }
 

@@ -32,6 +32,12 @@ export const command = defineCommand({
         'skip-field': { ...paths, describe: 'A field not to check, such as Deployment:spec.replicas' },
         'skip-built-in': { type: 'boolean', describe: 'Check only custom resources and CRDs' },
         literal: { type: 'boolean', describe: 'Make no allowance for kustomize, Helm, SOPS or ${VARIABLES}' },
+        threads: {
+          type: 'number',
+          requiresArg: true,
+          describe: 'How many threads check the documents',
+          defaultDescription: 'by size and cores',
+        },
         format: { ...formatOption, choices: [...formatOption.choices, 'junit', 'sarif'] as const },
       }),
   async run({ files = [], skipKind: skipKinds, skipField: skipFields, ...options }) {

@@ -76,7 +76,7 @@ export class Layout {
   /** For a file or a folder, the folders of the kustomizations that list it. */
   private readonly users = new Map<string, string[]>();
 
-  constructor(files: Iterable<string>) {
+  constructor(readonly files: readonly string[]) {
     for (const file of files) this.visit(path.dirname(file));
   }
 
