@@ -19,7 +19,7 @@ export function hasMark(schema: SourceSchema): boolean {
   if (!known.has(schema))
     known.set(
       schema,
-      HOLDERS.some((keyword) => heldBy(schema, keyword).some(hasMark)),
+      Object.keys(schema).some((keyword) => HOLDERS.includes(keyword) && heldBy(schema, keyword).some(hasMark)),
     );
   return known.get(schema)!;
 }

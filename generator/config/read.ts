@@ -31,8 +31,6 @@ export const configSchema = {
   },
 };
 
-const check = shapeCheck(configSchema);
-
 export function readConfigFile(file: string): ConfigFile {
   const [document, second] = readDocuments(file);
   if (!document) return {};
@@ -42,7 +40,7 @@ export function readConfigFile(file: string): ConfigFile {
   if (second) throw new UsageError(error('invalid-config', second.locate([]), 'the config must be one YAML document'));
 
   const settings = normalized(document.value);
-  const faults = check(settings).map((misfit) => describe(misfit, document));
+  const faults = shapeCheck(schemaFor(configSchema, settings))(settings).map((misfit) => describe(misfit, document));
   if (faults.length > 0) throw new UsageError(...faults);
   const { outputs, operator, kubernetesVersion: oldest, newestKubernetesVersion: newest } = settings as ConfigFile;
   if (oldest && newest && minorVersion(newest) < minorVersion(oldest)) {
@@ -55,6 +53,16 @@ export function readConfigFile(file: string): ConfigFile {
     throw new UsageError(error('invalid-config', at, `outputs.${packaged} needs an operator`, 'Set operator.name.'));
   }
   return settings as ConfigFile;
+}
+
+/** `schema`, less what it says of settings that `value` does not have: compiling is most of what ajv costs. */
+function schemaFor(schema: { properties?: object }, value: unknown): object {
+  if (!schema.properties || !isJsonObject(value)) return schema;
+  const properties = Object.entries(schema.properties).map(([key, setting]: [string, object]) => [
+    key,
+    Object.hasOwn(value, key) ? schemaFor(setting, value[key]) : true,
+  ]);
+  return { ...schema, properties: Object.fromEntries(properties) as object };
 }
 
 function normalized(value: unknown): unknown {

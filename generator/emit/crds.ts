@@ -14,6 +14,7 @@ const KEYWORD_ORDER = [
   ...['required', 'allOf', 'anyOf', 'oneOf', 'not', 'properties', 'additionalProperties', 'items'],
 ];
 const KEYWORD_RANK = new Map(KEYWORD_ORDER.map((keyword, rank) => [keyword, rank]));
+const rankOf = (keyword: string): number => KEYWORD_RANK.get(keyword) ?? KEYWORD_RANK.size;
 
 /** Keywords whose false or empty value says something. The server drops that of any other. */
 const MEANINGFUL_WHEN_EMPTY = new Set(['default', 'example', 'additionalProperties', 'items', 'not']);
@@ -26,7 +27,15 @@ export function emitCrd(api: Api): OutputFile {
   return { path: `crds/${fileNameOf(api)}`, text: generatedYaml(crdManifest(api)) };
 }
 
+const manifests = new WeakMap<Api, object>();
+
+/** The same object for `crds/`, the chart and the installer. */
 export function crdManifest(api: Api): object {
+  if (!manifests.has(api)) manifests.set(api, manifestOf(api));
+  return manifests.get(api)!;
+}
+
+function manifestOf(api: Api): object {
   const { spec } = api.crd;
   const versions = spec.versions.map((version) => ({
     ...version,
@@ -43,11 +52,10 @@ export function emitCrdKustomization(apis: readonly Api[]): OutputFile {
 
 /** The schema with its keywords in one order, and without those that the server would drop. */
 function tidied(schema: Schema): Schema {
-  const rankOf = (keyword: string): number => KEYWORD_RANK.get(keyword) ?? KEYWORD_RANK.size;
-  const entries = Object.entries(schema)
-    .filter(([keyword, value]) => MEANINGFUL_WHEN_EMPTY.has(keyword) || !isEmpty(value))
-    .sort(([a], [b]) => rankOf(a) - rankOf(b));
-  const result: Schema = Object.fromEntries(entries);
+  const keywords = (Object.keys(schema) as (keyof Schema)[])
+    .filter((keyword) => MEANINGFUL_WHEN_EMPTY.has(keyword) || !isEmpty(schema[keyword]))
+    .sort((a, b) => rankOf(a) - rankOf(b));
+  const result: Schema = Object.fromEntries(keywords.map((keyword) => [keyword, schema[keyword]]));
   for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) result[keyword] &&= result[keyword].map(tidied);
   for (const keyword of ['items', 'not'] as const) result[keyword] &&= tidied(result[keyword]);
   if (typeof result.additionalProperties === 'object')

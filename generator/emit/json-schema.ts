@@ -7,11 +7,6 @@ import { GENERATED_NOTICE, type OutputFile } from '../model/output.js';
 
 type EditorSchema = Record<string, unknown>;
 
-const SAME_IN_BOTH = [
-  ...['title', 'description', 'default', 'enum', 'multipleOf', 'minLength', 'maxLength'],
-  ...['minItems', 'maxItems', 'minProperties', 'maxProperties'],
-] as (keyof Schema)[];
-
 /** Flags, named groups, POSIX classes and escapes that an editor's regular expressions read otherwise or refuse. */
 const ONLY_RE2 = /\(\?(?!:)|\[:|\\[^dDwWsSbBnrt\\^$.*+?()[\]{}|/-]/;
 
@@ -51,18 +46,38 @@ function documentOf({ crd }: Api, version: CrdVersion): EditorSchema {
 function converted(node: Schema, holder: Schema = node): EditorSchema {
   const schema = uncorrected(node);
   const owner = holder === node ? schema : holder;
-  const result: EditorSchema = {};
+  const isOwner = owner === schema;
   const types = schema['x-kubernetes-int-or-string'] ? ['integer', 'string'] : schema.type ? [schema.type] : [];
   if (types.length > 0 && schema.nullable) types.push('null');
-  if (types.length > 0) result.type = types.length === 1 ? types[0] : types;
-  for (const keyword of SAME_IN_BOTH) result[keyword] = schema[keyword];
-  if (schema.example !== undefined) result.examples = [schema.example];
-  result[schema.exclusiveMinimum ? 'exclusiveMinimum' : 'minimum'] = schema.minimum;
-  result[schema.exclusiveMaximum ? 'exclusiveMaximum' : 'maximum'] = schema.maximum;
-  if (schema['x-kubernetes-list-type'] === 'set') result.uniqueItems = true;
-  if (owner === schema && !ONLY_RE2.test(schema.pattern ?? '')) result.pattern = schema.pattern;
-  if (schema.items) result.items = converted(schema.items, owner === schema ? schema.items : (owner.items ?? {}));
-  return { ...result, ...fieldsOf(schema, owner), ...(owner === schema && choicesOf(schema)) };
+  const { required, properties, additionalProperties } = fieldsOf(schema, owner);
+  const { anyOf, allOf }: EditorSchema = isOwner ? choicesOf(schema) : {};
+  return {
+    type: types.length > 1 ? types : types[0],
+    title: schema.title,
+    description: schema.description,
+    default: schema.default,
+    enum: schema.enum,
+    multipleOf: schema.multipleOf,
+    minLength: schema.minLength,
+    maxLength: schema.maxLength,
+    minItems: schema.minItems,
+    maxItems: schema.maxItems,
+    minProperties: schema.minProperties,
+    maxProperties: schema.maxProperties,
+    examples: schema.example === undefined ? undefined : [schema.example],
+    minimum: schema.exclusiveMinimum ? undefined : schema.minimum,
+    exclusiveMinimum: schema.exclusiveMinimum ? schema.minimum : undefined,
+    maximum: schema.exclusiveMaximum ? undefined : schema.maximum,
+    exclusiveMaximum: schema.exclusiveMaximum ? schema.maximum : undefined,
+    uniqueItems: schema['x-kubernetes-list-type'] === 'set' ? true : undefined,
+    pattern: isOwner && !ONLY_RE2.test(schema.pattern ?? '') ? schema.pattern : undefined,
+    items: schema.items && converted(schema.items, isOwner ? schema.items : (owner.items ?? {})),
+    required,
+    properties,
+    additionalProperties,
+    anyOf,
+    allOf,
+  };
 }
 
 function fieldsOf(schema: Schema, owner: Schema): EditorSchema {

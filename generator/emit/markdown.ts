@@ -9,7 +9,7 @@ export function markdownText(text: string): string {
     .replace(/[\\`*_[\]|~#$]|:(?=\/\/)|(?<=\bwww)\.|^[-+=]|(?<=^\d{1,9})[.)]/g, '\\$&')
     .replace(/[&<>]/g, (character) => ({ '&': '&amp;', '<': '&lt;', '>': '&gt;' })[character]!)
     .replace(LINE_BREAK, '\n')
-    .replace(/\s+/g, (space) => (space.indexOf('\n') === space.lastIndexOf('\n') ? ' ' : '<br><br>'));
+    .replace(/\s{2,}|[^\S ]/g, (space) => (space.indexOf('\n') === space.lastIndexOf('\n') ? ' ' : '<br><br>'));
 }
 
 /** As `markdownText`, for a comment on a pull request, where `@name` would notify somebody. It still copies right. */

@@ -1,8 +1,12 @@
 // Writes YAML that kubectl and every YAML 1.1 or 1.2 reader understand alike. Lines are never wrapped.
-import { Document, Pair, Scalar, YAMLMap, YAMLSeq, type Node } from 'yaml';
-import { isJsonObject, type JsonPath } from '../../lib/core/json.js';
+import { createRequire } from 'node:module';
+import type * as Yaml from 'yaml';
+import { isJsonObject, stringifyJson, type JsonPath } from '../../lib/core/json.js';
 import { resolvePlainScalar } from '../files/yaml-scalar.js';
 import { GENERATED_NOTICE } from '../model/output.js';
+
+// An import would first scan the library's text for its exports.
+const { Document, Pair, Scalar, YAMLMap, YAMLSeq } = createRequire(import.meta.url)('yaml') as typeof Yaml;
 
 export interface YamlOptions {
   /** A comment to put above the key or list item at `path`. */
@@ -15,12 +19,34 @@ const NEEDS_ESCAPE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff
 const UNSAFE_AS_PLAIN = /^[\s\-?:,[\]{}#&*!|>'"%@`]|^\.\.\.|^(=|<<)$|: | #|[\s:]$|[\t\n]/;
 const NUMBER_OR_DATE_TO_SOME_READER = /^\+?[\d_:.]*(e[-+]?\d+)?$|^\+?0[xob]|^\d{4}-\d\d?-\d\d?|^\+?\.(nan|inf)$/i;
 const UNSAFE_AS_BLOCK = /^\s|[ \t]$|[ \t]\n|\n\n$/;
-const LAYOUT = { lineWidth: 0, doubleQuotedAsJSON: true, commentString: (comment: string) => comment };
+const LAYOUT: Yaml.ToStringOptions = {
+  lineWidth: 0,
+  doubleQuotedAsJSON: true,
+  directives: false,
+  commentString: (comment) => comment,
+};
+
+/** In characters of JSON. `--watch` runs for days, so the fields that are kept must not grow for ever. */
+const MAX_KEPT_SIZE = 8_000_000;
+/** A larger field is kept only at the top of a document, or each level of a schema would hold all the text below it. */
+const MAX_INNER_SIZE = 2000;
+
+/** A key with its value, which `yaml` writes once, however many documents have it at this depth. */
+class SharedField extends Pair {
+  private text?: string;
+
+  override toString(...context: Parameters<Yaml.Pair['toString']>): string {
+    return (this.text ??= super.toString(...context));
+  }
+}
+
+/** By depth, key and value. Schemas repeat their parts, and the chart and the installer repeat whole CRDs. */
+const kept = { fields: new Map<string, SharedField>(), size: 0 };
 
 /** One document. Keys keep their order, and those that hold `undefined` are left out. */
 export function toYaml(value: unknown, options: YamlOptions = {}): string {
   const document = new Document();
-  document.contents = nodeOf(value, [], options);
+  document.contents = options.commentFor ? commentedNode(value, [], options) : plainNode(value, 0);
   // `yaml` leaves some characters as they are that kubectl refuses or takes for line breaks. All are in double quotes.
   return document
     .toString(LAYOUT)
@@ -38,32 +64,68 @@ export function yamlComment(text: string): string {
   return lines.map((line) => `# ${line.replace(NEEDS_ESCAPE, ' ')}`.trimEnd()).join('\n');
 }
 
+function plainNode(value: unknown, depth: number): Yaml.Node {
+  if (typeof value !== 'object' || value === null) return scalarNode(value);
+  if (Array.isArray(value)) {
+    const list = new YAMLSeq();
+    for (const item of value) list.items.push(plainNode(item, depth + 1));
+    return list;
+  }
+  const map = new YAMLMap();
+  for (const [key, child] of Object.entries(value)) if (child !== undefined) map.items.push(fieldOf(key, child, depth));
+  return map;
+}
+
+function fieldOf(key: string, value: unknown, depth: number): Yaml.Pair {
+  const identity = stringifyJson([depth, key, value]);
+  const known = kept.fields.get(identity);
+  if (known) return known;
+  const parts = [stringNode(key, true), plainNode(value, depth + 1)] as const;
+  if (depth > 0 && identity.length > MAX_INNER_SIZE) return new Pair(...parts);
+  if (kept.size > MAX_KEPT_SIZE) Object.assign(kept, { fields: new Map(), size: 0 });
+  const field = new SharedField(...parts);
+  kept.fields.set(identity, field);
+  kept.size += identity.length;
+  return field;
+}
+
 /** `dash` is the outermost list item whose line the first entry shares. That entry's comment goes above it. */
-function nodeOf(value: unknown, path: JsonPath, options: YamlOptions, dash?: Pick<Node, 'commentBefore'>): Node {
-  if (typeof value === 'string') return stringNode(value);
-  if (typeof value !== 'object' || value === null) return new Scalar(value === 0 ? 0 : (value ?? null));
+function commentedNode(
+  value: unknown,
+  path: JsonPath,
+  options: YamlOptions,
+  dash?: Pick<Yaml.Node, 'commentBefore'>,
+): Yaml.Node {
+  if (typeof value !== 'object' || value === null) return scalarNode(value);
   const node = isJsonObject(value) ? new YAMLMap() : new YAMLSeq();
   for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
     if (child === undefined && typeof key === 'string') continue;
     const childPath = [...path, key];
-    const own: Pick<Node, 'commentBefore'> = {};
+    const own: Pick<Yaml.Node, 'commentBefore'> = {};
     const line = (node.items.length === 0 && dash) || own;
     const comment = options.commentFor?.(childPath);
     if (comment) line.commentBefore = (line.commentBefore ? `${line.commentBefore}\n` : '') + yamlComment(comment);
-    if (node instanceof YAMLSeq) node.items.push(Object.assign(nodeOf(child, childPath, options, line), own));
-    else node.items.push(new Pair(Object.assign(stringNode(`${key}`, true), own), nodeOf(child, childPath, options)));
+    if (node instanceof YAMLSeq) node.items.push(Object.assign(commentedNode(child, childPath, options, line), own));
+    else
+      node.items.push(
+        new Pair(Object.assign(stringNode(`${key}`, true), own), commentedNode(child, childPath, options)),
+      );
   }
   return node;
 }
 
-function stringNode(text: string, isKey = false): Scalar {
+function scalarNode(value: unknown): Yaml.Scalar {
+  return typeof value === 'string' ? stringNode(value) : new Scalar(value === 0 ? 0 : (value ?? null));
+}
+
+function stringNode(text: string, isKey = false): Yaml.Scalar {
   // Half a surrogate pair is no character: kubectl refuses its escape, and the server would replace it like this.
   const node = new Scalar(text.replace(/\p{Surrogate}/gu, '\ufffd'));
   node.type = styleOf(text, isKey);
   return node;
 }
 
-function styleOf(text: string, isKey: boolean): Scalar.Type {
+function styleOf(text: string, isKey: boolean): Yaml.Scalar.Type {
   if (text.search(NEEDS_ESCAPE) >= 0) return 'QUOTE_DOUBLE';
   if (text.includes('\n')) return isKey || UNSAFE_AS_BLOCK.test(text) ? 'QUOTE_DOUBLE' : 'BLOCK_LITERAL';
   const isPlain =

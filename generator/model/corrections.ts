@@ -80,8 +80,9 @@ export const CORRECTIONS = {
   'unparsable-text': { correct: withParsableText, refuses: 'text that Kubernetes cannot parse' },
 } satisfies Record<string, { correct: (node: Schema) => Schema; refuses: string }>;
 
-/** A node's own keywords as a source would say them. */
+/** A node's own keywords as a source would say them. That may be the node itself. */
 export function uncorrected<T extends Schema>(schema: T): T {
+  if (schema.pattern === undefined && schema.format === undefined) return schema;
   const plain = { ...schema };
   if (refusesLists(schema)) {
     delete plain.minItems;

@@ -1,5 +1,5 @@
 // Compares what a build made with what the output folder holds. Reads, and never writes.
-import { readFileSync, realpathSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { unreadable } from '../files/read.js';
 import { isSystemError } from '../files/system-error.js';
@@ -70,6 +70,8 @@ function liesWithin(folder: string, file: string): boolean {
 /** A checkout with Windows line ends is as current as one without. */
 function textIfPresent(file: string): string | undefined {
   try {
+    // In a first build every file is missing, and an exception for each costs more than writing it.
+    if (!statSync(file, { throwIfNoEntry: false })) return undefined;
     const text = readFileSync(file, 'utf8').replace(/^\ufeff/, '');
     return text.includes('\r') ? text.replaceAll('\r\n', '\n') : text;
   } catch (thrown) {

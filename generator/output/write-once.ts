@@ -36,7 +36,8 @@ function replaceFile(target: string, text: string): void {
   try {
     writeFileSync(draft, text);
     renameSync(draft, target);
-  } finally {
+  } catch (thrown) {
     rmSync(draft, { force: true });
+    throw thrown;
   }
 }

@@ -28,13 +28,19 @@ function applyPlan(out: string, scratch: string, plan: Plan, files: readonly Out
   const ofKind = (kind: FileChange['kind']): FileChange[] =>
     plan.changes.filter((change) => change.kind === kind && change.path !== RECORD_FILE);
   let staged = 0;
+  const prepared = new Set<string>();
+  const prepare = (folder: string): void => {
+    if (prepared.has(folder)) return;
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    prepared.add(folder);
+  };
 
   /** Does all that can fail for lack of space or rights, and gives the step that puts the file in place. */
   const stage = (name: string, text: string): (() => void) => {
     const [draft, target] = [path.join(scratch, String(staged++)), path.join(out, name)];
     writing(target, () => {
-      mkdirSync(path.dirname(target), { recursive: true });
-      accessSync(path.dirname(target), constants.W_OK);
+      prepare(path.dirname(target));
       writeFileSync(draft, text);
     });
     return () => writing(target, () => renameSync(draft, target));

@@ -4,7 +4,7 @@ import { getOwn } from '../../lib/core/json.js';
 
 /** A node and the `allOf` arms that hold wherever it does. */
 export function conjuncts(schema: Schema): Schema[] {
-  return [schema, ...(schema.allOf ?? []).flatMap(conjuncts)];
+  return schema.allOf ? [schema, ...schema.allOf.flatMap(conjuncts)] : [schema];
 }
 
 export function armsOf({ allOf = [], anyOf = [], oneOf = [], not }: Schema): Schema[] {

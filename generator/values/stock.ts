@@ -49,13 +49,16 @@ const STOCK: [fields: string, value: JsonObject][] = [
   ['fieldPath resourceVersion uid kind', { apiVersion: 'v1', kind: 'ConfigMap', name: 'example' }],
 ];
 
+const TYPES = STOCK.map(([fields, value]) => ({ fields: fields.split(' '), value }));
+
 function stockOf({ properties }: Schema): JsonObject | undefined {
-  return properties && STOCK.find(([fields]) => fields.split(' ').every((name) => getOwn(properties, name)))?.[1];
+  return properties && TYPES.find(({ fields }) => fields.every((name) => getOwn(properties, name)))?.value;
 }
 
 /** What to show of a built-in type. It is not known to be valid. */
 export function stockValue(schema: Schema): JsonObject | undefined {
-  const { metadata, spec, name, value, valueFrom, ...others } = schema.properties ?? {};
+  if (!schema.properties) return undefined;
+  const { metadata, spec, name, value, valueFrom, ...others } = schema.properties;
   const isAll = Object.keys(others).every((field) => ['apiVersion', 'kind', 'status'].includes(field));
   if (isAll && name && value && valueFrom?.properties?.fieldRef) return { name: 'EXAMPLE', value: 'example' };
   // A template or a whole object, whose labels are there for a selector to find.

@@ -68,7 +68,7 @@ function schemasModule(modules: [string, BuiltInType[]][]): string {
 }
 
 async function typesModule(module: string, types: BuiltInType[], catalog: Catalog): Promise<string> {
-  const printed = await printDeclarations(types.map((type) => declarationOf(type, catalog)));
+  const printed = (await printDeclarations([types.map((type) => declarationOf(type, catalog))]))[0]!;
   const blocks = types.flatMap(({ descriptor }, index) => [
     printed.texts[index] ?? '',
     ...(descriptor ? [printDescriptor(descriptor)] : []),

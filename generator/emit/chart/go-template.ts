@@ -1,6 +1,6 @@
 // Writes objects as Helm templates. Template code enters only through the marks below, so all other text stays text.
 import { randomUUID } from 'node:crypto';
-import { isJsonObject } from '../../../lib/core/json.js';
+import { isJsonObject, stringifyJson } from '../../../lib/core/json.js';
 import { GENERATED_NOTICE } from '../../model/output.js';
 import { toYaml } from '../yaml.js';
 
@@ -9,6 +9,8 @@ const MARK = `m${randomUUID().replaceAll('-', '')}`;
 const MARKED = new RegExp(`${MARK}(text|value|line)_(\\w*?)_`, 'g');
 /** Helm runs `{{`, deletes `<no value>`, and trims the end of each document. */
 const CHANGED_BY_HELM = /\{\{|<no value>|\n$/;
+/** A mark or one of those, in the JSON of a whole object. Most CRDs and roles have none. */
+const MAY_NEED_CARE = new RegExp(`${MARK}|\\{\\{|<no value>|\\\\n"`);
 
 const marked = (sort: string, code: string): string => `${MARK}${sort}_${Buffer.from(code).toString('hex')}_`;
 const codeIn = (hex: string): string => Buffer.from(hex, 'hex').toString();
@@ -45,6 +47,7 @@ function lineOf(mark: string): string {
 }
 
 function documentOf(object: object): string {
+  if (!MAY_NEED_CARE.test(stringifyJson(object))) return toYaml(object);
   const scalars: string[] = [];
   const held = (scalar: string): string => {
     if (scalar.startsWith(`${MARK}line`) || !(scalar.includes(MARK) || CHANGED_BY_HELM.test(scalar))) return scalar;

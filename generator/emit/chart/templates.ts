@@ -53,12 +53,12 @@ export function chartTemplates(installation: Installation, release: Release): Ma
 }
 
 function chartCrd(api: Api, release: Release): object {
+  const kept = (crd: object): Manifest => withAnnotations(crd as Manifest, { 'helm.sh/resource-policy': 'keep' });
+  if (!isConvertedByOperator(api.crd, release.project)) return kept(crdManifest(api));
   const crd = structuredClone(crdManifest(api)) as CustomResourceDefinition;
-  const kept = withAnnotations(crd as object as Manifest, { 'helm.sh/resource-policy': 'keep' });
-  if (!isConvertedByOperator(crd, release.project)) return kept;
   const { webhookService: name, namespace } = operatorNames(release.config.operator);
   Object.assign(crd.spec.conversion!.webhook!.clientConfig!.service!, { name, namespace });
-  return release.trusting(kept);
+  return release.trusting(kept(crd));
 }
 
 /** The roles for the whole cluster, or else those that a watched namespace would get, for each of them. */

@@ -5,7 +5,7 @@ import { GENERATED_NOTICE, type OutputFile } from '../../model/output.js';
 import { NOTES } from '../../model/schema.js';
 import { commentText, pascalCase, stringLiteral } from '../identifiers.js';
 import { renderTemplate } from '../template.js';
-import { declareKind } from '../types/declarations.js';
+import { type Declaration, declareKind } from '../types/declarations.js';
 import { namespaceOf, resourceShape } from '../types/from-schema.js';
 import { type PrintedTypes, printDeclarations } from '../types/print.js';
 import { printDescriptor } from './descriptor.js';
@@ -24,10 +24,16 @@ export interface KindModule {
   files: OutputFile[];
 }
 
-export async function kindModule(api: Api, version: CrdVersion): Promise<KindModule> {
+/** A module for each version. Those that are not served have one too: a conversion webhook needs their types. */
+export async function kindModules(apis: readonly Api[]): Promise<KindModule[]> {
+  const versions = apis.flatMap((api) => api.crd.spec.versions.map((version) => ({ api, version })));
+  const types = await printDeclarations(versions.map(({ api, version }) => declarationsOf(api, version)));
+  return versions.map(({ api, version }, index) => kindModule(api, version, types[index]!));
+}
+
+function kindModule(api: Api, version: CrdVersion, types: PrintedTypes): KindModule {
   const { crd } = api;
   const names = kindNames(crd.spec.names.kind);
-  const types = await printTypes(api, version, names);
   const folder = clientFolder(crd, version.name);
   const specifier = `./${singularOf(crd)}.client.js`;
   const outline = isConvertedByUs(api) ? `${singularOf(crd)}.outline` : undefined;
@@ -66,10 +72,11 @@ export async function kindModule(api: Api, version: CrdVersion): Promise<KindMod
   };
 }
 
-function printTypes({ crd, ours }: Api, version: CrdVersion, names: KindNames): Promise<PrintedTypes> {
+function declarationsOf({ crd, ours }: Api, version: CrdVersion): Declaration[] {
+  const names = kindNames(crd.spec.names.kind);
   const schema = schemaOf(version);
   const typeName = schema[NOTES]?.typeName;
-  const declarations = declareKind({
+  return declareKind({
     name: names.kind,
     shape: resourceShape(schema, `${crd.spec.group}/${version.name}`, crd.spec.names.kind),
     comment: commentText(schema.description ?? ''),
@@ -78,5 +85,4 @@ function printTypes({ crd, ours }: Api, version: CrdVersion, names: KindNames): 
     // In a source, a type that is meant to be shared has a name. In a manifest, it has been copied to each use.
     shareRepeats: !ours,
   });
-  return printDeclarations(declarations);
 }

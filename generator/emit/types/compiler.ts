@@ -1,8 +1,12 @@
 // json-schema-to-typescript prints the declarations, many in one call.
-import { compile, type JSONSchema, type Options } from 'json-schema-to-typescript';
+import { createRequire } from 'node:module';
+import type { compile as Compile, JSONSchema, Options } from 'json-schema-to-typescript';
 import { propertyKey, stringLiteral } from '../identifiers.js';
 import type { Declaration, Type } from './declarations.js';
 import type { Field } from './shape.js';
+
+// An import would first scan the library's text for its exports.
+const { compile } = createRequire(import.meta.url)('json-schema-to-typescript') as { compile: typeof Compile };
 
 /** How a type is seen: as read or as written. */
 export interface View {
@@ -20,20 +24,13 @@ export interface Statement {
 }
 
 const OPTIONS: Partial<Options> = {
-  $refOptions: { resolve: { external: false } },
+  // There is no `$ref` to look for.
+  $refOptions: { resolve: { external: false }, dereference: { excludedPathMatcher: () => true } },
   bannerComment: '',
   // Prettier would take longer than all the rest of a build.
   format: false,
   ignoreMinAndMaxItems: true,
 };
-
-/** The library visits a node some twenty times, but a shared one no more often. */
-const PRIMITIVES = {
-  string: { type: 'string' },
-  number: { type: 'number' },
-  boolean: { type: 'boolean' },
-  null: { type: 'null' },
-} satisfies Record<string, JSONSchema>;
 
 /** TypeScript finds these on every object, so it would refuse an object that leaves out such an optional field. */
 const INHERITED_MEMBERS = new Set([
@@ -52,9 +49,11 @@ const INHERITED_MEMBERS = new Set([
  */
 class StandIns {
   private readonly texts: string[] = [];
+  private readonly standIns = new Map<string, string>();
 
   for(text: string): string {
-    return `$${this.texts.push(text) - 1}`;
+    if (!this.standIns.has(text)) this.standIns.set(text, `$${this.texts.push(text) - 1}`);
+    return this.standIns.get(text)!;
   }
 
   restore(code: string): string {
@@ -62,20 +61,44 @@ class StandIns {
   }
 }
 
+/** What one call hands to the library, which visits a node some thirty times, but a shared one no more often. */
+class Batch {
+  readonly standIns = new StandIns();
+  /** By title. */
+  readonly declarations: Record<string, JSONSchema> = {};
+  private readonly titles = new Map<string, string>();
+  private readonly nodes = new Map<string, JSONSchema>();
+
+  /** Gives the statement's title. Those that differ only in their headings have the same, and are printed once. */
+  declare({ comment, body, view }: Statement): string {
+    const schema = { description: comment, ...schemaOf(body, view, this) };
+    const identity = JSON.stringify(schema);
+    let title = this.titles.get(identity);
+    if (!title) {
+      this.titles.set(identity, (title = `T${this.titles.size}`));
+      this.declarations[title] = { title, ...schema };
+    }
+    return title;
+  }
+
+  /** The one node for all that are equal to `schema`. */
+  shared(schema: JSONSchema): JSONSchema {
+    const identity = JSON.stringify(schema);
+    if (!this.nodes.has(identity)) this.nodes.set(identity, schema);
+    return this.nodes.get(identity)!;
+  }
+}
+
 /** The text of each statement, in their order. */
 export async function compileStatements(statements: readonly Statement[]): Promise<string[]> {
-  const standIns = new StandIns();
-  const properties: Record<string, JSONSchema> = {};
-  for (const { heading, comment, body, view } of statements) {
-    const title = standIns.for(heading);
-    properties[title] = { ...schemaOf(body, view, standIns), title, description: comment };
-  }
+  const batch = new Batch();
+  const titles = statements.map((statement) => batch.declare(statement));
   // They hang on a root's `properties`, since the library copies `$defs` over and over and comments on each.
-  const printed = layOut(await compileQuietly({ title: 'Root', properties }), standIns);
-  return Object.keys(properties).map((title) => {
-    const text = printed.get(title);
-    if (!text) throw new Error(`json-schema-to-typescript did not declare ${standIns.restore(title)}.`);
-    return text;
+  const printed = layOut(await compileQuietly({ title: 'Root', properties: batch.declarations }), batch.standIns);
+  return statements.map(({ heading }, index) => {
+    const around = printed.get(titles[index]!);
+    if (!around) throw new Error(`json-schema-to-typescript did not declare ${heading}.`);
+    return around.join(heading);
   });
 }
 
@@ -90,61 +113,69 @@ async function compileQuietly(schema: JSONSchema): Promise<string> {
   }
 }
 
-function schemaOf(type: Type, view: View, standIns: StandIns): JSONSchema {
-  const leaf = (code: string): JSONSchema => ({ tsType: code.includes('$') ? standIns.for(code) : code });
+function schemaOf(type: Type, view: View, batch: Batch): JSONSchema {
+  const leaf = (code: string): JSONSchema => ({ tsType: code.includes('$') ? batch.standIns.for(code) : code });
+  const part = (inner: Type): JSONSchema => batch.shared(schemaOf(inner, view, batch));
   switch (type.form) {
     case 'primitive':
-      return PRIMITIVES[type.type];
+      return { type: type.type };
     case 'code':
       return leaf(type[view.form]);
     case 'reference':
       return leaf(view.nameOf(type.to));
     case 'list':
-      return { type: 'array', items: schemaOf(type.item, view, standIns) };
+      return { type: 'array', items: part(type.item) };
     case 'map':
-      return { type: 'object', additionalProperties: schemaOf(type.value, view, standIns) };
+      return { type: 'object', additionalProperties: part(type.value) };
     case 'union':
-      return { anyOf: type.members.map((member) => schemaOf(member, view, standIns)) };
+      return { anyOf: type.members.map(part) };
     case 'object':
-      return objectSchemaOf(type.fields, type.open, view, standIns);
+      return objectSchemaOf(type.fields, type.open, view, batch);
   }
 }
 
-function objectSchemaOf(fields: Field<Type>[], open: boolean, view: View, standIns: StandIns): JSONSchema {
+function objectSchemaOf(fields: Field<Type>[], open: boolean, view: View, batch: Batch): JSONSchema {
   // TypeScript lets anything pass for an interface without members.
   if (fields.length === 0 && !open) return { type: 'object', additionalProperties: { tsType: 'never' } };
   const properties: Record<string, JSONSchema> = {};
   const required: string[] = [];
   for (const { name, type, comment, optionalWhenRead, optionalWhenWritten } of fields) {
     const isPlain = /^[A-Za-z]\w*$/.test(name) && !INHERITED_MEMBERS.has(name);
-    const key = isPlain ? name : standIns.for(name === '__proto__' ? name : propertyKey(name));
-    let schema = schemaOf(type, view, standIns);
+    const key = isPlain ? name : batch.standIns.for(name === '__proto__' ? name : propertyKey(name));
+    let schema = schemaOf(type, view, batch);
     if (!(view.form === 'read' ? optionalWhenRead : optionalWhenWritten)) required.push(key);
     else if (INHERITED_MEMBERS.has(name)) {
       schema = { anyOf: [...(schema.anyOf ?? [schema]), { tsType: `globalThis.Object[${stringLiteral(name)}]` }] };
     }
-    properties[key] = comment ? { ...schema, description: comment } : schema;
+    properties[key] = batch.shared(comment ? { ...schema, description: comment } : schema);
   }
   return { type: 'object', properties, required, additionalProperties: open };
 }
 
-/** Adds indentation and semicolons. Gives each declaration by its title, since the library puts aliases first. */
-function layOut(output: string, standIns: StandIns): Map<string, string> {
-  const declarations = new Map<string, string>();
-  let [text, keyword, title, depth] = ['', '', '', 0];
-  for (const line of output.split('\n').filter(Boolean)) {
+/**
+ * Adds indentation and semicolons. Gives the text before and after each declaration's title, and by that title, since
+ * the library puts aliases first.
+ */
+function layOut(output: string, standIns: StandIns): Map<string, [before: string, after: string]> {
+  const declarations = new Map<string, [string, string]>();
+  let [before, text, keyword, title, depth] = ['', '', '', '', 0];
+  for (let line of output.split('\n').filter(Boolean)) {
     if (line === '/**' || line.startsWith(' *')) {
       text += `${'  '.repeat(depth)}${line.trimEnd()}\n`;
       continue;
     }
-    if (depth === 0) [, keyword = '', title = ''] = line.split(' ');
+    if (depth === 0) {
+      [, keyword = '', title = ''] = line.split(' ', 3);
+      [before, text] = [`${text}export ${keyword} `, ''];
+      line = line.slice(`export ${keyword} ${title}`.length);
+    }
     if (line.startsWith('}')) depth--;
     const opens = line.endsWith('{');
     const end = opens || (depth === 0 && keyword === 'interface') ? '' : ';';
     text += `${'  '.repeat(depth)}${standIns.restore(line)}${end}\n`;
     if (opens) depth++;
     if (depth > 0) continue;
-    declarations.set(title, text);
+    declarations.set(title, [before, text]);
     text = '';
   }
   return declarations;

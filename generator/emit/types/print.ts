@@ -13,7 +13,18 @@ export interface PrintedTypes {
   modules: string[];
 }
 
-export async function printDeclarations(declarations: readonly Declaration[]): Promise<PrintedTypes> {
+/** Each list is the declarations of one module. One call of the library prints them all. */
+export async function printDeclarations(lists: readonly (readonly Declaration[])[]): Promise<PrintedTypes[]> {
+  const plans = lists.map(planOf);
+  const printed = await compileStatements(plans.flatMap(({ statements }) => statements.flat()));
+  let next = 0;
+  return plans.map(({ statements, ...rest }) => ({
+    ...rest,
+    texts: statements.map(({ length }) => printed.slice(next, (next += length)).join('\n')),
+  }));
+}
+
+function planOf(declarations: readonly Declaration[]): Omit<PrintedTypes, 'texts'> & { statements: Statement[][] } {
   const twoFormed = withTwoForms(declarations);
   const hasInputName = (declaration: Declaration): boolean => twoFormed.has(declaration) || Boolean(declaration.role);
   const read: View = { form: 'read', nameOf: ({ names }) => names.read };
@@ -41,10 +52,7 @@ export async function printDeclarations(declarations: readonly Declaration[]): P
       { heading: `${names.read} extends ${names.input}`, body: { ...body, fields, open: false }, view: read },
     ];
   });
-  const printed = await compileStatements(statements.flat());
-  let next = 0;
-  const texts = statements.map(({ length }) => printed.slice(next, (next += length)).join('\n'));
-  return { texts, exports, modules: [...modules].sort() };
+  return { statements, exports, modules: [...modules].sort() };
 }
 
 /** The declarations that are read otherwise than written. Recursive types make this a fixed point. */

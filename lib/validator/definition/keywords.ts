@@ -105,10 +105,11 @@ function* checkInsideResourceFields(place: Place): Generator<FieldError> {
 
 export function* checkSchemaKeywords(place: Place): Generator<FieldError> {
   const { schema, at } = place;
-  for (const [keyword, value] of Object.entries(schema)) {
+  for (const keyword of Object.keys(schema)) {
     const hint = getOwn(UNSUPPORTED, keyword);
-    const isVoid = keyword !== 'dependencies' && equalJson(value, {});
-    if (hint && !isVoid) yield forbidden([...at, keyword], `a CRD cannot have ${keyword}`, hint);
+    if (!hint) continue;
+    const isVoid = keyword !== 'dependencies' && equalJson(schema[keyword as keyof Schema], {});
+    if (!isVoid) yield forbidden([...at, keyword], `a CRD cannot have ${keyword}`, hint);
   }
   if (schema.type && !TYPES.includes(schema.type)) {
     const error = notSupported([...at, 'type'], schema.type, TYPES);
