@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { CONFIG_FILE } from '../../generator/config/config.js';
 import { clientModule } from '../../generator/emit/clients/names.js';
 import { packageVersion } from '../../generator/package.js';
 import { type CrdFile, crdFiles } from '../inputs/crds.js';
@@ -18,6 +19,8 @@ const LEAN_TSCONFIG = JSON.stringify({
   compilerOptions: { strict: true, module: 'nodenext', lib: ['es5'], types: [], skipLibCheck: true },
   include: ['schemas'],
 });
+/** The deployment needs an operator's name. The chart and the installer need that too, and are off by default. */
+const EVERY_OUTPUT = 'operator:\n  name: widgets\noutputs:\n  chart: true\n  installer: true\n';
 
 async function buildCrds(files: CrdFile[]): Promise<Cost> {
   const cwd = scratchFolder();
@@ -52,13 +55,30 @@ function outputsOf(cwd: string, index: number): string[] {
   );
 }
 
+function kindsProject(count: number): string {
+  return scratchProject({ ...kindSources(count), [CONFIG_FILE]: EVERY_OUTPUT });
+}
+
 async function buildKinds(count: number): Promise<Cost> {
-  const cwd = scratchProject(kindSources(count));
+  const cwd = kindsProject(count);
   const cost = await run(node(CRDGEN, 'build'), { cwd });
+  const generated = (file: string): string => textOf(cwd, 'generated', file);
+  const installer = generated('install.yaml');
+  check(generated('deploy/base/kustomization.yaml') !== '', 'a deployment');
   for (let index = 0; index < count; index++) {
-    const sample = textOf(cwd, `generated/samples/${KINDS_GROUP}_v1_${kindName(index).toLowerCase()}.yaml`);
-    const hasField = outputsOf(cwd, index).every((file) => textOf(file).includes(`setting${index}`));
-    check(hasField && sample.includes('image'), `a CRD, a client and a sample for ${kindName(index)}`);
+    const name = kindName(index).toLowerCase();
+    const [ofKind, ofVersion] = [`${KINDS_GROUP}_${name}s`, `${KINDS_GROUP}_v1_${name}`];
+    const withFields = [
+      ...outputsOf(cwd, index).map((file) => textOf(file)),
+      ...[`samples/${ofVersion}.yaml`, `json-schema/${ofVersion}.json`, `docs/${ofKind}.md`].map(generated),
+      generated(`chart/templates/crds/${ofKind}.yaml`),
+      installer,
+    ];
+    const withName = [`rbac/${ofKind}.yaml`, `webhooks/${ofKind}.validating.yaml`].map(generated);
+    check(
+      withFields.every((text) => text.includes(`setting${index}`)) && withName.every((text) => text.includes(name)),
+      `every output for ${kindName(index)}`,
+    );
   }
   return cost;
 }
@@ -120,7 +140,7 @@ export const kinds: Row = {
     });
     const shareOf = (name: keyof typeof costs): number => costs.crdgen.cpuSeconds / costs[name].cpuSeconds;
     return {
-      title: `${count} TypeScript kinds to all outputs`,
+      title: `${count} TypeScript kinds to all outputs, with the chart and the installer`,
       figures: costFigures(costs),
       targets: [
         { label: "share of the peer's CPU", measured: shareOf('ts-json-schema-generator'), atMost: 1 },
@@ -140,7 +160,7 @@ export const watch: Row = {
   summary: 'One edit under build --watch, beside a cold build',
   async measure(settings) {
     const count = scaled(KIND_COUNT, settings);
-    const cwd = scratchProject(kindSources(count));
+    const cwd = kindsProject(count);
     const watcher = start(node(CRDGEN, 'build', '--watch'), { cwd });
     let edits = 0;
     const edit = async (): Promise<Partial<Cost>> => {
