@@ -1,2 +1,3 @@
 import './bundle-command-line.js';
 import './bundle-packed.js';
+import './bundle-runtime.js';
