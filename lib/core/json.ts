@@ -67,7 +67,10 @@ export function equalJson(a: unknown, b: unknown, onStep?: () => void): boolean 
 export function equalExcept(ignored: ReadonlySet<string>, a: object, b: object, onStep?: () => void): boolean {
   const isEqualAt = (key: string): boolean =>
     equalJson(getOwn(a as JsonObject, key), getOwn(b as JsonObject, key), onStep);
-  return Object.keys({ ...a, ...b }).every((key) => ignored.has(key) || isEqualAt(key));
+  return (
+    Object.keys(a).every((key) => ignored.has(key) || isEqualAt(key)) &&
+    Object.keys(b).every((key) => ignored.has(key) || Object.hasOwn(a, key) || isEqualAt(key))
+  );
 }
 
 /** 2^53 has sixteen digits. Written out and not as a repeat, so that the search can skip ahead. */

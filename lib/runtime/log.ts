@@ -66,7 +66,7 @@ export async function createLogger({ level = 'info', write }: LogOptions = {}): 
       info: method('info'),
       warn: method('warn'),
       error: method('error'),
-      child: (fields) => loggerWith({ ...bound, ...fields }),
+      child: (fields) => loggerWith(Object.assign({}, bound, fields)),
     };
   };
   return loggerWith({});

@@ -1,4 +1,5 @@
 // How much of each object the cache keeps.
+import { setOwn } from '../../core/json.js';
 import type { KubeObject } from '../meta.js';
 import { apiVersionOf, isSameResource, type Resource } from '../resource.js';
 
@@ -21,8 +22,16 @@ export function isWhole({ metadataOnly, transform }: CacheForm): boolean {
 
 /** `managedFields` is often half of an object, and the server keeps it when a write leaves it out. */
 export function withoutManagedFields(object: KubeObject): KubeObject {
-  const { managedFields, ...metadata } = object.metadata;
-  return { ...object, metadata };
+  const copy = copyExcept(object, undefined);
+  copy.metadata = copyExcept(object.metadata, 'managedFields');
+  return copy;
+}
+
+/** Not a spread, whose result gets a hidden class all of its own when it is frozen. */
+function copyExcept<T extends object>(object: T, omitted: keyof T | undefined): T {
+  const copy: Record<string, unknown> = {};
+  for (const key of Object.keys(object)) if (key !== omitted) setOwn(copy, key, object[key as keyof T]);
+  return copy as T;
 }
 
 export function metadataOf({ metadata }: KubeObject, resource: Resource): KubeObject {

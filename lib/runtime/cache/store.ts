@@ -122,7 +122,11 @@ export class Store {
 
   #announce(key: string, version: string, previous: KubeObject | undefined, current: KubeObject | undefined): void {
     const write = this.#written.get(key);
-    if (write && !isNewerVersion(write.version, version)) this.#written.delete(key);
+    if (write && !isNewerVersion(write.version, version)) {
+      this.#written.delete(key);
+      // V8 keeps what a busy Map has held until a full collection.
+      write.object = undefined;
+    }
     this.#show(key);
     for (const listener of this.#listeners) {
       try {

@@ -5,6 +5,7 @@ import { ConnectionError } from './errors.js';
 import { MAX_WATCH_EVENT_BYTES } from './watch-parser.js';
 
 const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+const ITEM_DEPTH = 3;
 
 export type ListMeta = ObjectList<never>['metadata'];
 
@@ -23,25 +24,20 @@ export class ListParser {
   push(chunk: Buffer): KubeObject[] {
     const items: KubeObject[] = [];
     let start = 0;
-    for (let at = 0; at < chunk.length; at++) {
-      if (this.#isInString) {
-        at = this.#skipString(chunk, at);
-        continue;
-      }
+    let at = this.#nextEdge(chunk, this.#isEscaped ? 1 : 0);
+    for (; at < chunk.length; at = this.#nextEdge(chunk, at + 1)) {
       const byte = chunk[at];
-      if (byte === QUOTE) {
-        this.#isInString = true;
-      } else if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
-        if (++this.#depth === 3 && this.#isInItems) start = at;
+      if (byte === OPEN_OBJECT || byte === OPEN_LIST) {
+        if (this.#depth === ITEM_DEPTH && this.#isInItems) start = at;
         if (this.#depth !== 2 || byte !== OPEN_LIST) continue;
         this.#hold(this.#envelope, chunk.subarray(start, at + 1));
         this.#isInItems = true;
-      } else if (byte === CLOSE_OBJECT || byte === CLOSE_LIST) {
-        if (--this.#depth > 2 || !this.#isInItems) continue;
+      } else if (this.#isInItems) {
         if (this.#depth === 2) items.push(this.#completeItem(chunk, start, at + 1));
         else [this.#isInItems, start] = [false, at];
       }
     }
+    this.#isEscaped = at > chunk.length;
     if (!this.#isInItems) this.#hold(this.#envelope, chunk.subarray(start));
     else if (this.#depth > 2) this.#hold(this.#item, chunk.subarray(start));
     return items;
@@ -52,12 +48,16 @@ export class ListParser {
     return parseObject(Buffer.concat(this.#envelope).toString()).metadata;
   }
 
-  /** Gives the position of the closing quote, or the chunk's end. */
-  #skipString(chunk: Buffer, from: number): number {
-    let at = this.#isEscaped ? from + 1 : from;
-    while (at < chunk.length && chunk[at] !== QUOTE) at += chunk[at] === BACKSLASH ? 2 : 1;
-    this.#isEscaped = at > chunk.length;
-    this.#isInString = at >= chunk.length;
+  /** Passes the next bracket that is not inside an item, and gives its position. Without one, gives the chunk's end. */
+  #nextEdge(chunk: Buffer, from: number): number {
+    let at = from;
+    for (; at < chunk.length; at++) {
+      const byte = chunk[at];
+      if (byte === QUOTE) this.#isInString = !this.#isInString;
+      else if (this.#isInString) at += byte === BACKSLASH ? 1 : 0;
+      else if ((byte === OPEN_OBJECT || byte === OPEN_LIST) && ++this.#depth <= ITEM_DEPTH) break;
+      else if ((byte === CLOSE_OBJECT || byte === CLOSE_LIST) && --this.#depth < ITEM_DEPTH) break;
+    }
     return at;
   }
 

@@ -111,7 +111,6 @@ export class Reconciliation {
     let made: Children | undefined;
     const children = (): Children => (made ??= this.#children(object));
     const context: Omit<ReconcileContext<Resource>, 'signal'> & Cancellable = {
-      [CANCELLATION]: this.#cancellation,
       log: log.child({ namespace, name }),
       connection,
       cache: this.#cache,
@@ -122,6 +121,7 @@ export class Reconciliation {
       applyOwned: (resource, child, options) => children().applyOne(resource, child, options?.adopt),
       applyChildren: (list, options) => children().applyAll(list, options) as Promise<never>,
       recordEvent: (type, reason, message) => events.record(object, type, reason, message),
+      [CANCELLATION]: this.#cancellation,
     };
     return Object.defineProperty(context, 'signal', LAZY_SIGNAL) as typeof context & { signal: AbortSignal };
   }

@@ -27,7 +27,8 @@ const DEFAULT_BACKOFF = { initialMs: 100, maxMs: 5 * 60_000 };
 const DEFAULT_RESYNC_MS = 60 * 60_000;
 
 interface Run {
-  attempt: Attempt;
+  /** Taken out at the end: V8 keeps what a busy Map has held until a full collection. */
+  attempt: Attempt | undefined;
   /** Versions that may be this run's own writes: the watch can be quicker than a write's answer. */
   undecided: string[];
 }
@@ -93,7 +94,7 @@ export class ControllerRunner {
   }
 
   abortRuns(reason: Error): void {
-    for (const { attempt } of this.#runs.values()) attempt.abort(reason);
+    for (const { attempt } of this.#runs.values()) attempt?.abort(reason);
   }
 
   get events(): EventRecorder {
@@ -167,11 +168,11 @@ export class ControllerRunner {
     if (!current) {
       this.#failures.delete(key);
       this.#surroundings.writes.forgetDoubts(metadata.uid);
-      run?.attempt.noteGone(metadata.uid);
+      run?.attempt?.noteGone(metadata.uid);
     } else if (previous) {
       // Another's finalizer may keep the object after ours was removed by force.
       if (run && metadata.deletionTimestamp && this.#holds(previous) && !this.#holds(current)) {
-        run.attempt.noteGone(metadata.uid);
+        run.attempt?.noteGone(metadata.uid);
       }
       if (!passes(this.definition.when, previous, current)) return;
       if ((isOwn || run) && differsOnlyInBookkeeping(previous, current)) {
@@ -214,6 +215,7 @@ export class ControllerRunner {
     this.#runs.set(key, run);
     const verdict = await attempt.run();
     this.#runs.delete(key);
+    run.attempt = undefined;
 
     const { outcome, requeueAfterMs } = verdict;
     if (outcome === 'error' || outcome === 'terminal') {

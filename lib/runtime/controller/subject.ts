@@ -39,13 +39,14 @@ export class Subject {
     if (!resource.subresources.includes('status')) throw new Error(`${resource.kind} has no status subresource.`);
     const shape = conditionShapeOf(resource);
     const statusFor = ({ status: previous = {} }: WithStatus): unknown => {
-      const status = cloneJson({ ...previous, ...fields });
+      const status = cloneJson({ __proto__: null, ...previous, ...fields });
       for (const condition of conditions) {
         status.conditions = shape.set(status.conditions ?? [], condition, generation);
       }
       return isStoredAs(status, previous) ? undefined : status;
     };
-    await shape.learning(() => this.#edit('/status', statusFor));
+    const write = (): Promise<void> => this.#edit('/status', statusFor);
+    await (conditions.length > 0 ? shape.learning(write) : write());
   }
 
   /** The server lets nobody add a finalizer once deletion has begun. */
