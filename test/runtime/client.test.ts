@@ -153,7 +153,9 @@ test('a watch outlasts its streams, and frees its socket when the loop ends', as
   const widgets = scene.admin.client(Widget);
   await widgets.create({ metadata: { name: 'a' } });
   const seen: string[] = [];
-  for await (const { type, object } of (await scene.connect(proxy)).client(Widget).watch({ stallTimeoutMs: 3900 })) {
+  // Only in HTTP/1.1 has a watch a socket of its own.
+  const connection = await scene.connect(proxy, { env: { DISABLE_HTTP2: '1' } });
+  for await (const { type, object } of connection.client(Widget).watch({ stallTimeoutMs: 3900 })) {
     seen.push(`${type} ${object.metadata.name}`);
     if (type === 'ADDED') await widgets.patch('a', { spec: { size: 1 } });
     if (type === 'DELETED') break;

@@ -4,7 +4,6 @@ import { ConfigMap, Event } from '../../lib/k8s/core/v1.js';
 import { defineIndex, generationChanged, labelsChanged } from '../../lib/runtime/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { managerCases } from './manager.cases.js';
-import { startFaultProxy } from './support/fault-proxy.js';
 import { gate, inBatches, runWidgets as run, withScenes, type Scene } from './support/harness.js';
 import { testKind, Widget, widgetCrd } from './support/widget.js';
 
@@ -69,9 +68,8 @@ test('a change during a reconcile is reconciled after it, never beside it', asyn
   assert.is(overlaps, 0);
 });
 
-test('while the watch lags, it reads its own writes and writes to no successor', async ({ scene, widgets, plane }) => {
-  const proxy = await startFaultProxy(plane.url);
-  scene.atEnd(proxy.close);
+test('while the watch lags, it reads its own writes and writes to no successor', async ({ scene, widgets }) => {
+  const { proxy, connection } = await scene.relayed();
   const [lagging, replaced, counts] = [gate(), gate(), [] as number[]];
   let outcome: string | undefined;
   async function reconcile({ status: { count = 0 } = {} }, { setStatus }) {
@@ -80,11 +78,11 @@ test('while the watch lags, it reads its own writes and writes to no successor',
     await setStatus({ count: count + 1 }).catch((error) => (outcome = error.name));
     if (!outcome) return { requeueAfterMs: 0 };
   }
-  const { logged } = await run(scene, { reconcile }, { connection: await scene.connect(proxy) });
+  const { logged } = await run(scene, { reconcile }, { connection });
   await logged(/Started/);
   await widgets.create({ metadata: { name: 'a' } });
   await eventually(() => counts.length === 1);
-  proxy.stall();
+  proxy.silenceWatches();
   lagging.open();
   await eventually(() => assert.equal(counts, [0, 1, 2, 3]));
 

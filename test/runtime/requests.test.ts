@@ -1,5 +1,4 @@
 // Calls beyond a kind's own verbs.
-import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import https from 'node:https';
 import * as assert from 'uvu/assert';
@@ -11,6 +10,7 @@ import { PodDisruptionBudget } from '../../lib/k8s/policy/v1.js';
 import { evictPod, execInPod, followPodLogs, podLogs, serviceAccountToken } from '../../lib/runtime/index.js';
 import { createCertificate } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
+import { startFaultProxy } from './support/fault-proxy.js';
 import { failureOf, withScenes } from './support/harness.js';
 import { Widget } from './support/widget.js';
 
@@ -36,17 +36,19 @@ test('request gives JSON parsed and text as it is, and throws what the server re
   }
 });
 
-test('large answers come compressed, whole or streamed', async ({ scene: { admin, namespace } }) => {
+test('large answers come compressed, whole or streamed', async ({ scene, plane }) => {
   const data = { text: 'é'.repeat(200_000) };
-  await admin.client(ConfigMap).create({ metadata: { name: 'large' }, data });
-  const encodings: string[] = [];
-  const note = ({ response }: any) => encodings.push(response.headers['content-encoding']);
-  subscribe('http.client.response.finish', note);
-  const whole = await admin.client(ConfigMap).get('large');
-  const stream = await admin.request('GET', `/api/v1/namespaces/${namespace}/configmaps/large`, { stream: true });
-  unsubscribe('http.client.response.finish', note);
-  assert.equal([whole.data, JSON.parse(Buffer.concat(await stream.toArray()).toString()).data], [data, data]);
-  assert.equal(encodings, ['gzip', 'gzip']);
+  await scene.admin.client(ConfigMap).create({ metadata: { name: 'large' }, data });
+  const proxy = await startFaultProxy(plane.url);
+  scene.atEnd(proxy.close);
+  for (const env of [{}, { DISABLE_HTTP2: '1' }]) {
+    const connection = await scene.connect(proxy, { env });
+    const whole = await connection.client(ConfigMap).get('large');
+    const path = `/api/v1/namespaces/${scene.namespace}/configmaps/large`;
+    const stream = await connection.request('GET', path, { stream: true });
+    assert.equal([whole.data, JSON.parse(Buffer.concat(await stream.toArray()).toString()).data], [data, data]);
+  }
+  assert.ok(proxy.state.bytesFromServer < data.text.length);
 });
 
 test('serves tells kinds and versions apart, for an account without rights', async ({ scene }) => {

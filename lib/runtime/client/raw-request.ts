@@ -1,4 +1,5 @@
 // Calls by path, for whatever a kind's client does not cover.
+import { validateHeaderValue } from 'node:http';
 import type { Resource } from '../resource.js';
 import { hasCode } from './errors.js';
 import { encodeJson } from './json.js';
@@ -11,12 +12,16 @@ import type { CallOptions, Method, RequestOptions } from './types.js';
 export function requestIn(session: Session, method: Method, path: string, options: RequestOptions): Request {
   if (!/^\/[!-~]*$/.test(path)) throw new TypeError(`The path "${path}" must start with "/", and be URL-encoded.`);
   const { body, contentType = method === 'PATCH' ? 'application/merge-patch+json' : undefined } = options;
+  const accept = options.accept ?? 'application/json, */*';
+  // Node checks them only for HTTP/1.1.
+  validateHeaderValue('accept', accept);
+  validateHeaderValue('content-type', contentType ?? '');
   return {
     method,
     path: withQuery(path, options.query ?? {}),
     body: body === undefined || typeof body === 'string' || body instanceof Uint8Array ? body : encodeJson(body),
     contentType,
-    accept: options.accept ?? 'application/json, */*',
+    accept,
     signals: [session.signal, options.signal].filter((signal) => signal !== undefined),
     deadline: performance.now() + (options.timeoutMs ?? session.timeoutMs),
     guard: session.guard,

@@ -168,7 +168,7 @@ export class ResourceReader {
       yield [];
       yield* readWatch(response, stallTimeoutMs, [transport.closed, ...this.#signals(options)]);
     } catch (error) {
-      if (error instanceof ConnectionError) transport.dropIdleSockets();
+      if (error instanceof ConnectionError) transport.doubtSockets();
       throw error;
     } finally {
       response.destroy();

@@ -1,4 +1,4 @@
-// Keep-alive sockets to one server, with its TLS settings and its proxy.
+// The connections to one server, with its TLS settings and its proxy. They speak HTTP/2 where the server does.
 import http from 'node:http';
 import https from 'node:https';
 import { isIP, type Socket } from 'node:net';
@@ -8,15 +8,17 @@ import { FILE_REREAD_MS, type Credential } from './config/credentials.js';
 import { hostOf, proxyFor } from './config/proxy.js';
 import { checkedAuthority, checkIdentity, systemRoots } from './config/trust.js';
 import { ConfigError, messageOf } from './errors.js';
+import { Http2Connection, IDLE_MS } from './http2-connection.js';
+import type { Cancel, Message, Receiver } from './sending.js';
 
-/** Idle sockets close well before the server's 90 seconds, so that no write meets one that is closing. */
-const AGENT_OPTIONS = { keepAlive: true, timeout: 30_000 };
+const AGENT_OPTIONS = { keepAlive: true, timeout: IDLE_MS };
 
 type AgentFactory = () => http.Agent;
 
 export class SocketPool {
   readonly origin: string;
   readonly closed: AbortSignal;
+  readonly #server: URL;
   readonly #access: Access;
   readonly #newAgent: AgentFactory;
   readonly #fixedOptions: https.RequestOptions;
@@ -26,15 +28,21 @@ export class SocketPool {
   #current: { cert: string | undefined; options: https.RequestOptions } | undefined;
   /** The current one, and earlier ones with requests under way. */
   #agents: http.Agent[] = [];
+  #offersHttp2 = false;
+  #connections: Http2Connection[] = [];
 
   static async open(access: Access, server: URL, env: Environment, closed: AbortSignal): Promise<SocketPool> {
     const proxy = proxyFor(server, access.cluster['proxy-url'], env);
-    return new SocketPool(access, server, env, closed, await agentFactory(server, proxy, closed));
+    const pool = new SocketPool(access, server, env, closed, await agentFactory(server, proxy, closed));
+    // kubectl has the same switch.
+    pool.#offersHttp2 = server.protocol === 'https:' && !proxy && !env.DISABLE_HTTP2;
+    return pool;
   }
 
   private constructor(access: Access, server: URL, env: Environment, closed: AbortSignal, newAgent: AgentFactory) {
     this.origin = server.origin;
     this.closed = closed;
+    this.#server = server;
     this.#access = access;
     this.#newAgent = newAgent;
     this.#authority = checkedAuthority(access);
@@ -54,19 +62,34 @@ export class SocketPool {
     };
   }
 
-  request(credential: Credential, method: string, path: string, headers: http.OutgoingHttpHeaders): http.ClientRequest {
-    const options = { method, path, headers, ...this.optionsFor(credential) };
-    return options.protocol === 'https:' ? https.request(options) : http.request(options);
+  send(message: Message, receiver: Receiver): Cancel {
+    const options = this.optionsFor(message.credential);
+    if (!this.#offersHttp2) return sendByHttp1(options, message, receiver);
+    const connection = this.#connections.find(({ isAvailable }) => isAvailable) ?? this.#connect(options);
+    if (connection.hasRoom) return connection.send(message, receiver);
+
+    let cancel = connection.whenSettled((error) => {
+      if (error) return receiver.onError(error, false);
+      if (connection.state === 'declined') this.#offersHttp2 = false;
+      try {
+        cancel = (connection.hasRoom ? connection : this).send(message, receiver);
+      } catch (thrown) {
+        receiver.onError(thrown as Error, false);
+      }
+    });
+    return () => cancel();
   }
 
-  /** When one socket has died in silence, the idle ones beside it have probably died too. */
-  dropIdleSockets(): void {
+  /** When one socket has died in silence, those beside it have probably died too. */
+  doubtSockets(): void {
     const idle: (Socket | undefined)[] = this.#agents.flatMap((agent) => Object.values(agent.freeSockets).flat());
     for (const socket of idle) socket?.destroy();
+    for (const connection of this.#connections) connection.doubt();
   }
 
   close(): void {
     for (const agent of this.#agents) agent.destroy();
+    for (const connection of this.#connections) connection.close();
   }
 
   /** Takes up a certificate authority that was rotated, and gives what is trusted now. */
@@ -98,13 +121,30 @@ export class SocketPool {
     } catch (error) {
       throw new ConfigError(`The client certificate or its key is unusable: ${messageOf(error)}`);
     }
-    this.dropIdleSockets();
+    for (const connection of this.#connections) connection.retire();
+    this.doubtSockets();
     const agent = this.#newAgent();
     this.#agents = [agent, ...this.#agents.filter(({ sockets }) => Object.keys(sockets).length > 0)];
     const options = { ...this.#fixedOptions, agent, secureContext };
     this.#current = { cert, options };
     return options;
   }
+
+  #connect(options: https.RequestOptions): Http2Connection {
+    const connection = new Http2Connection(this.#server, options as tls.ConnectionOptions);
+    this.#connections = [...this.#connections.filter(({ state }) => state !== 'closed'), connection];
+    return connection;
+  }
+}
+
+function sendByHttp1(options: https.RequestOptions, message: Message, { onResponse, onError }: Receiver): Cancel {
+  const { method, path, headers, body } = message;
+  const request = (options.protocol === 'https:' ? https : http).request({ method, path, headers, ...options });
+  request.on('error', onError).on('response', (response) => {
+    onResponse(response.statusCode ?? 0, response.headers, response.on('error', onError));
+  });
+  request.end(body);
+  return () => request.destroy();
 }
 
 async function agentFactory(server: URL, proxy: URL | undefined, closed: AbortSignal): Promise<AgentFactory> {

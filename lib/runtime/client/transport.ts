@@ -7,6 +7,7 @@ import type { Access, Environment } from './config/access.js';
 import { Credentials, impersonationHeaders, isSameCredential, type Credential } from './config/credentials.js';
 import { ConfigError, ConnectionError, errorFromResponse, hasCode } from './errors.js';
 import { invitesRetry, retryAfterMs, RetryBudget } from './retries.js';
+import { REFUSED_STREAM } from './sending.js';
 import { SocketPool } from './socket-pool.js';
 import { exchange, isSuccess, type Answer, type Reading, type Wire } from './wire.js';
 
@@ -76,8 +77,8 @@ export class Transport {
     return this.#closing.signal;
   }
 
-  async json(request: Request): Promise<unknown> {
-    return this.#parse(request, (await this.#send(request, 'whole')).body as string);
+  json(request: Request): Promise<unknown> {
+    return this.#send(request, 'whole').then(({ body }) => this.#parse(request, body as string));
   }
 
   /** JSON is parsed, other text is given as it is, and an empty answer is `undefined`. */
@@ -95,8 +96,8 @@ export class Transport {
     return (await this.#send(request, reading)).body as Readable;
   }
 
-  dropIdleSockets(): void {
-    for (const pool of this.#pools.values()) pool.dropIdleSockets();
+  doubtSockets(): void {
+    for (const pool of this.#pools.values()) pool.doubtSockets();
   }
 
   close(): void {
@@ -104,11 +105,12 @@ export class Transport {
     for (const pool of this.#pools.values()) pool.close();
   }
 
-  /** A 401, a 429 and a `Retry-After` all mean that nothing was done, so even a write may be sent again. */
+  /** After a 401, a 429, a `Retry-After` or a refused stream nothing was done, so even a write may be sent again. */
   async #send(request: Request, reading: Reading): Promise<Answer> {
     let retries = 0;
     let renewed: Credential | undefined;
     let hasReconnected = false;
+    let refusals = 0;
     for (;;) {
       for (let wait; (wait = request.guard?.pending?.());) await wait;
       this.#throwIfStopped(request);
@@ -118,7 +120,9 @@ export class Transport {
         this.retries.refund(retries);
         return answer;
       } catch (error) {
-        if (invitesRetry(error) && !request.isFinal?.(error)) {
+        // A server that sheds a connection refuses what was on its way, so the first time is no sign of overload.
+        if (isRefusal(error) && ++refusals === 1) continue;
+        if (isRefusal(error) || (invitesRetry(error) && !request.isFinal?.(error))) {
           const delayMs = retryAfterMs(error) + backoffDelay(RETRY_BACKOFF, ++retries);
           const leftMs = request.deadline - performance.now();
           const turnInMs = delayMs < leftMs ? this.retries.book(leftMs) : undefined;
@@ -169,7 +173,8 @@ export class Transport {
         timeoutMs,
         signals,
         onHeaders: (code, headers) => this.#observe(method, code, headers),
-        failure: (problem, code) => this.#failure(request, problem, code, !NEVER_CONNECTED.test(code)),
+        failure: (problem, code, wasSent = !NEVER_CONNECTED.test(code)) =>
+          this.#failure(request, problem, code, wasSent),
       }).catch((error: unknown) => {
         if (isUntrusted(error) && pool.rereadAuthority() !== authority) return undefined;
         throw error;
@@ -197,7 +202,7 @@ export class Transport {
     if (credential.authorization) headers.authorization = credential.authorization;
     if (body !== undefined) {
       headers['content-type'] = contentType ?? 'application/json';
-      headers['content-length'] = Buffer.byteLength(body);
+      headers['content-length'] = String(Buffer.byteLength(body));
     }
     return headers;
   }
@@ -231,6 +236,10 @@ const NEVER_CONNECTED = new RegExp(`^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$|${UNTRU
 
 function isUntrusted(error: unknown): boolean {
   return error instanceof ConnectionError && UNTRUSTED.test(error.code);
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof ConnectionError && error.code === REFUSED_STREAM;
 }
 
 function isReset(error: unknown): boolean {

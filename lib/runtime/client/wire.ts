@@ -1,9 +1,9 @@
-// One request and its answer on Node's HTTP. Only this file and the socket pool know the protocol.
-import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
+// One request and its answer, with its deadline and its signals.
+import type { IncomingHttpHeaders } from 'node:http';
 import { PassThrough, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { onAbort, startTimer, type Signal } from '../timing.js';
-import type { Credential } from './config/credentials.js';
+import { REFUSED_STREAM, type Message, type Receiver } from './sending.js';
 import type { SocketPool } from './socket-pool.js';
 
 /** V8 cannot make a much longer string. */
@@ -12,18 +12,13 @@ export const MAX_RESPONSE_BYTES = 500 * 2 ** 20;
 /** How a successful answer's body is read. The deadline of an `endless` one ends with its headers. */
 export type Reading = 'whole' | 'stream' | 'endless';
 
-export interface Exchange {
-  method: string;
-  path: string;
-  headers: OutgoingHttpHeaders;
-  body: string | Uint8Array | undefined;
-  credential: Credential;
+export interface Exchange extends Message {
   reading: Reading;
   timeoutMs: number;
   signals: readonly Signal[];
   /** `code` is 0 where no answer came. */
   onHeaders(code: number, headers: IncomingHttpHeaders): void;
-  failure(problem: string, code: string): Error;
+  failure(problem: string, code: string, wasSent?: boolean): Error;
 }
 
 export interface Answer<Body = string | Readable> {
@@ -41,7 +36,6 @@ export function isSuccess(code: number): boolean {
 
 export function exchange(pool: SocketPool, request: Exchange): Promise<Answer> {
   return new Promise((resolve, reject) => {
-    const outgoing = pool.request(request.credential, request.method, request.path, request.headers);
     let body: Readable | undefined;
     let isOver = false;
     const finish = (): boolean => {
@@ -52,24 +46,21 @@ export function exchange(pool: SocketPool, request: Exchange): Promise<Answer> {
     };
     const abandon = (error: unknown): void => {
       if (!finish()) return;
+      cancel();
       body?.destroy(error as Error);
-      outgoing.destroy();
       reject(error);
     };
-    const fail = (problem: string, code = 'ECONNRESET'): void => {
+    const fail = (problem: string, code = 'ECONNRESET', wasSent?: boolean): void => {
       if (isOver) return;
       if (!body) request.onHeaders(0, {});
-      pool.dropIdleSockets();
-      abandon(request.failure(problem, code));
+      abandon(request.failure(problem, code, wasSent));
+      if (code !== REFUSED_STREAM) pool.doubtSockets();
     };
-    const onError = ({ message, code }: NodeJS.ErrnoException): void => fail(message || String(code), code);
-    const timer = startTimer(() => fail('no answer before the deadline', 'ETIMEDOUT'), Math.ceil(request.timeoutMs));
-    const stopListening = onAbort(request.signals, abandon);
+    const onError: Receiver['onError'] = ({ message, code }, wasSent) => fail(message || String(code), code, wasSent);
 
-    outgoing.on('error', onError).on('response', (response) => {
-      const { statusCode: code = 0, headers } = response;
+    const onResponse: Receiver['onResponse'] = (code, headers, response) => {
       request.onHeaders(code, headers);
-      body = response.on('error', onError);
+      body = response;
       if (headers['content-encoding'] === 'gzip') body = body.pipe(createGunzip()).on('error', onError);
 
       if (request.reading !== 'whole' && isSuccess(code)) {
@@ -90,7 +81,10 @@ export function exchange(pool: SocketPool, request: Exchange): Promise<Answer> {
         if (!finish()) return;
         resolve({ code, headers, body: (chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks)).toString() });
       });
-    });
-    outgoing.end(request.body);
+    };
+
+    const cancel = pool.send(request, { onResponse, onError });
+    const timer = startTimer(() => fail('no answer before the deadline', 'ETIMEDOUT'), Math.ceil(request.timeoutMs));
+    const stopListening = onAbort(request.signals, abandon);
   });
 }

@@ -119,7 +119,7 @@ class RunningManager implements Manager {
     };
     const lead = (): void => {
       // A standby's watches and idle sockets may have died unnoticed, and it must not undo its predecessor's work.
-      if (wasStandby) session.transport.dropIdleSockets();
+      if (wasStandby) session.transport.doubtSockets();
       this.#informers.start();
       for (const runner of this.#runners) runner.start();
       if (shard === undefined) this.#tasks = runTasks(tasks, session, this.#endOfTasks.signal, this.#log);

@@ -4,7 +4,7 @@ import net from 'node:net';
 
 export async function startFaultProxy(serverUrl: string) {
   const links = new Set<{ client: net.Socket; upstream: net.Socket; isStalled: boolean; losesAnswer: boolean }>();
-  const state = { refusing: false, stallingNew: false, connections: 0 };
+  const state = { refusing: false, stallingNew: false, connections: 0, bytesFromServer: 0 };
 
   const server = net.createServer({ noDelay: true }, (client) => {
     state.connections++;
@@ -14,6 +14,7 @@ export async function startFaultProxy(serverUrl: string) {
     links.add(link);
     client.on('data', (bytes) => link.isStalled || upstream.write(bytes));
     upstream.on('data', (bytes) => {
+      state.bytesFromServer += bytes.length;
       if (link.losesAnswer) client.resetAndDestroy();
       else if (!link.isStalled) client.write(bytes);
     });

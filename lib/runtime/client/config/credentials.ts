@@ -77,6 +77,12 @@ export function impersonationHeaders(user: UserEntry): Record<string, string | s
   for (const [key, values] of Object.entries(user['as-user-extra'] ?? {})) {
     headers[`impersonate-extra-${encodeURIComponent(key)}`] = values;
   }
+  // HTTP/2 would cut a wide character down to a byte, and so ask for another user.
+  for (const [name, value] of Object.entries(headers)) {
+    if (/[()]/.test(name) || /[^\t\x20-\x7e\x80-\xff]/.test(String(value))) {
+      throw new ConfigError(`The header ${name} has characters that HTTP cannot carry.`);
+    }
+  }
   return headers;
 }
 
