@@ -158,9 +158,17 @@ class CompiledProgram<T> implements Program<T> {
   }
 
   evaluate(self: JsonValue, oldSelf?: JsonValue): Evaluation<T> {
+    return this.evaluateIn(this.frameFor(self, oldSelf));
+  }
+
+  frameFor(self: JsonValue, oldSelf?: JsonValue): Frame {
     const { root, isOldSelfOptional } = this.context;
     const old = oldSelf === undefined ? undefined : toValue(oldSelf, root);
-    return evaluate(this.prepared.run, [toValue(self, root), isOldSelfOptional ? new Optional(old) : old]);
+    return [toValue(self, root), isOldSelfOptional ? new Optional(old) : old];
+  }
+
+  evaluateIn(frame: Frame): Evaluation<T> {
+    return evaluate(this.prepared.run, frame);
   }
 }
 

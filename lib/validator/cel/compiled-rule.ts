@@ -1,5 +1,6 @@
 // What compiling a validation rule gives.
 import type { JsonPath, JsonValue } from '../../core/json.js';
+import type { Frame } from './run/step.js';
 
 export interface RuleOptions {
   /** The schema is a CRD's root or an embedded resource, so rules see `apiVersion`, `kind` and `metadata.name`. */
@@ -47,6 +48,9 @@ export interface Program<T> {
   unsizedValue(): string | undefined;
   /** Stops at `CALL_COST_LIMIT`. An undefined `oldSelf` is unbound, or none under `optionalOldSelf`. */
   evaluate(self: JsonValue, oldSelf?: JsonValue): Evaluation<T>;
+  /** `evaluate` in two steps. The rules of one schema can share a frame, unless they have `optionalOldSelf`. */
+  frameFor(self: JsonValue, oldSelf?: JsonValue): Frame;
+  evaluateIn(frame: Frame): Evaluation<T>;
 }
 
 /** A blank rule has neither program nor error. `messageExpression` is compiled only where the rule is sound. */

@@ -1,6 +1,7 @@
 // Runs a schema's CEL rules over a value, within the server's budget.
 import { compileRule, hasCelType, RESOURCE_COST_LIMIT, escapeFieldName } from '../cel/index.js';
 import type { CompiledRule, Evaluation } from '../cel/index.js';
+import type { Frame } from '../cel/run/step.js';
 import type { ValidationRule } from '../crd.js';
 import { fieldError, NO_PATH, type FieldError, type FieldErrorType } from '../field-error.js';
 import type { JsonValue } from '../../core/json.js';
@@ -33,8 +34,13 @@ export function blocksRules(errors: readonly FieldError[]): boolean {
   return errors.some(({ type }) => BLOCKING_TYPES.has(type));
 }
 
+interface NodeRule {
+  rule: ValidationRule;
+  compiled: CompiledRule;
+}
+
 interface NodeRules {
-  rules: { rule: ValidationRule; compiled: CompiledRule }[];
+  rules: NodeRule[];
   /** The fields below which there are rules that the server runs. */
   fields: Map<string, SchemaNode>;
 }
@@ -88,11 +94,7 @@ class RuleWalk {
   visit(node: SchemaNode, value: JsonValue, isResource: boolean, change?: Change, nearest?: Change): void {
     if (value === null) return;
     const { rules, fields } = rulesOf(node, isResource, this.minor);
-    for (let i = 0; i < rules.length; i++) {
-      if (this.budget < 0) return;
-      const { rule, compiled } = rules[i]!;
-      this.run(node, rule, compiled, value, change?.old ?? undefined, nearest);
-    }
+    if (rules.length > 0) this.runAll(node, rules, value, change?.old ?? undefined, nearest);
     if (typeof value !== 'object') return;
     if (Array.isArray(value)) {
       const { items } = node;
@@ -116,26 +118,26 @@ class RuleWalk {
     this.at.pop();
   }
 
-  private run(
-    node: SchemaNode,
-    rule: ValidationRule,
-    compiled: CompiledRule,
-    value: JsonValue,
-    old: JsonValue | undefined,
-    nearest: Change | undefined,
-  ): void {
-    const { program, error: compileError, usesOldSelf } = compiled;
-    if (compileError) return this.report(`a rule does not compile: ${compileError.message}`);
-    if (!program || (usesOldSelf && old === undefined && !rule.optionalOldSelf)) return;
+  private runAll(node: SchemaNode, rules: NodeRule[], value: JsonValue, old?: JsonValue, nearest?: Change): void {
+    let shared: Frame | undefined;
+    for (let i = 0; i < rules.length && this.budget >= 0; i++) {
+      const { rule, compiled } = rules[i]!;
+      const { program, error: compileError, usesOldSelf } = compiled;
+      if (compileError) this.report(`a rule does not compile: ${compileError.message}`);
+      if (!program || (usesOldSelf && old === undefined && !rule.optionalOldSelf)) continue;
 
-    const { value: holds, error, cost } = program.evaluate(value, old);
-    if (!this.spend(cost)) return this.report(`the rules went over the cost limit of one resource, ${LAST_RULE}`);
-    if (error?.kind === 'cost-limit') this.budget = -1;
-    if (error) return this.report(evaluationProblem(error, rule));
-    if (holds === true) return;
+      const frame = rule.optionalOldSelf ? program.frameFor(value, old) : (shared ??= program.frameFor(value, old));
+      const { value: holds, error, cost } = program.evaluateIn(frame);
+      if (!this.spend(cost)) return this.report(`the rules went over the cost limit of one resource, ${LAST_RULE}`);
+      if (error?.kind === 'cost-limit') this.budget = -1;
+      if (error) this.report(evaluationProblem(error, rule));
+      else if (holds !== true) this.fail(node, rules[i]!, value, old, nearest);
+    }
+  }
 
+  private fail(node: SchemaNode, { rule, compiled }: NodeRule, value: JsonValue, old?: JsonValue, nearest?: Change): void {
     const message = this.messageFor(rule, compiled, value, old);
-    if (this.ratchets && !usesOldSelf && nearest?.isUnchanged()) return;
+    if (this.ratchets && !compiled.usesOldSelf && nearest?.isUnchanged()) return;
     const type = RULE_REASONS.find((reason) => reason === rule.reason) ?? 'FieldValueInvalid';
     const failure = this.errorHere(type, message);
     const below = resolveFieldPath(rule.fieldPath ?? '', node.schema);

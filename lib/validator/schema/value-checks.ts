@@ -106,9 +106,12 @@ export function stringCheck({ minLength = 0, maxLength, pattern, format }: Schem
     }
     return pattern ? patternError(pattern, text, at) : undefined;
   };
+  // Many objects have the same text in a field, and a default always is.
+  let lastPassed: string | undefined;
   return (text, { at, errors, minor }) => {
-    const error = firstError(text, at);
+    const error = text === lastPassed ? undefined : firstError(text, at);
     if (error) errors.push(error);
+    else lastPassed = text;
     if (!known || minor < (known.since ?? 0) || known.test(text)) return;
     const message = `${shown(text)} does not have the format ${format}`;
     errors.push(fieldError('FieldValueTypeInvalid', at, message, `Write it like ${shown(known.example)}.`));

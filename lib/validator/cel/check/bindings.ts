@@ -18,6 +18,13 @@ function isAsGeneral(a: Type, b: Type): boolean {
 
 export const moreGeneral = (a: Type, b: Type): Type => (isAsGeneral(a, b) ? a : b);
 
+const isSettled = (type: Type): boolean => type.kind !== 'variable' && type.kind !== 'null' && !isDynamic(type);
+
+/** Whether no binding could make two types fit, which rules out most overloads at little cost. */
+export function plainlyDiffer(a: Type | undefined, b: Type | undefined): boolean {
+  return a !== undefined && b !== undefined && a.name !== b.name && isSettled(a) && isSettled(b);
+}
+
 export class Bindings {
   private readonly bound = new Map<Type, Type>();
   /** What the attempt under way has overwritten. */

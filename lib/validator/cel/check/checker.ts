@@ -8,7 +8,7 @@ import { dottedName, type Expr, type ListItem } from '../syntax/ast.js';
 import { SORTED_LIST } from '../syntax/macros.js';
 import { FatalProblem, type Problem } from '../syntax/problem.js';
 import { FIRST_VERSION, tooNewHint } from '../../versions.js';
-import { Bindings, moreGeneral } from './bindings.js';
+import { Bindings, moreGeneral, plainlyDiffer } from './bindings.js';
 import type { Checked } from './checked.js';
 import { overloadHint, unknownFunctionHint, unknownNameHint } from './hints.js';
 import { BOOL, BYTES, DOUBLE, DYN, ERROR, INT, NULL, STRING, UINT } from '../types.js';
@@ -186,6 +186,7 @@ class Checker {
     let type: Type | undefined;
     for (const overload of offered) {
       if (overload.isMethod !== isMethod || overload.parameters.length !== argumentTypes.length) continue;
+      if (plainlyDiffer(argumentTypes[0], overload.parameters[0])) continue;
       let { parameters, result } = overload;
       if (overload.isGeneric) {
         const renamed = this.bindings.instantiate([...parameters, result]);
