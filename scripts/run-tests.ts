@@ -4,6 +4,7 @@ import { spawn } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { compiledPath, compileTest } from './compile-tests.js';
 
 interface Tally {
   passed: number;
@@ -20,13 +21,16 @@ const SLOW_FOLDERS = /^test.(scaffold|ship|released|project|codegen|examples|pac
 const SLOW_HELPERS = /support\/cluster\.js|harness\.js|\bcrdgen\(/;
 const TALLY_LINE = /^tally (\{.*\})\n/m;
 
+const sources = readdirSync('test', { recursive: true, encoding: 'utf8' })
+  .map((file) => path.join('test', file))
+  .filter((file) => file.endsWith('.ts') && !file.split(path.sep).includes('fixtures'));
+
 const isQuick = (file: string): boolean => !SLOW_FOLDERS.test(file) && !SLOW_HELPERS.test(readFileSync(file, 'utf8'));
 
 function testFiles(args: string[]): string[] {
   const filters = args.filter((word) => word !== '--quick');
-  return readdirSync('test', { recursive: true, encoding: 'utf8' })
-    .map((file) => path.join('test', file))
-    .filter((file) => file.endsWith('.test.ts') && !file.split(path.sep).includes('fixtures'))
+  return sources
+    .filter((file) => file.endsWith('.test.ts'))
     .filter((file) => filters.length === 0 || filters.some((filter) => file.includes(filter)))
     .filter((file) => !args.includes('--quick') || isQuick(file))
     .sort()
@@ -35,7 +39,7 @@ function testFiles(args: string[]): string[] {
 
 async function runFile(file: string): Promise<Tally> {
   const started = Date.now();
-  const child = spawn(process.execPath, ['--import', import.meta.resolve('tsx'), file], {
+  const child = spawn(process.execPath, ['--enable-source-maps', compiledPath(file)], {
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: FILE_DEADLINE_MS,
   });
@@ -69,6 +73,7 @@ async function drainQueue(): Promise<void> {
   }
 }
 
+await Promise.all(sources.map(compileTest));
 await Promise.all(Array.from({ length: Math.min(availableParallelism() + 1, 6) }, drainQueue));
 console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
 process.exitCode = total.failed ? 1 : 0;

@@ -1,12 +1,11 @@
 // Approximations on a real server: random ones, and a built project with its untouched webhook.
 import { spawnSync } from 'node:child_process';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
 import { connect } from '../../lib/runtime/index.js';
 import { clusterSuite } from '../support/cluster.js';
-import { crdgen, readFiles, temporaryProject } from '../support/project.js';
+import { crdgen, importSource, readFiles, temporaryProject } from '../support/project.js';
 import { foreignCase } from './foreign-schemas.js';
 import { approximate, holds, MARK, sourceOf, thing } from './support.js';
 
@@ -83,7 +82,7 @@ test('the generated webhook checks the rest, and spares what an update leaves al
   await plane.installCrds(...['things', 'filters'].map((name) => parse(files[`crds/example.com_${name}.yaml`])));
   const [things, filters] = [clientOf(cluster, 'example.com'), clientOf(cluster, 'example.com', 'Filter')];
   const old = await things.create(thing({ jobs: [{ name: 'a-b' }] }));
-  const { allWebhooks } = await import(pathToFileURL(path.join(cwd, 'generated/webhooks/index.ts')).href);
+  const { allWebhooks } = await importSource(cwd, 'generated/webhooks/index.ts');
   await plane.serveWebhooks(allWebhooks);
 
   const answer = (write: Promise<unknown>) => write.then(() => 'stored', String);

@@ -1,8 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import * as assert from 'uvu/assert';
-import { temporaryProject } from '../support/project.js';
+import { importSource, temporaryProject } from '../support/project.js';
 import { suite } from '../support/suite.js';
 import { apiOf, generate, integer, object, string } from './support.js';
 
@@ -21,7 +20,7 @@ const thing = (fields) => ({ apiVersion: 'example.com/v1', kind: 'Thing', metada
 async function load(without?: string) {
   const folder = temporaryProject(await generate(apiOf('Thing', { spec })));
   if (without) fs.rmSync(path.join(folder, without));
-  return import(pathToFileURL(path.join(folder, 'index.ts')).href);
+  return importSource(folder, 'index.ts');
 }
 
 test("they give the validator's answers", async () => {

@@ -8,7 +8,7 @@ import { suite } from '../support/suite.js';
 const test = suite('the test command');
 
 function runTests(bodies: Record<string, string>) {
-  const head = `import { suite } from ${JSON.stringify(path.join(repositoryRoot, 'test/support/suite.ts'))}; const test = suite('x');`;
+  const head = `import { suite } from ${JSON.stringify(path.join(repositoryRoot, 'dist/test/support/suite.js'))}; const test = suite('x');`;
   const files = Object.entries(bodies).map(([name, body]) => [`test/${name}.test.ts`, head + body]);
   const cwd = temporaryFolder({ 'package.json': '{"type": "module"}', 'test/none': '', ...Object.fromEntries(files) });
   const args = ['--import', import.meta.resolve('tsx'), path.join(repositoryRoot, 'scripts/run-tests.ts')];

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 export const repositoryRoot = path.resolve(fileURLToPath(import.meta.url), '../../..');
 export const launcher = path.join(repositoryRoot, 'bin/crdgen.js');
@@ -44,6 +44,14 @@ export function readFiles(folder: string): Record<string, string> {
       .filter((file) => fs.statSync(path.join(folder, file)).isFile())
       .map((file) => [file, fs.readFileSync(path.join(folder, file), 'utf8')]),
   );
+}
+
+let loader: Promise<unknown> | undefined;
+
+/** Imports TypeScript that a test has generated. */
+export async function importSource(...parts: string[]) {
+  await (loader ??= import('tsx/esm/api').then(({ register }) => register({ tsconfig: false })));
+  return import(pathToFileURL(path.join(...parts)).href);
 }
 
 export function crdgen(args: string[], options: { cwd: string; input?: string; env?: NodeJS.ProcessEnv }) {

@@ -2,6 +2,9 @@
 // This wrapper counts declared tests against finished ones, so that each of those fails the file.
 import { writeSync } from 'node:fs';
 import { suite as uvuSuite } from 'uvu';
+import { tuneForShortRuns } from '../../generator/cli/engine.js';
+
+tuneForShortRuns();
 
 const count = { declared: 0, passed: 0, skipped: 0, brokenHooks: 0 };
 

@@ -110,11 +110,11 @@ test('shows the log of a server that does not start', async () => {
 
 test('leaves nothing when the test process is killed', async () => {
   const script = `
-    const { startControlPlane } = await import(${JSON.stringify(new URL('../../lib/testing/index.ts', import.meta.url))});
+    const { startControlPlane } = await import(${JSON.stringify(new URL('../../dist/lib/testing/index.js', import.meta.url))});
     const { url, etcdUrl, folder } = await startControlPlane();
     console.log(JSON.stringify({ url, etcdUrl, folder }));
     process.stdin.resume();`;
-  const child = spawn(process.execPath, ['--import=tsx', '--input-type=module', '--eval', script]);
+  const child = spawn(process.execPath, ['--input-type=module', '--eval', script]);
   const { url, etcdUrl, folder } = JSON.parse((await once(child.stdout, 'data'))[0]);
   assert.ok(await isListening(url));
 

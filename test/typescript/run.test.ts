@@ -7,7 +7,7 @@ import { build } from '../../generator/index.js';
 import { readAndRun } from '../../generator/sources/run/index.js';
 import { runChecks } from '../../lib/runtime/webhook/checks.js';
 import { createValidator } from '../../lib/validator/index.js';
-import { readFiles, repositoryRoot, temporaryProject } from '../support/project.js';
+import { importSource, readFiles, repositoryRoot, temporaryProject } from '../support/project.js';
 import { suite } from '../support/suite.js';
 
 const test = suite('sources that are run');
@@ -176,7 +176,7 @@ test('each refinement is a warning at its line, which says what enforces it', as
 test("the generated checks run the user's own schema", async () => {
   const { folder } = await built();
   const refusals = async (kind, spec) => {
-    const { checks } = await import(path.join(folder, `generated/webhooks/example.com_v1_${kind}.checks.ts`));
+    const { checks } = await importSource(folder, `generated/webhooks/example.com_v1_${kind}.checks.ts`);
     const paths = [];
     const object = { apiVersion: 'example.com/v1', kind, metadata: { name: 'a' }, spec };
     await runChecks(checks, object, undefined, { reject: (at) => paths.push(at), warn: () => {} });

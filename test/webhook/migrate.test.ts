@@ -7,12 +7,12 @@ import { build } from '../../generator/build.js';
 import { connect, createLogger, migrateStorage, startManager } from '../../lib/runtime/index.js';
 import { idOf, pathsIn } from '../../lib/runtime/migrate/field-set.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
-import { writeFiles } from '../support/project.js';
+import { importSource, writeFiles } from '../support/project.js';
 import { gadget, gadgetCrd } from './gadget.js';
-import { applier, command, CONVERSION_FILE, CRD, load, service, serviceProject, specV1, specV2 } from './service.js';
+import { applier, command, CONVERSION_FILE, CRD, service, serviceProject, specV1, specV2 } from './service.js';
 
 const project = serviceProject();
-const { default: conversion } = await load(project, CONVERSION_FILE);
+const { default: conversion } = await importSource(project, CONVERSION_FILE);
 const crd = parse(fs.readFileSync(path.join(project, 'generated/crds/example.com_services.yaml'), 'utf8'));
 const test = clusterSuite('migration', { crds: [crd, gadgetCrd] });
 const log = await createLogger({ level: 'silent' });
@@ -140,7 +140,7 @@ test('an operator migrates as a task, with only the permissions that the build d
   await plane.kubectl(['apply', '--kustomize', path.join(project, 'generated/rbac')]);
   const token = (await plane.kubectl(['create', 'token', 'shop', '--namespace=default'])).trim();
   const connection = await connect({ kubeconfig: await plane.writeKubeconfig({ token }) });
-  const { tasks, controllers } = await load(project, 'generated/operator.ts');
+  const { tasks, controllers } = await importSource(project, 'generated/operator.ts');
   const manager = await startManager({ connection, log, tasks, controllers });
   await eventually(async () => assert.equal(await storedVersions(plane), ['v2']), { timeoutMs: 60_000 }).finally(() =>
     manager.stop(),

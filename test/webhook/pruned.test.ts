@@ -6,12 +6,13 @@ import { decode, decodeBatch } from '../../lib/runtime/webhook/conversion-codec.
 import { convertOnce } from '../../lib/runtime/webhook/conversion-step.js';
 import { assertRoundTrip } from '../../lib/testing/index.js';
 import { clusterSuite } from '../support/cluster.js';
+import { importSource } from '../support/project.js';
 import { suite } from '../support/suite.js';
 import { kilograms } from './gadget.js';
-import { applier, CONVERSION_FILE, load, service, serviceProject, specV1, specV2 } from './service.js';
+import { applier, CONVERSION_FILE, service, serviceProject, specV1, specV2 } from './service.js';
 
 const project = serviceProject();
-const { default: conversion } = await load(project, CONVERSION_FILE);
+const { default: conversion } = await importSource(project, CONVERSION_FILE);
 const test = suite('pruned objects');
 
 async function converted(fields, through = conversion, direction: any = 'fromStorage') {

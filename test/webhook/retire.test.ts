@@ -8,20 +8,8 @@ import { build } from '../../generator/build.js';
 import { connect, createLogger, defineController, startManager, startWebhookServer } from '../../lib/runtime/index.js';
 import { createCertificate } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
-import { temporaryFolder, temporaryProject, writeFiles } from '../support/project.js';
-import {
-  applier,
-  command,
-  conversion,
-  CONVERSION_FILE,
-  CRD,
-  load,
-  service,
-  specV1,
-  specV2,
-  v1,
-  v2,
-} from './service.js';
+import { importSource, temporaryFolder, temporaryProject, writeFiles } from '../support/project.js';
+import { applier, command, conversion, CONVERSION_FILE, CRD, service, specV1, specV2, v1, v2 } from './service.js';
 
 const test = clusterSuite('retiring a version');
 const log = await createLogger({ level: 'silent' });
@@ -41,7 +29,7 @@ test('no write is refused and no field is lost', async ({ plane }) => {
     const crd = parse(fs.readFileSync(path.join(cwd, 'generated/crds/example.com_services.yaml'), 'utf8'));
     const { webhook } = crd.spec.conversion ?? {};
     if (webhook) {
-      const { webhooks } = await load(cwd, 'generated/webhooks/index.ts');
+      const { webhooks } = await importSource(cwd, 'generated/webhooks/index.ts');
       const certDir = temporaryFolder({ 'tls.crt': cert, 'tls.key': key });
       webhookServer ??= await startWebhookServer({ webhooks, certDir, port: 0, host: '127.0.0.1', log });
       webhook.clientConfig = { url: `https://127.0.0.1:${webhookServer.port}${webhook.clientConfig.service.path}` };

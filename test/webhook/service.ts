@@ -1,7 +1,5 @@
 // A project whose kind changes in every way between two versions, with a conversion that trusts its types.
 import { execFile } from 'node:child_process';
-import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import * as assert from 'uvu/assert';
 import { crdgen, launcher, temporaryProject } from '../support/project.js';
 
@@ -102,8 +100,6 @@ export const service = (version, name, spec?) => ({
   metadata: { name },
   ...(spec !== undefined && { spec }),
 });
-
-export const load = (project, file) => import(pathToFileURL(path.join(project, file)).href);
 
 /** Built, with v1 stored. */
 export function serviceProject() {
