@@ -174,6 +174,27 @@ test('warns of a manager that writes in the old version again', async ({ plane, 
   assert.equal([rewritten, oldWriters], [1, [{ manager: 'late', apiVersion: 'example.com/v1', objects: 1 }]]);
 });
 
+test('refuses more than its limits before it writes', async ({ plane, connection }) => {
+  const { status, stderr } = await command(plane, ['migrate', CRD, '--concurrency', '257']);
+  assert.equal([status, /from 1 to 256/.test(stderr)], [2, true]);
+
+  // No test can store that many, so the real page gets a larger count.
+  const crowded: any = {
+    client(resource) {
+      const client = connection.client(resource);
+      const pages = client.pages.bind(client);
+      return Object.assign(client, {
+        async *pages(options) {
+          for await (const page of pages(options)) yield { ...page, metadata: { remainingItemCount: 2_000_000 } };
+        },
+      });
+    },
+  };
+  const onProgress = () => assert.unreachable('an object was visited');
+  const thrown = await migrateStorage(crowded, CRD, { onProgress }).catch((error) => error);
+  assert.match(thrown.message, 'a migration takes at most 2000000', thrown.stack);
+});
+
 test('migrates a CRD with no webhook, and says what is wrong with a name', async ({ plane }) => {
   assert.is((await command(plane, ['migrate', 'gadgets.example.com'])).status, 0);
   const { metadata } = (await plane.request('GET', '/apis/example.com/v1/namespaces/default/gadgets/g')).body;

@@ -22,6 +22,9 @@ export const CRDS: Resource<InstalledCrd, unknown, 'Cluster', 'status'> = {
 const DEFAULT_CONCURRENCY = 8;
 /** What Kubernetes itself allows for every API server of a cluster to see a change to a CRD. */
 const SETTLE_MS = 5000;
+const MAX_OPTIONS = { concurrency: 256, pageSize: 10_000 };
+/** The `uid` of each is kept, and this many still fit in an operator's 512Mi. */
+const MAX_OBJECTS = 2_000_000;
 const MAX_ROUNDS = 3;
 const MAX_FRUITLESS_LISTS = 3;
 /** More lost connections in a row than this are the server's trouble, and not the objects'. */
@@ -35,7 +38,8 @@ export async function migrate(
   const { signal, dryRun } = options;
   for (const key of ['concurrency', 'pageSize'] as const) {
     const value = options[key] ?? 1;
-    if (!Number.isInteger(value) || value < 1) throw new ConfigError(`${key} must be a whole number above 0.`);
+    if (!Number.isInteger(value) || value < 1 || value > MAX_OPTIONS[key])
+      throw new ConfigError(`${key} must be a whole number from 1 to ${MAX_OPTIONS[key]}.`);
   }
   const crds = connection.client(CRDS);
   for (let round = 1; round <= MAX_ROUNDS; round++) {
@@ -89,6 +93,10 @@ class Round {
     const { result, options } = this;
     if (this.hasOldStorage && !options.dryRun) await this.settle();
     for await (const { items, total } of this.pages()) {
+      if (total > MAX_OBJECTS) {
+        const name = this.crd.metadata.name;
+        throw new ConfigError(`${name} has about ${total} objects, and a migration takes at most ${MAX_OBJECTS}.`);
+      }
       const queue = items.values();
       const work = async (): Promise<void> => {
         for (const object of queue) {

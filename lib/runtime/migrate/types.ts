@@ -2,9 +2,9 @@
 export interface MigrationOptions {
   /** Sends each write as a dry run, so that nothing changes and each refusal still shows. */
   dryRun?: boolean | undefined;
-  /** How many objects are rewritten at once. Default: 8. */
+  /** How many objects are rewritten at once, up to 256. Default: 8. */
   concurrency?: number | undefined;
-  /** How many objects are listed at once. Default: 500. */
+  /** How many objects are listed at once, up to 10,000. Default: 500. */
   pageSize?: number | undefined;
   signal?: AbortSignal | undefined;
   /** Called after each object. `total` is the server's estimate. */
