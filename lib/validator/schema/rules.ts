@@ -135,7 +135,13 @@ class RuleWalk {
     }
   }
 
-  private fail(node: SchemaNode, { rule, compiled }: NodeRule, value: JsonValue, old?: JsonValue, nearest?: Change): void {
+  private fail(
+    node: SchemaNode,
+    { rule, compiled }: NodeRule,
+    value: JsonValue,
+    old?: JsonValue,
+    nearest?: Change,
+  ): void {
     const message = this.messageFor(rule, compiled, value, old);
     if (this.ratchets && !compiled.usesOldSelf && nearest?.isUnchanged()) return;
     const type = RULE_REASONS.find((reason) => reason === rule.reason) ?? 'FieldValueInvalid';
