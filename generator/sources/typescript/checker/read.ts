@@ -1,29 +1,18 @@
 // Turns the checker's types into ours. The checker decides every shape; origins add aliases, tags and order.
 import type TypeScript from 'typescript';
 import { getOwn } from '../../../../lib/core/json.js';
-import { warning, type SourceLocation } from '../../../model/diagnostic.js';
-import { groupBy } from '../../../model/order.js';
+import type { SourceLocation } from '../../../model/diagnostic.js';
 import { locate, ts } from '../compiler.js';
 import { MAX_TRACE_STEPS } from '../limits.js';
 import { isOwnFile, ownSchemaOf } from '../own-modules.js';
-import { emptyDoc } from '../tags/doc.js';
 import { BOXED, derivedFrom, notData, opaque, UTILITIES } from '../types/globals.js';
 import type { Context } from '../types/scope.js';
-import { alternativesOf, builtIn, coreOf, inheriting, mapMembers, peel } from '../types/structure.js';
+import { alternativesOf, builtIn, coreOf, inheriting, peel } from '../types/structure.js';
 import { template } from '../types/template.js';
 import * as types from '../types/type.js';
 import type { Field, Type } from '../types/type.js';
-import {
-  isList,
-  isScalar,
-  literalIn,
-  literalValueOf,
-  membersOf,
-  sourcesOf,
-  type FieldOrigin,
-  type Origin,
-  type Origins,
-} from './origin.js';
+import { assemble, layered, matches, unbranded, unchangedUnion, withWarning, type Reading } from './match.js';
+import { isList, literalValueOf, membersOf, sourcesOf, type FieldOrigin, type Origin, type Origins } from './origin.js';
 import type { FullProgram } from './program.js';
 import { Tracer } from './trace.js';
 
@@ -33,12 +22,6 @@ interface Place {
   at: SourceLocation;
   /** The objects and lists on the way here. One that comes again is a recursive type. */
   around: ReadonlyMap<TypeScript.Type, () => Type>;
-}
-
-/** A member of a union, with the origin that it was found to have. */
-interface Match {
-  type: Type;
-  origin?: Origin;
 }
 
 const PRIMITIVES: [TypeScript.TypeFlags, Type][] = [
@@ -77,26 +60,6 @@ function isBehaviour({ valueDeclaration: declaration, declarations }: TypeScript
     ts.isAccessor(member) ||
     (initializer !== undefined && ts.isFunctionLike(initializer))
   );
-}
-
-function withWarning(type: Type, at: SourceLocation): Type {
-  const message = 'crdgen cannot tell which alias this computed type comes from, so some limits may be missing';
-  const diagnostics = [
-    warning('ignored-tag', at, message, 'Write out the type that results, or tag the field itself.'),
-  ];
-  return types.annotated({ doc: { ...emptyDoc(), diagnostics } }, type);
-}
-
-/** The written union that `type` is, if nothing was done to it. A recursive one must stay the very same type. */
-function unchangedUnion(type: TypeScript.Type, origins: Origin[]): Type | undefined {
-  const whole = origins[0]?.home?.whole;
-  const isIntact = ({ written, home, layers, unsure }: Origin): boolean =>
-    home?.checked === type && home.whole === whole && written === home.member && !layers?.length && !unsure;
-  if (!whole || !type.isUnion() || !origins.every(isIntact)) return undefined;
-  return mapMembers(whole, (member) => (origins.some(({ written }) => written === member) ? member : types.NEVER)) ===
-    whole
-    ? whole
-    : undefined;
 }
 
 export class Reader {
@@ -148,8 +111,9 @@ export class Reader {
           ? !this.checker.isTypeAssignableTo(member, this.checker.getNeverType())
           : !(isOptional && member.flags & TypeFlags.Undefined),
       );
-      const result = this.assemble(
-        members.flatMap((member) => this.matches(member, origins, place)),
+      const reading = this.readingAt(place);
+      const result = assemble(
+        members.flatMap((member) => matches(member, origins, reading)),
         origins,
       );
       // No limit can be missing from a list of values.
@@ -158,6 +122,16 @@ export class Reader {
     } finally {
       this.tracer.steps = outerSteps;
     }
+  }
+
+  private readingAt(place: Place): Reading {
+    return {
+      checker: this.checker,
+      at: place.at,
+      scalar: (type) => this.scalar(type, place),
+      declaredAs: (type) => this.declaredAs(type),
+      made: (type, origin) => place.around.get(type)?.() ?? this.made(type, origin, place),
+    };
   }
 
   /** Where the checker meets an error, it goes on with an `any` of its own. */
@@ -169,86 +143,6 @@ export class Reader {
       throw types.invalidType(at, 'TypeScript cannot work out this type', 'Run tsc to see why, or write out the type.');
   }
 
-  /** Puts members back into the written unions that they come from, in the order written. */
-  private assemble(matches: Match[], origins: Origin[]): Type {
-    const rankOf = ({ origin }: Match): number => (origin ? origins.indexOf(origin) : origins.length);
-    // The checker's own order depends on what it was asked before.
-    const textOf = ({ type }: Match): string => (type.kind === 'literal' ? String(type.value) : '');
-    const ordered = matches.toSorted(
-      (a, b) => rankOf(a) - rankOf(b) || textOf(a).localeCompare(textOf(b), 'en', { numeric: true }),
-    );
-    const groups = groupBy(ordered, (match) => match.origin?.home?.whole ?? match);
-    return types.union(
-      [...groups.values()].map((group) => {
-        const whole = group[0]!.origin?.home?.whole;
-        if (!whole) return group[0]!.type;
-        const byMember = groupBy(group, ({ origin }) => origin!.home!.member);
-        return mapMembers(whole, (member) => types.union(byMember.get(member)?.map(({ type }) => type) ?? []));
-      }),
-    );
-  }
-
-  private matches(member: TypeScript.Type, origins: Origin[], place: Place): Match[] {
-    const type = this.unbranded(member);
-    const value = literalValueOf(type, this.checker);
-    const isSame = ({ checked, written }: Origin): boolean => {
-      const core = written && coreOf(written);
-      return core?.kind === 'literal'
-        ? core.value === value || checked === type
-        : checked === member || checked === type;
-    };
-    const same = origins.filter((origin) => origin.written && isSame(origin));
-    if (same.length > 0) return this.unchanged(value === undefined ? same : same.slice(0, 1), place);
-    if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection))) return [{ type: this.scalar(type, place) }];
-
-    const declared = this.declaredAs(type);
-    if (declared) return [{ type: declared }];
-    const isEmpty = type.getProperties().length + this.checker.getIndexInfosOfType(type).length === 0;
-    // A mapped type makes `{}` of free-form data.
-    const free = origins.find(
-      ({ written }) => written && [types.UNKNOWN, types.OBJECT].includes(coreOf(written) as types.Primitive),
-    );
-    if (isEmpty && free && type.getCallSignatures().length === 0) return [{ type: free.written!, origin: free }];
-    const origin = this.closest(type, origins);
-    // It makes an object of a Date or a function too, which is still no data.
-    const refused = origins.find(({ written }) => written && coreOf(written).kind === 'opaque');
-    const isMapped =
-      type.flags & TypeFlags.Object && (type as TypeScript.ObjectType).objectFlags & ts.ObjectFlags.Mapped;
-    if (!origin && refused && isMapped) return [{ type: refused.written!, origin: refused }];
-    return [{ type: place.around.get(type)?.() ?? this.made(type, origin, place), origin }];
-  }
-
-  private unchanged(origins: Origin[], { at }: Place): Match[] {
-    const matches = origins
-      .filter(
-        ({ written, home }, index) =>
-          origins.findIndex((other) => other.written === written && other.home?.whole === home?.whole) === index,
-      )
-      .map((origin) => {
-        const tagged = origin.layers?.filter(({ doc }) => doc).map(({ name: _name, ...layer }) => layer) ?? [];
-        return { origin, type: this.layered(origin.written!, tagged) };
-      });
-    const isAmbiguous =
-      matches.length > 1 &&
-      matches.some(({ origin }) => origin.unsure) &&
-      matches.some(({ type }) => type.kind !== 'primitive');
-    return isAmbiguous ? matches.map(({ origin, type }) => ({ origin, type: withWarning(type, at) })) : matches;
-  }
-
-  private layered(type: Type, layers: types.Annotation[] = []): Type {
-    return layers.reduceRight((inner, layer) => types.annotated({ ...layer, narrowed: true }, inner), type);
-  }
-
-  /** Fields beside a string, a number or a list are a brand, which no value carries. */
-  private unbranded(type: TypeScript.Type): TypeScript.Type {
-    if (!type.isIntersection()) return type;
-    return (
-      type.types.find(
-        (part) => !(part.flags & (TypeFlags.Object | TypeFlags.NonPrimitive)) || this.checker.isTupleType(part),
-      ) ?? type
-    );
-  }
-
   private scalar(type: TypeScript.Type, place: Place): Type {
     const { at } = place;
     const value = literalValueOf(type, this.checker);
@@ -258,7 +152,10 @@ export class Reader {
     if (type.flags & TypeFlags.TemplateLiteral) {
       const { texts, types: holes } = type as TypeScript.TemplateLiteralType;
       return template(
-        [texts[0]!, ...holes.flatMap((hole, index) => [this.scalar(this.unbranded(hole), place), texts[index + 1]!])],
+        [
+          texts[0]!,
+          ...holes.flatMap((hole, index) => [this.scalar(unbranded(hole, this.checker), place), texts[index + 1]!]),
+        ],
         at,
       );
     }
@@ -288,56 +185,6 @@ export class Reader {
       : undefined;
   }
 
-  /** The origin that explains most of an object or a list. */
-  private closest(type: TypeScript.Type, origins: Origin[]): Origin | undefined {
-    const { checker } = this;
-    const wantsList = isList(type, checker);
-    const candidates = origins.filter((origin) => (wantsList ? origin.item : origin.field));
-    if (candidates.length < 2) return candidates[0];
-    const scoreOf = (origin: Origin): number => {
-      // One that the checker knows as another type is the least likely.
-      const prior = origin.checked ? -0.5 : 0;
-      if (wantsList) {
-        const items = membersOf(type.getNumberIndexType() ?? type);
-        const isAlike = (origin.length !== undefined) === checker.isTupleType(type);
-        return (
-          prior + Number(isAlike) + Number(origin.item!().some(({ checked }) => checked && items.includes(checked)))
-        );
-      }
-      const properties = type.getProperties();
-      const extra = origin.names!().filter((name) => !type.getProperty(name)).length;
-      return properties.reduce(
-        (sum, property) => sum + this.agreement(property, origin.field!(property.name)),
-        prior - extra / 4,
-      );
-    };
-    const scores = candidates.map(scoreOf);
-    return candidates[scores.indexOf(Math.max(...scores))];
-  }
-
-  private agreement(property: TypeScript.Symbol, field: FieldOrigin | undefined): number {
-    if (!field) return 0;
-    const isDeclaredThere = property.declarations
-      ?.map(locate)
-      .some(
-        ({ file, line, column }) => file === field.at?.file && line === field.at.line && column === field.at.column,
-      );
-    const values = membersOf(this.checker.getTypeOfSymbol(property)).filter(
-      ({ flags }) => !(flags & TypeFlags.Undefined),
-    );
-    const origins = field.origins();
-    const literals = origins.map(literalIn);
-    const isExplained =
-      values.length === 0
-        ? origins.every(({ written }) => !written)
-        : values.every((value) =>
-            value.isLiteral()
-              ? literals.includes(String(value.value as string))
-              : origins.some((origin) => (isScalar(origin) ? origin.checked === value : (origin.field ?? origin.item))),
-          );
-    return 1 + Number(isDeclaredThere === true) + Number(isExplained);
-  }
-
   /** An object or a list that no one wrote as it is. */
   private made(type: TypeScript.Type, origin: Origin | undefined, outside: Place): Type {
     const place: Place = { at: outside.at, around: new Map(outside.around).set(type, () => result) };
@@ -350,7 +197,7 @@ export class Reader {
             sources.flatMap((source) => peel(source).layers),
             core,
           );
-    const result: Type = this.layered(derived, origin?.layers);
+    const result: Type = layered(derived, origin?.layers);
     return result;
   }
 
