@@ -3,10 +3,9 @@ import { LimitExceeded } from '../../lib/core/limit.js';
 import { patternEngine } from '../../lib/runtime/webhook/ajv-setup.js';
 import { knownFormat } from '../../lib/validator/formats/index.js';
 import { includesJson } from '../lower/normalize/parts.js';
+import { MAX_ORIGINAL_SCHEMAS, TOO_MANY_SCHEMAS } from '../model/approximation.js';
 import { NOTES, type SourceSchema } from '../model/schema.js';
 
-/** Schemas in one original, each counted once. */
-export const MAX_SCHEMAS = 200_000;
 /** References and junctors that lead to one another with no field or item in between. */
 export const MAX_CHAIN = 400;
 
@@ -72,9 +71,7 @@ export function graphOf(source: SourceSchema, isTypeScript: boolean): Graph {
   };
   const graph: Graph = { root: copy(source), nodes: [], unread: [], dropped: new Map() };
   for (const [schema, node] of copies) {
-    if (graph.nodes.push(node) > MAX_SCHEMAS) {
-      throw new LimitExceeded(`the schema has more than the limit of ${MAX_SCHEMAS} subschemas`);
-    }
+    if (graph.nodes.push(node) > MAX_ORIGINAL_SCHEMAS) throw new LimitExceeded(TOO_MANY_SCHEMAS);
     const { original, unread = [], absentFields = [] } = schema[NOTES] ?? {};
     for (const keyword of ONE) if (node[keyword] !== undefined) node[keyword] = copy(node[keyword] as SourceSchema);
     for (const keyword of LISTS) if (schema[keyword]) node[keyword] = schema[keyword].map(copy);

@@ -9,7 +9,8 @@
 import { LimitExceeded } from '../../lib/core/limit.js';
 import { encodedSize } from '../../lib/validator/apply/client-side.js';
 import type { Assembled } from '../lower/assemble/index.js';
-import { error, hasErrors } from '../model/diagnostic.js';
+import { MAX_MARKS, pastLimit, TOO_MANY_MARKS } from '../model/approximation.js';
+import { hasErrors } from '../model/diagnostic.js';
 import type { ResourceSource } from '../model/resource.js';
 import { locationOf, NOTES, type SourceSchema } from '../model/schema.js';
 import { placeKey, type Refusals } from './annotations.js';
@@ -21,8 +22,6 @@ export const TARGET_BYTES = 255_000;
 /** What the marked schemas of a kind get even where the rest of it is past the target. */
 const MIN_BYTES = 20_000;
 const MAX_ATTEMPTS = 8;
-/** Marked fields in one kind, over all its versions. */
-export const MAX_MARKS = 200;
 
 /** `build` makes and checks the CRD, and is called again while that is too large or the server refuses a part. */
 export function buildApproximated(
@@ -39,7 +38,7 @@ export function buildApproximated(
         at = locationOf(marked, 'x-approximate') ?? at;
         if (approximations.push(new Approximation(marked, path, !schema[NOTES]?.ecmaPatterns)) <= MAX_MARKS)
           return marked;
-        throw new LimitExceeded(`the kind has more than the limit of ${MAX_MARKS} approximated fields`);
+        throw new LimitExceeded(TOO_MANY_MARKS);
       });
     }
     return fitted(approximations, maxDescriptionLength, (schemas) => {
@@ -52,8 +51,7 @@ export function buildApproximated(
     });
   } catch (thrown) {
     if (!(thrown instanceof LimitExceeded)) throw thrown;
-    const hint = 'Refer to a smaller part of the schema, or make the field free-form.';
-    return { diagnostics: [error('approximation-limit', at, thrown.message, hint)] };
+    return { diagnostics: [pastLimit(at, thrown.message)] };
   }
 }
 

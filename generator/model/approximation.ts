@@ -1,6 +1,6 @@
 // What a CRD leaves out of its source, and what the validating webhook checks in its place.
 import type { JsonObject } from '../../lib/core/json.js';
-import { warning, type Diagnostic, type SourceLocation } from './diagnostic.js';
+import { error, warning, type Diagnostic, type SourceLocation } from './diagnostic.js';
 
 export type LossKind =
   | 'logic'
@@ -57,4 +57,21 @@ export function unenforced(checks: WebhookCheck[] | undefined, obstacle: string)
     const message = `${field} has ${what}, which a CRD cannot hold. Nothing enforces it, because ${obstacle}`;
     return warning('refinement', at, message, ACCEPT_REFINEMENT);
   });
+}
+
+/** Marked fields in one kind, over all its versions. */
+export const MAX_MARKS = 200;
+/** Subschemas in the originals of one version. An original counts again for each mark that refers to it. */
+export const MAX_ORIGINAL_SCHEMAS = 200_000;
+
+export const TOO_MANY_MARKS = `the kind has more than the limit of ${MAX_MARKS} approximated fields`;
+export const TOO_MANY_SCHEMAS = `what is approximated has more than the limit of ${MAX_ORIGINAL_SCHEMAS} subschemas`;
+
+export function pastLimit(at: SourceLocation | undefined, message: string): Diagnostic {
+  return error(
+    'approximation-limit',
+    at,
+    message,
+    'Refer to a smaller part of the schema, or make the field free-form.',
+  );
 }

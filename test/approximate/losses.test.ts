@@ -194,14 +194,41 @@ test('the reference beside the mark must resolve', async () => {
   );
 });
 
-test('past a limit, the build is refused at the mark', async () => {
-  const chain = many(500, (index) => (index < 499 ? { $ref: `#/$defs/f${index + 1}` } : text));
-  const { errors } = await approximate({ $ref: '#/$defs/f0', $defs: chain });
+const chain = (length: number) => ({
+  $ref: '#/$defs/f0',
+  $defs: many(length, (index) => (index < length - 1 ? { $ref: `#/$defs/f${index + 1}` } : text)),
+});
+const marks = (count: number) => object(many(count, () => MARK));
+const wide = (fields: number) => object(many(fields, () => ({})));
+
+test('up to its limits, a schema is approximated', async () => {
+  assert.equal((await approximate(chain(390))).errors, []);
+  assert.equal((await approximate(text, marks(200))).errors, []);
+});
+
+const PAST_LIMITS: Record<string, () => [theirs: object, spec: object]> = {
+  'limit of 400': () => [chain(500), MARK],
+  'limit of 200 approximated fields': () => [wide(5000), marks(201)],
+  'limit of 200000 subschemas': () => [wide(200_000), MARK],
+};
+
+for (const [limit, make] of Object.entries(PAST_LIMITS)) {
+  test(`past the ${limit}, the build is refused at the mark`, async () => {
+    const { errors } = await approximate(...make());
+    assert.equal(
+      errors.map(({ code, file }) => [code, file]),
+      [['approximation-limit', '/schemas/thing.json']],
+    );
+    assert.match(errors[0].message, limit);
+  });
+}
+
+test('a document with too many objects is refused before its schemas are read', async () => {
+  const { errors } = await approximate({ examples: Array.from({ length: 1_000_000 }, () => []) });
   assert.equal(
     errors.map(({ code, file }) => [code, file]),
-    [['approximation-limit', '/schemas/thing.json']],
+    [['file-too-large', '/schemas/theirs.json']],
   );
-  assert.match(errors[0].message, /limit of 400/);
 });
 
 test.run();

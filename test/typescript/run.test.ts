@@ -244,4 +244,18 @@ test('a source that never ends is stopped', async () => {
   assert.match(lines(diagnostics).join('\n'), /^a.ts:3 source-failed: .*within the limit of 2 seconds[^\n]*$/);
 });
 
+test('a source past the limits on memory and on size is stopped', async () => {
+  const folder = project({
+    'schemas/a.ts': `for (const kept = []; ; ) kept.push(new Array(1e6).fill(0.5));\n${CRD}\nexport const A = 1;`,
+    'schemas/b.ts': `import { Type } from '@sinclair/typebox';
+      const doubled = (times: number): any => (times ? ((a) => Type.Object({ a, b: a }))(doubled(times - 1)) : Type.String());
+      ${CRD}
+      export const B = doubled(40);`,
+  });
+  const found = lines((await build({ cwd: folder })).diagnostics);
+  assert.is(found.length, 2, found.join('\n'));
+  assert.match(found[0], /^a.ts:3 source-failed: .*more than the limit of 1024 MiB/);
+  assert.match(found[1], /^b.ts:4 source-failed: .*past the limit of 200000 objects/);
+});
+
 test.run();

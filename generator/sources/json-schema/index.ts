@@ -16,9 +16,12 @@ import { HEADER, readHeader } from './header.js';
 import { Library } from './library.js';
 import { Linker } from './link.js';
 import { locate, type Place } from './place.js';
+import { checkSize } from './size.js';
 
 /** `documents` are all that the sources hold; those without an `x-crd` header are there for `$ref`. */
 export async function readJsonSchemas(documents: Document[]): Promise<ReadResult> {
+  const tooLarge = documents.flatMap(checkSize);
+  if (tooLarge.length > 0) return { resources: [], diagnostics: tooLarge, files: [] };
   const library = new Library(documents);
   const linker = new Linker(library);
   const resources: ResourceSource[] = [];

@@ -10,6 +10,7 @@ import { readDocuments, type Document } from '../../files/documents.js';
 import { error, hasErrors, UsageError, type Diagnostic, type SourceLocation } from '../../model/diagnostic.js';
 import { locate, rootOf, type Place } from './place.js';
 import { absolute, PLACES, Prepared } from './prepared.js';
+import { checkSize } from './size.js';
 import { withWordsRestored } from './yaml-words.js';
 
 export class Library {
@@ -142,7 +143,9 @@ function localPath(url: string): string | undefined {
 function firstDocumentOf(file: string): Document | Diagnostic[] | undefined {
   try {
     const [document] = readDocuments(file);
-    return document && (hasErrors(document.diagnostics) ? document.diagnostics : withWordsRestored(document));
+    if (!document) return undefined;
+    const faults = [...document.diagnostics, ...checkSize(document)];
+    return hasErrors(faults) ? faults : withWordsRestored(document);
   } catch (thrown) {
     if (thrown instanceof UsageError) return thrown.diagnostics;
     throw thrown;

@@ -1,6 +1,13 @@
 // Walks from a schema to all that it reaches, checking each and resolving each `$ref`. The result is a graph,
 // with cycles where the schema is recursive.
 import { isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../../lib/core/json.js';
+import {
+  MAX_MARKS,
+  MAX_ORIGINAL_SCHEMAS,
+  pastLimit,
+  TOO_MANY_MARKS,
+  TOO_MANY_SCHEMAS,
+} from '../../model/approximation.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';
 import { LIST_OF_SCHEMAS, MAP_OF_SCHEMAS, ONE_SCHEMA, type SourceSchema } from '../../model/schema.js';
 import { isBuiltInReference, resolveBuiltIn } from './built-in-refs.js';
@@ -38,12 +45,23 @@ export class Linker {
   async link(place: Place): Promise<Linked> {
     const root = this.visit(place);
     for (let next = this.unresolved.pop(); next; next = this.unresolved.pop()) await this.resolve(next);
-    for (const node of this.marked.splice(0)) {
-      const { schema, faults } = await readOriginal(node.place, this.library);
-      node.original = schema;
-      node.diagnostics.push(...faults);
-    }
+    await this.readOriginals(this.marked.splice(0));
     return root;
+  }
+
+  /** The limits hold from here, since reading an original is most of what it costs. */
+  private async readOriginals(marked: Linked[]): Promise<void> {
+    const refuse = ({ place, diagnostics }: Linked, message: string): void =>
+      void diagnostics.push(pastLimit(locate(place, 'x-approximate'), message));
+    if (marked.length > MAX_MARKS) return refuse(marked[MAX_MARKS]!, TOO_MANY_MARKS);
+    let room = MAX_ORIGINAL_SCHEMAS;
+    for (const node of marked) {
+      const read = await readOriginal(node.place, this.library, room);
+      if (!read) return refuse(node, TOO_MANY_SCHEMAS);
+      node.original = read.schema;
+      node.diagnostics.push(...read.faults);
+      room -= read.size;
+    }
   }
 
   private visit(place: Place): Linked {

@@ -33,11 +33,12 @@ interface Link {
   anchor?: string;
 }
 
-/** Only the marked schema itself has faults, since it is the user's own. */
+/** Only the marked schema itself has faults, since it is the user's own. Undefined past `maxSize` subschemas. */
 export async function readOriginal(
   marked: Place,
   library: Library,
-): Promise<{ schema: SourceSchema; faults: Diagnostic[] }> {
+  maxSize: number,
+): Promise<{ schema: SourceSchema; faults: Diagnostic[]; size: number } | undefined> {
   const drafts = new Map<JsonValue, { place: Place; draft: Draft }>();
   const draftOf = (place: Place): SourceSchema => {
     if (!isJsonObject(place.value))
@@ -50,6 +51,7 @@ export async function readOriginal(
   const faults = new Keywords(marked).diagnostics.filter(({ code }) => code === 'unknown-keyword');
   const links: Link[] = [];
   for (const { place, draft } of drafts.values()) {
+    if (drafts.size > maxSize) return undefined;
     fill(draft, place, draftOf);
     for (const keyword of ['$ref', ...DYNAMIC]) {
       const reference = (place.value as JsonObject)[keyword];
@@ -83,7 +85,7 @@ export async function readOriginal(
       unread.push({ keyword, cause: `${keyword} has several possible targets` });
     } else draft.allOf = [target, ...((draft.allOf as unknown[] | undefined) ?? [])];
   }
-  return { schema, faults };
+  return { schema, faults, size: drafts.size };
 }
 
 function fill(draft: Draft, written: Place, draftOf: (place: Place) => SourceSchema): void {

@@ -22,6 +22,8 @@ export class NotConvertible extends Error {
 }
 
 const target = 'draft-2020-12';
+/** In one constant's JSON Schema. The libraries write a schema out again for each of its uses. */
+const MAX_OBJECTS = 200_000;
 
 /** JSON Schema has no flags, and RE2 takes them inline. */
 function patternOf({ source, flags }: { source: string; flags?: string }): string {
@@ -146,7 +148,7 @@ async function ofStandard(schema: object, { vendor, jsonSchema }: Standard, load
 }
 
 /** TypeBox's schemas are JSON Schema already, but for these. */
-function markTypeBox(_key: string, value: unknown): unknown {
+function markTypeBox(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   const node = value as Json;
   if ('~refine' in node) return { ...node, [REFINED]: 'a refinement' };
@@ -166,8 +168,13 @@ export async function convert(schema: unknown, load: Load): Promise<Converted> {
   if (!standard && !isJsonSchema) {
     throw new NotConvertible('is not a schema', 'Make it with zod, Valibot, ArkType or TypeBox.');
   }
-  const text = isJsonSchema
-    ? JSON.stringify(node, markTypeBox)
-    : JSON.stringify(await ofStandard(node, standard!, load));
+  let objects = 0;
+  const text = JSON.stringify(isJsonSchema ? node : await ofStandard(node, standard!, load), (_key, value: unknown) => {
+    if (typeof value === 'object' && value !== null && ++objects > MAX_OBJECTS) {
+      const hint = 'Repeat fewer large schemas, or make a part free-form.';
+      throw new NotConvertible(`gives a JSON Schema past the limit of ${MAX_OBJECTS} objects and lists`, hint);
+    }
+    return isJsonSchema ? markTypeBox(value) : value;
+  });
   return { jsonSchema: JSON.parse(text) as JsonObject, validates: standard !== undefined };
 }
