@@ -112,9 +112,14 @@ export class WorkQueue {
   }
 
   #takeNext(): Entry | undefined {
-    const heads = PRIORITIES.map((priority) => this.#lines[priority].first(this.#waiting)).filter((head) => !!head);
+    const heads: Entry[] = [];
+    for (const priority of PRIORITIES) {
+      const head = this.#lines[priority].first(this.#waiting);
+      if (head) heads.push(head);
+    }
     if (this.#turns % FAIR_TURN === FAIR_TURN - 1) heads.sort((a, b) => a.since - b.since);
-    const next = heads.find(({ priority }) => priority !== 'retry' || this.retries.book(1) !== undefined);
+    // There is at most one retry among them.
+    const next = heads[0]?.priority === 'retry' && this.retries.book(1) === undefined ? heads[1] : heads[0];
     if (next) this.#turns++;
     else if (heads.length > 0) {
       clearTimeout(this.#budgetTimer);
