@@ -71,12 +71,15 @@ test('a stream that nobody reads holds up no other call, and loses nothing', asy
   for (let lines = 0; lines < 16;) lines += (await nextText(unread[0])).split('\n').length - 1;
 });
 
-test('after a timeout, the next call avoids the silent connection', async ({ scene }) => {
+test('after timeouts, the next calls share one new connection', async ({ scene }) => {
   const { proxy, watch, maps } = await throughProxy(scene);
   await watch();
   proxy.stall();
-  assert.is((await failureOf(maps.list({ timeoutMs: 200 }))).code, 'ETIMEDOUT');
-  await maps.create({ metadata: { name: 'a' } });
+  await inBatches(10, async (i) => {
+    assert.is((await failureOf(maps.list({ timeoutMs: 200 }))).code, 'ETIMEDOUT');
+    await maps.create({ metadata: { name: `after-${i}` } });
+  });
+  assert.is(proxy.state.connections, 2);
 });
 
 test('a handshake that hangs fails no later call, and ends with its last one', async ({ scene }) => {

@@ -30,6 +30,7 @@ type Waiter = (error?: Error) => void;
 export class Http2Connection {
   /** `declined` is for a server that chose HTTP/1.1. */
   state: 'opening' | 'open' | 'declined' | 'closed' = 'opening';
+  readonly madeAt = performance.now();
   readonly #server: URL;
   readonly #socket: tls.TLSSocket;
   readonly #waiters = new Set<Waiter>();

@@ -80,11 +80,14 @@ export class SocketPool {
     return () => cancel();
   }
 
-  /** When one socket has died in silence, those beside it have probably died too. */
-  doubtSockets(): void {
+  /**
+   * When one socket has died in silence, those beside it have probably died too. A connection that is younger than the
+   * failed call is spared, or calls that fail together would each replace the last one's.
+   */
+  doubtSockets(sentAt = Infinity): void {
     const idle: (Socket | undefined)[] = this.#agents.flatMap((agent) => Object.values(agent.freeSockets).flat());
     for (const socket of idle) socket?.destroy();
-    for (const connection of this.#connections) connection.doubt();
+    for (const connection of this.#connections) if (connection.madeAt <= sentAt) connection.doubt();
   }
 
   close(): void {

@@ -54,7 +54,7 @@ export function exchange(pool: SocketPool, request: Exchange): Promise<Answer> {
       if (isOver) return;
       if (!body) request.onHeaders(0, {});
       abandon(request.failure(problem, code, wasSent));
-      if (code !== REFUSED_STREAM) pool.doubtSockets();
+      if (code !== REFUSED_STREAM) pool.doubtSockets(sentAt);
     };
     const onError: Receiver['onError'] = ({ message, code }, wasSent) => fail(message || String(code), code, wasSent);
 
@@ -84,6 +84,7 @@ export function exchange(pool: SocketPool, request: Exchange): Promise<Answer> {
     };
 
     const cancel = pool.send(request, { onResponse, onError });
+    const sentAt = performance.now();
     const timer = startTimer(() => fail('no answer before the deadline', 'ETIMEDOUT'), Math.ceil(request.timeoutMs));
     const stopListening = onAbort(request.signals, abandon);
   });
