@@ -9,4 +9,6 @@ export function tuneForShortRuns(): void {
   const major = Number.parseInt(process.versions.v8);
   if (major === 11) v8.setFlagsFromString('--interrupt-budget=1500000');
   if (major === 12 || major === 13) v8.setFlagsFromString('--invocation-count-for-turbofan=30000');
+  // Node 24 also has the middle tier on.
+  if (major === 13) v8.setFlagsFromString('--invocation-count-for-maglev=10000');
 }

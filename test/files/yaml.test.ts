@@ -28,6 +28,15 @@ test('what we write reads back the same, in our reader and as YAML 1.1 and 1.2',
   }
 });
 
+test('a field that was written before comes out the same, at any depth', () => {
+  const random = new Random(2);
+  for (let round = 0; round < ROUNDS / 10; round++) {
+    const part = { text: 'one\ntwo', field: awkwardValue(random) };
+    for (const value of [part, { part }, [part, { list: [part] }], part])
+      deepStrictEqual(parseManifest(toYaml(value)).value, value);
+  }
+});
+
 test('layout: nested lists, block text, exact integers, comments and no wrapping', () => {
   const long = 'word '.repeat(40).trim();
   const value = {
