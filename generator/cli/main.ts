@@ -1,9 +1,10 @@
 import type { ExitCode } from './command.js';
+import { tuneForManyDocuments, tuneForShortRuns } from './engine.js';
 
 /** Runs the command line and gives its exit code. */
 export async function main(args: string[]): Promise<ExitCode> {
-  // `validate` runs the same code over every document, and gains from early optimization.
-  if (args[0] !== 'validate') (await import('./engine.js')).tuneForShortRuns();
+  if (args[0] === 'validate') tuneForManyDocuments();
+  else tuneForShortRuns();
   const { runCommandLine } = await import('./command-line.js');
   return runCommandLine(args);
 }

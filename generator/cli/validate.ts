@@ -17,7 +17,7 @@ import { displayPath, paint, printable, startProgress } from './terminal.js';
 
 const STANDARD_INPUT = '<stdin>';
 const UNREADABLE_CODES = ['unreadable-input', 'not-utf-8', 'file-too-large'];
-const FLUSH_LENGTH = 1 << 16;
+const FLUSH_LENGTH = 1 << 15;
 
 interface Arguments extends Omit<ValidateFilesOptions, 'files'> {
   files: string[];

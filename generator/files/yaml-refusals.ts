@@ -13,6 +13,8 @@ const UNICODE_BREAK = /[\x85\u2028\u2029](?=[^\s#\x85])/g;
 const MORE_ON_LINE = /[ \t]*[^\s#:,\]}]/y;
 const BAD_ANCHOR = /^[\w-]*[^\w?:%@`-]/;
 const BASE64 = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
+const LINE_FEED = 0x0a;
+const COLON = 0x3a;
 const MAX_KEY_LENGTH = 1024;
 const CORE_TAG = 'tag:yaml.org,2002:';
 
@@ -62,18 +64,21 @@ export function hasEscapeOfJsonOnly(text: string): boolean {
 export class KubectlRefusals {
   private first: Refusal | undefined;
   private readonly mayHaveBadEscape: boolean;
+  private readonly hasBrackets: boolean;
   /** Kept only where there is white space whose meaning depends on what it is in. */
   private readonly stretches: Stretch[] | undefined;
 
   constructor(private readonly text: string) {
-    const control = CONTROL.exec(text);
+    const isPlainAscii = !/[^\n\x20-\x7e]/.test(text);
+    const control = isPlainAscii ? undefined : CONTROL.exec(text);
     if (control) {
       const code = codeOf(control[0]);
       const hint = `Remove it, or write \\u${code.slice(2)} between double quotes.`;
       throw new Refusal('invalid-yaml', control.index, `kubectl refuses the control character ${code}`, hint);
     }
-    this.mayHaveBadEscape = UNKNOWN_ESCAPE.test(text);
-    this.stretches = /[\t\x85\u2028\u2029]/.test(text) ? [] : undefined;
+    this.mayHaveBadEscape = text.includes('\\') && UNKNOWN_ESCAPE.test(text);
+    this.hasBrackets = text.includes('[') || text.includes('{');
+    this.stretches = !isPlainAscii && /[\t\x85\u2028\u2029]/.test(text) ? [] : undefined;
   }
 
   /** `open` are the values around `span`, from the outermost. */
@@ -85,14 +90,15 @@ export class KubectlRefusals {
     }
     if (this.stretches && kind !== null) this.remember(span, kind, open);
     const { value, to } = span;
-    if (text[to] !== '\n' && text[to] !== ':' && kind !== null && ']}"\''.includes(text[to - 1]!))
+    const next = text.charCodeAt(to);
+    if (next !== LINE_FEED && next !== COLON && kind !== null && ']}"\''.includes(text[to - 1]!))
       this.checkRestOfLine(span);
     if (kind !== 'scalar') return;
     if (tag !== null && tag !== 'plain') this.checkTag(span, tag);
-    if (tag !== null && typeof value === 'string' && (value[0] === ':' || value.includes('?')))
+    if (this.hasBrackets && tag !== null && typeof value === 'string' && (value[0] === ':' || value.includes('?')))
       this.checkInBrackets(span, value, open);
     if (this.mayHaveBadEscape && text[to - 1] === '"') this.checkEscapes(span);
-    if (to - span.from > MAX_KEY_LENGTH && text[to] === ':' && to - startOf(span, text) > MAX_KEY_LENGTH)
+    if (to - span.from > MAX_KEY_LENGTH && next === COLON && to - startOf(span, text) > MAX_KEY_LENGTH)
       this.refuse(startOf(span, text), `kubectl allows at most ${MAX_KEY_LENGTH} characters in a key`);
   }
 

@@ -13,7 +13,7 @@ import type { SkippedFile, SkipReason } from './skip/reasons.js';
 import { exclusionOf } from './skip/requested.js';
 
 /** Small, since the results of a stretch are all in memory at once. */
-const STRETCH_SIZE = 16 * 1024;
+const STRETCH_SIZE = 4 * 1024;
 
 /** Manifests that are not in a file. `file` is the name that results give them, unless a `# Source:` comment has one. */
 export interface ManifestText {

@@ -24,7 +24,7 @@ export function compare(a: Value, b: Value): number | Failure {
   return order ?? NO_OVERLOAD;
 }
 
-function shorterScan(a: Result, b: Result | undefined): number {
+export function shorterScan(a: Result, b: Result | undefined): number {
   // Up to ten characters cost the same, so short text need not be counted.
   if (typeof a === 'string' && typeof b === 'string' && (a.length <= 10 || b.length <= 10)) return a && b ? 1 : 0;
   return scanCost(Math.min(sizeOf(a), sizeOf(b)));

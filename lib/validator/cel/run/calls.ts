@@ -3,6 +3,7 @@ import { compileRegex } from '../../regex.js';
 import type { CheckedNode } from '../check/checked.js';
 import { STRING, type Type } from '../types.js';
 import type { ActualCost, Overload } from '../library/overload.js';
+import { shorterScan } from '../library/comparisons.js';
 import { overloadsOf } from '../library/index.js';
 import { planConditional, planIndex } from './access.js';
 import { BuiltMap, List, Mapping } from '../values/collections.js';
@@ -170,8 +171,11 @@ function planInvocation(call: Call, args: Step[]): Run {
   return (frame) => {
     const a = runA(frame);
     const b = fixed ?? runB(frame);
+    if (isEquality && typeof a === 'string' && typeof b === 'string') {
+      charge(shorterScan(a, b));
+      return (a === b) === whenSame;
+    }
     charge(cost ? cost(a, b) : 1);
-    if (isEquality && typeof a === 'string' && typeof b === 'string') return (a === b) === whenSame;
     if (a instanceof Failure) return a;
     return b instanceof Failure ? b : invoke(a, b);
   };
