@@ -7,7 +7,7 @@ import type { Row, Settings } from './row.js';
 import { clients, kinds, kindsGrowth, memory, version, watch } from './rows/build.js';
 import { churn } from './rows/churn.js';
 import { controller, controllerGrowth } from './rows/controller.js';
-import { repository, validate, validateGrowth } from './rows/validate.js';
+import { repository, validate, validateGrowth, validateThreads } from './rows/validate.js';
 import { webhook } from './rows/webhook.js';
 
 const ROWS = new Map<string, Row>([
@@ -21,6 +21,7 @@ const ROWS = new Map<string, Row>([
   ['webhook', webhook],
   ['memory', memory],
   ['kinds-growth', kindsGrowth],
+  ['validate-threads', validateThreads],
   ['validate-growth', validateGrowth],
   ['controller-growth', controllerGrowth],
   ['churn', churn],

@@ -1,4 +1,5 @@
 // `crdgen validate` beside a dry run on a real API server. Both must refuse exactly the broken manifests.
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { type ControlPlane, startControlPlane } from '../../lib/testing/index.js';
 import { crdFiles } from '../inputs/crds.js';
@@ -31,9 +32,9 @@ function routeApi({ crdFolders }: Settings): RouteApi {
   return api;
 }
 
-async function validateOffline({ crdFile, apiVersion }: RouteApi, count: number, crdgen = CRDGEN): Promise<Cost> {
+async function validateOffline({ crdFile, apiVersion }: RouteApi, count: number, crdgen = CRDGEN, ...flags: string[]): Promise<Cost> {
   const cwd = scratchFolder({ 'routes.yaml': routeManifests(apiVersion, count) });
-  const command = node(crdgen, 'validate', 'routes.yaml', '--crds', crdFile, '--format', 'json');
+  const command = node(crdgen, 'validate', 'routes.yaml', '--crds', crdFile, '--format', 'json', ...flags);
   const result = await run(command, { cwd, status: 1 });
   const { results } = JSON.parse(result.stdout) as { results: { valid: boolean }[] };
   const agrees = results.length === count && results.every(({ valid }, index) => valid !== isBroken(index));
@@ -134,6 +135,24 @@ export const repository: Row = {
     } finally {
       await plane.stop();
     }
+  },
+};
+
+export const validateThreads: Row = {
+  summary: 'Ten times the HTTPRoutes on every core, beside one thread',
+  isLong: true,
+  async measure(settings) {
+    const [api, count] = [routeApi(settings), scaled(10 * MANIFEST_COUNT, settings)];
+    const costs = await medians(settings.runs, {
+      crdgen: () => validateOffline(api, count),
+      'with --threads 1': () => validateOffline(api, count, CRDGEN, '--threads', '1'),
+    });
+    const share = costs.crdgen.wallSeconds / costs['with --threads 1'].wallSeconds;
+    return {
+      title: `${count} HTTPRoutes on ${availableParallelism()} cores`,
+      figures: costFigures(costs),
+      targets: [{ label: "share of one thread's wall time", measured: share, atMost: 1 }],
+    };
   },
 };
 

@@ -58,7 +58,7 @@ export class Examiner {
     const { judge, screen, policies } = this;
     const definitions = this.definitions.get(input);
     const results: DocumentResult[] = [];
-    for (const document of manifestsOf(input)) {
+    for (const document of [...manifestsOf(input)]) {
       const identity = identityOf(document.value);
       if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input))
         await judge.builtIns.load();
