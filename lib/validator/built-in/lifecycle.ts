@@ -88,7 +88,21 @@ export const CONTAINER_RESTARTS = 35;
 export const IMAGE_VOLUMES = 35;
 
 /** The minor from which a feature gate allows more values in a field that was there before. */
-export const RELAXED = { variableNames: 32, searchDomains: 33, zeroSleep: 33, preferSame: 34 } as const;
+export const RELAXED = {
+  variableNames: 32,
+  searchDomains: 33,
+  zeroSleep: 33,
+  preferSame: 34,
+  serviceNames: 36,
+} as const;
+
+/** The minor from which the server checks what it took unseen before. */
+export const TIGHTENED = {
+  nodeSelectorValues: 33,
+  statefulSetService: 33,
+  statefulSetTemplates: 34,
+  scaleTargetGroup: 34,
+} as const;
 
 /** The minor from which a field's feature gate is on by default. Until then the server drops the field unchecked. */
 export const GATED_FIELDS: Readonly<Record<string, Record<string, number>>> = {

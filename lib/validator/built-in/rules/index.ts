@@ -4,7 +4,7 @@ import type * as apps from '../../../k8s/apps/v1.js';
 import type { FieldError } from '../../field-error.js';
 import type { Resource } from '../../resource/write.js';
 import type { BuiltInKind } from '../apis.js';
-import { IMAGE_VOLUMES } from '../lifecycle.js';
+import { IMAGE_VOLUMES, TIGHTENED } from '../lifecycle.js';
 import { schemaOfType, visitObjects } from '../types.js';
 import { CHANGES } from './changes.js';
 import { ADMISSION, API_SERVICES, LEASES, RBAC, RUNTIMES, SCHEDULING } from './cluster.js';
@@ -59,7 +59,10 @@ function isUnchecked(object: JsonObject, path: JsonPath, { root, minor }: Reques
   const { volumeClaimTemplates = [] } = root.spec as unknown as apps.StatefulSetSpec;
   if (isVolume && volumeClaimTemplates.some(({ metadata }) => metadata?.name === object.name)) return true;
   // Older servers check neither the pods nor the claims of a StatefulSet.
-  return minor < 34 && (path.join('.') === 'spec.template.spec' || path[1] === 'volumeClaimTemplates');
+  return (
+    minor < TIGHTENED.statefulSetTemplates &&
+    (path.join('.') === 'spec.template.spec' || path[1] === 'volumeClaimTemplates')
+  );
 }
 
 /** `root` is decoded and has its defaults. */

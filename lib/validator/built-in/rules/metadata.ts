@@ -17,6 +17,7 @@ import {
 } from '../../names.js';
 import type { Resource } from '../../resource/write.js';
 import type { BuiltInKind } from '../apis.js';
+import { RELAXED } from '../lifecycle.js';
 import { each, Place } from './rule.js';
 import { finalizer } from './values.js';
 
@@ -42,7 +43,7 @@ export function checkNewMetadata(root: Resource, { kind }: BuiltInKind, minor: n
   if (NEVER_STORED.test(kind)) return [];
   const { name, generateName } = root.metadata;
   const metadata = { ...root.metadata, name: name ?? (generateName ? generatedName(generateName) : '') };
-  const serviceNames = minor >= 36 ? labelNames : namesOf(dns1035LabelProblem);
+  const serviceNames = minor >= RELAXED.serviceNames ? labelNames : namesOf(dns1035LabelProblem);
   const names = kind === 'Service' ? serviceNames : (NAMES[kind] ?? (ANY_NAME.test(kind) ? pathNames : subdomainNames));
   // The server names a LimitRange that has no name.
   const isNamed = metadata.name !== '' || kind === 'LimitRange';

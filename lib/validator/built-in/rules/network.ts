@@ -45,7 +45,7 @@ type Service = core.ServiceSpec;
 
 /** Such a name may start with a digit from 1.36 on. */
 export const serviceName: Rule<string> = (name, place) =>
-  (place.request.minor >= 36 ? dnsLabel : spelled(dns1035LabelProblem))(name, place);
+  (place.request.minor >= RELAXED.serviceNames ? dnsLabel : spelled(dns1035LabelProblem))(name, place);
 
 const reachableIp = all<string>(
   ip,

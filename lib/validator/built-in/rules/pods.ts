@@ -2,7 +2,7 @@
 import { shown } from '../../../core/words.js';
 import { didYouMeanValue } from '../../../core/suggest.js';
 import type * as core from '../../../k8s/core/v1.js';
-import { RELAXED } from '../lifecycle.js';
+import { RELAXED, TIGHTENED } from '../lifecycle.js';
 import { unixId } from './containers.js';
 import { containerAmounts } from './resources.js';
 import {
@@ -164,7 +164,7 @@ const searchDomain: Rule<string> = (domain, place) => {
 
 /** The server takes any value in a preferred term, and before 1.33 in a required one too. */
 const requiredTerm = when<core.NodeSelectorTerm>(
-  (_, { minor }) => minor >= 33,
+  (_, { minor }) => minor >= TIGHTENED.nodeSelectorValues,
   fields({ matchExpressions: each(fields({ values: each(labelValue) })) }),
 );
 const podResource = must('be cpu, memory or hugepages-<size>', /^(?:cpu|memory|hugepages-.*)$/);

@@ -6,6 +6,7 @@ import type * as batch from '../../../k8s/batch/v1.js';
 import type * as core from '../../../k8s/core/v1.js';
 import type * as meta from '../../../k8s/meta/v1.js';
 import type * as policy from '../../../k8s/policy/v1.js';
+import { TIGHTENED } from '../lifecycle.js';
 import {
   all,
   atLeastOne,
@@ -122,7 +123,7 @@ export const APPS: Table = {
     controller,
     fields({
       podManagementPolicy: listed,
-      serviceName: when((name, { minor }) => name && minor >= 33, dnsLabel),
+      serviceName: when((name, { minor }) => name && minor >= TIGHTENED.statefulSetService, dnsLabel),
       ordinals: fields({ start: notNegative }),
       persistentVolumeClaimRetentionPolicy: fields({ whenDeleted: retention, whenScaled: retention }),
       updateStrategy: all(
@@ -289,7 +290,7 @@ const scaler = all<Omit<autoscalingV1.HorizontalPodAutoscalerSpec, 'targetCPUUti
       'apiVersion',
       'must have a group, such as "apps/v1"',
       ({ apiVersion = '', kind }, { minor }) =>
-        minor >= 34 && kind !== 'ReplicationController' && !/^[^/]+\/[^/]*$/.test(apiVersion),
+        minor >= TIGHTENED.scaleTargetGroup && kind !== 'ReplicationController' && !/^[^/]+\/[^/]*$/.test(apiVersion),
     ),
   }),
   refuse('maxReplicas', 'must be at least minReplicas', ({ minReplicas, maxReplicas }) => maxReplicas < minReplicas!),
