@@ -32,7 +32,12 @@ function routeApi({ crdFolders }: Settings): RouteApi {
   return api;
 }
 
-async function validateOffline({ crdFile, apiVersion }: RouteApi, count: number, crdgen = CRDGEN, ...flags: string[]): Promise<Cost> {
+async function validateOffline(
+  { crdFile, apiVersion }: RouteApi,
+  count: number,
+  crdgen = CRDGEN,
+  ...flags: string[]
+): Promise<Cost> {
   const cwd = scratchFolder({ 'routes.yaml': routeManifests(apiVersion, count) });
   const command = node(crdgen, 'validate', 'routes.yaml', '--crds', crdFile, '--format', 'json', ...flags);
   const result = await run(command, { cwd, status: 1 });
