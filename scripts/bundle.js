@@ -1,3 +1,4 @@
 import './bundle-command-line.js';
 import './bundle-packed.js';
 import './bundle-runtime.js';
+import './precompile-templates.js';
