@@ -19,6 +19,8 @@ const LONG_RUNNING = /^test.(scaffold|runtime|examples)/;
 const SLOW_FOLDERS = /^test.(scaffold|ship|released|project|codegen|examples|pack)/;
 /** A control plane, or the command line as a process. */
 const SLOW_HELPERS = /support\/cluster\.js|harness\.js|\bcrdgen\(/;
+/** Tests import the runtime's own modules, so the examples that they load must not get a second copy from the bundle. */
+const NODE_FLAGS = ['--conditions=crdgen-unbundled', '--enable-source-maps'];
 const TALLY_LINE = /^tally (\{.*\})\n/m;
 
 const sources = readdirSync('test', { recursive: true, encoding: 'utf8' })
@@ -39,7 +41,7 @@ function testFiles(args: string[]): string[] {
 
 async function runFile(file: string): Promise<Tally> {
   const started = Date.now();
-  const child = spawn(process.execPath, ['--enable-source-maps', compiledPath(file)], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, compiledPath(file)], {
     stdio: ['ignore', 'pipe', 'pipe'],
     timeout: FILE_DEADLINE_MS,
   });

@@ -1,8 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-// By name, so that they are the very classes that the example has.
-import { child, connect, createLogger, startManager } from 'crdgen/runtime';
-import { reconcileOnce, startControlPlane } from 'crdgen/testing';
 import * as assert from 'uvu/assert';
 import { webAppController } from '../../examples/web-app/controller.js';
 import { ServiceMonitor } from '../../examples/web-app/service-monitor.js';
@@ -11,6 +8,9 @@ import { Deployment } from '../../lib/k8s/apps/v1.js';
 import { HorizontalPodAutoscaler } from '../../lib/k8s/autoscaling/v2.js';
 import { ConfigMap, Secret } from '../../lib/k8s/core/v1.js';
 import { Ingress } from '../../lib/k8s/networking/v1.js';
+import { child, connect, startManager } from '../../lib/runtime/index.js';
+import { createLogger } from '../../lib/runtime/log.js';
+import { reconcileOnce } from '../../lib/testing/index.js';
 import { failureOf } from '../runtime/support/harness.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
 import { crdgen, repositoryRoot, temporaryFolder } from '../support/project.js';
@@ -86,7 +86,7 @@ function buildRoles() {
   return path.join(cwd, 'generated/rbac');
 }
 
-const onServer = clusterSuite('web-app, on a server', { crds }, startControlPlane);
+const onServer = clusterSuite('web-app, on a server', { crds });
 
 onServer('does its whole job with the generated permissions, and has no others', async ({ plane }) => {
   const admin = await connect({ kubeconfig: plane.kubeconfig });

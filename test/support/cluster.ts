@@ -28,7 +28,6 @@ export function withBinaries<Test extends { skip(title: string): void }>(test: T
 export function clusterSuite<Context = Record<string, any>>(
   name: string,
   options: ControlPlaneOptions | (() => ControlPlaneOptions | Promise<ControlPlaneOptions>) = {},
-  start = startControlPlane,
 ) {
   const test = suite<Context & { plane: ControlPlane }>(name);
   if (unavailable) {
@@ -39,7 +38,7 @@ export function clusterSuite<Context = Record<string, any>>(
 
   let plane: ControlPlane | undefined;
   test.before(async (context) => {
-    plane = context.plane = await start(typeof options === 'function' ? await options() : options);
+    plane = context.plane = await startControlPlane(typeof options === 'function' ? await options() : options);
   });
   const run = test.run;
   return Object.assign(test, {
