@@ -14,8 +14,10 @@ export function tuneForShortRuns(): void {
   if (major === 13) v8.setFlagsFromString('--invocation-count-for-maglev=10000');
 }
 
-/** The same code runs over every document, so it is optimized early, but with fewer copies of it to compile. */
+/** The same code runs over every document, so it is worth optimizing, but with fewer copies of it to compile. */
 export function tuneForManyDocuments(): void {
   if (major >= 11 && major <= 13)
     v8.setFlagsFromString('--no-turbo-loop-peeling --max-inlined-bytecode-size-cumulative=250');
+  // There the middle tier is enough for what runs once for each document.
+  if (major === 13) v8.setFlagsFromString('--invocation-count-for-turbofan=30000');
 }

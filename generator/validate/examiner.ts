@@ -58,6 +58,7 @@ export class Examiner {
     const { judge, screen, policies } = this;
     const definitions = this.definitions.get(input);
     const results: DocumentResult[] = [];
+    // All are read before any is judged: staying in one piece of code suits the processor's caches.
     for (const document of [...manifestsOf(input)]) {
       const identity = identityOf(document.value);
       if (judge.builtIns.mustLoadFor(identity) && !screen.reasonToSkip(document, identity, input))

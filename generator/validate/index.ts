@@ -19,7 +19,7 @@ export type { DocumentResult } from './examiner.js';
 export type { ManifestText } from './inputs.js';
 
 /** A thread takes about a second to get up to speed, which less text than this does not repay. */
-const SIZE_PER_THREAD = 8 * 1024 * 1024;
+const SIZE_PER_THREAD = 4 * 1024 * 1024;
 
 export interface ValidateFilesOptions extends ValidateConfig {
   /** Files and folders of manifests, or their text. */
@@ -38,7 +38,7 @@ export interface ValidateFilesOptions extends ValidateConfig {
   pruneUnknown?: boolean | undefined;
   /** Gives an error to a document that is skipped for want of its CRD. */
   failOnSkipped?: boolean | undefined;
-  /** How many threads judge the documents. The default is one for each 8 MiB of input, and at most one for each core. */
+  /** How many threads judge the documents. The default is one for each 4 MiB of input, and at most one for each core. */
   threads?: number | undefined;
   /** Where relative paths start and the config is looked for. The default is the working folder. */
   cwd?: string | undefined;
