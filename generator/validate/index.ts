@@ -18,8 +18,8 @@ import { Screen } from './screen.js';
 export type { DocumentResult } from './examiner.js';
 export type { ManifestText } from './inputs.js';
 
-/** A thread takes about a second to get up to speed, which less text than this does not repay. */
-const SIZE_PER_THREAD = 4 * 1024 * 1024;
+/** A thread takes about a second to get up to speed, so another one is started only past this much text. */
+const SIZE_PER_THREAD = 10 * 1024 * 1024;
 
 export interface ValidateFilesOptions extends ValidateConfig {
   /** Files and folders of manifests, or their text. */
@@ -38,7 +38,7 @@ export interface ValidateFilesOptions extends ValidateConfig {
   pruneUnknown?: boolean | undefined;
   /** Gives an error to a document that is skipped for want of its CRD. */
   failOnSkipped?: boolean | undefined;
-  /** How many threads judge the documents. The default is one for each 4 MiB of input, and at most one for each core. */
+  /** How many threads judge the documents. The default is one for each 10 MiB of input, and at most one for each core. */
   threads?: number | undefined;
   /** Where relative paths start and the config is looked for. The default is the working folder. */
   cwd?: string | undefined;
@@ -90,7 +90,7 @@ function threadCount(inputs: Input[], asked: number | undefined): number {
   if (asked !== undefined && !(Number.isInteger(asked) && asked >= 1))
     throw new UsageError(error('usage', undefined, 'The number of threads must be a whole number, from 1.'));
   const size = inputs.reduce((sum, input) => sum + sizeOf(input), 0);
-  return Math.min(asked ?? Math.min(Math.floor(size / SIZE_PER_THREAD), availableParallelism()), inputs.length);
+  return Math.min(asked ?? Math.min(Math.ceil(size / SIZE_PER_THREAD), availableParallelism()), inputs.length);
 }
 
 async function* resultsInTurn(inputs: Input[], examiner: Examiner): AsyncGenerator<DocumentResult[]> {
