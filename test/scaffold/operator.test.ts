@@ -5,6 +5,7 @@ import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { createCertificate } from '../../lib/testing/index.js';
 import { clusterSuite, eventually } from '../support/cluster.js';
+import { blocksOf } from '../support/examples.js';
 import { temporaryFolder, writeFiles } from '../support/project.js';
 import { buildImage } from './dockerfile-runner.js';
 import { followTutorial, forgetInNpx, packTarball, start } from './tutorial-runner.js';
@@ -66,7 +67,10 @@ async function checkDevMode({ dev, folder, inTerminal }) {
 /** The overlay is the one that docs/guides/deploy-an-operator.md gives for a certificate of one's own. */
 async function deploy(plane, folder, { cert, key }) {
   const page = fs.readFileSync(new URL('../../docs/guides/deploy-an-operator.md', import.meta.url), 'utf8');
-  const [, overlay] = /```yaml\n(# deploy\/own-certificate[^]*?)```/.exec(page);
+  const blocks = blocksOf(page);
+  const first = blocks.findIndex(({ file }) => file === 'deploy/own-certificate/kustomization.yaml');
+  // The second block is the patch for a conversion webhook.
+  const overlay = blocks[first].text + blocks[first + 1].text;
   writeFiles(folder, {
     'deploy/own-certificate/kustomization.yaml': overlay.replaceAll('CA_BUNDLE', btoa(cert)),
     'deploy/own-certificate/tls.crt': cert,
@@ -119,7 +123,7 @@ async function runAsItsPodWould(plane, image, { cert }) {
   return { job, token };
 }
 
-async function checkOperator(plane, folder, { token }) {
+async function checkOperator(plane, folder, { job, token }) {
   const samples = ['v1_greeting', 'v1_language'].map(
     (name) => `--filename=generated/samples/hello.example.com_${name}.yaml`,
   );
@@ -142,7 +146,8 @@ async function checkOperator(plane, folder, { token }) {
     metadata: { name: 'a' },
     spec: { message: 'HELLO' },
   };
-  assert.match((await plane.request('POST', GREETINGS('v2'), shouting)).body.message, 'spec.message: must not shout');
+  const { body } = await plane.request('POST', GREETINGS('v2'), shouting);
+  assert.match(body.message, 'spec.message: must not shout', `${JSON.stringify(body)}\n${job.output}`);
 }
 
 async function checkCertManagerOverlay(plane, cwd) {

@@ -39,6 +39,7 @@ export class Subject {
     if (!resource.subresources.includes('status')) throw new Error(`${resource.kind} has no status subresource.`);
     const shape = conditionShapeOf(resource);
     const statusFor = ({ status: previous = {} }: WithStatus): unknown => {
+      // Without a prototype, V8 makes no hidden class for each status.
       const status = cloneJson({ __proto__: null, ...previous, ...fields });
       for (const condition of conditions) {
         status.conditions = shape.set(status.conditions ?? [], condition, generation);
