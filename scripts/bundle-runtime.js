@@ -1,8 +1,7 @@
 // Joins the runtime's modules into a few files, which an operator loads in a third of the time.
 // `crdgen/testing` uses the runtime's classes, so it comes along and shares the one copy.
-import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { bundleModules } from './bundle-modules.js';
 
 const outdir = 'dist/runtime';
 
@@ -20,16 +19,6 @@ const leftInPlace = {
   },
 };
 
-rmSync(outdir, { recursive: true, force: true });
-await build({
-  entryPoints: { index: 'dist/lib/runtime/index.js', testing: 'dist/lib/testing/index.js' },
-  outdir,
-  bundle: true,
-  splitting: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  packages: 'external',
-  plugins: [leftInPlace],
-  logLevel: 'warning',
-});
+await bundleModules(outdir, { index: 'dist/lib/runtime/index.js', testing: 'dist/lib/testing/index.js' }, [
+  leftInPlace,
+]);
