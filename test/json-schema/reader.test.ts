@@ -110,6 +110,7 @@ test('older drafts and short forms come to one spelling', async () => {
       { prefixItems: [{}], items: { not: {} } },
     ],
     [{ dependencies: { a: ['b'], b: {} } }, { dependentRequired: { a: ['b'] }, dependentSchemas: { b: {} } }],
+    [{ dependencies: { a: ['b'] }, dependentRequired: { a: ['c'] } }, { dependentRequired: { a: ['c', 'b'] } }],
     [
       { unevaluatedProperties: false, examples: [1, 2], $comment: 'a' },
       { additionalProperties: false, example: 1 },

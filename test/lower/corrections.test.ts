@@ -47,4 +47,10 @@ test('a bare fraction for a Quantity is told what to write', async () => {
   assert.ok(errors.some(({ hint }) => hint?.includes('write "0.5"')));
 });
 
+test('two schemas that depend on one field are refused, so that neither is lost', async () => {
+  const [older, newer] = [{ a: { required: ['b'] } }, { a: { required: ['c'] } }];
+  const { diagnostics } = await lowerSpec({ type: 'object', dependencies: older, dependentSchemas: newer });
+  assert.match(diagnostics[0].message, 'dependencies and dependentSchemas both have an entry for "a"');
+});
+
 test.run();

@@ -121,7 +121,15 @@ function upgradeDependencies(node: Keywords): void {
   for (const [name, dependency] of Object.entries(node.take('dependencies') as JsonObject)) {
     const keyword = Array.isArray(dependency) ? 'dependentRequired' : 'dependentSchemas';
     if (node.values[keyword] === undefined) node.note(keyword, ['dependencies']);
-    node.values[keyword] = { ...(node.values[keyword] as JsonObject), [name]: dependency };
+    const newer = isJsonObject(node.values[keyword]) ? getOwn(node.values[keyword], name) : undefined;
+    const areLists = Array.isArray(newer) && Array.isArray(dependency);
+    if (newer !== undefined && !areLists) {
+      const message = `dependencies and ${keyword} both have an entry for ${JSON.stringify(name)}`;
+      node.refuse('dependencies', message, `Join them under ${keyword}, with an allOf.`);
+      continue;
+    }
+    const joined = areLists ? [...new Set([...newer, ...dependency])] : dependency;
+    node.values[keyword] = { ...(node.values[keyword] as JsonObject), [name]: joined };
     node.note(`${keyword}/${name}`, ['dependencies', name]);
   }
 }
