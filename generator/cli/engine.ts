@@ -18,6 +18,6 @@ export function tuneForShortRuns(): void {
 export function tuneForManyDocuments(): void {
   if (major >= 11 && major <= 13)
     v8.setFlagsFromString('--no-turbo-loop-peeling --max-inlined-bytecode-size-cumulative=250');
-  // There the middle tier is enough for what runs once for each document.
+  // On Node 24, the middle tier is enough for what runs once for each document.
   if (major === 13) v8.setFlagsFromString('--invocation-count-for-turbofan=30000');
 }

@@ -66,8 +66,9 @@ function hasManifest({ text, file }: TextInput): boolean {
 }
 
 function inStretches(input: Input): Input[] {
-  const stretches = 'text' in input ? stretchesOf(input.text, STRETCH_SIZE) : [];
-  if (!('text' in input) || stretches.length < 2) return [input];
+  if (!('text' in input)) return [input];
+  const stretches = stretchesOf(input.text, STRETCH_SIZE);
+  if (stretches.length < 2) return [input];
   return stretches.map((stretch) => ({ ...input, ...stretch, foreign: isForeign(input) }));
 }
 

@@ -24,7 +24,7 @@ function keyProblem(list: MergeList, keys: readonly string[], item: JsonValue): 
     return typeof item === 'object' ? `cannot be ${described(item)} in a set, under server-side apply` : undefined;
   }
   if (!isJsonObject(item)) return `must be an object, not ${described(item)}`;
-  const hasKey = keys.some((key) => getOwn(item, key) !== undefined || getOwn(list.keyDefaults, key) !== undefined);
+  const hasKey = keyOfItem(list, item).some((value) => value !== undefined);
   return hasKey ? undefined : `needs its key, ${keys.join(' and ')}`;
 }
 

@@ -133,11 +133,8 @@ export class CrdValidator implements Validator {
   }
 
   private decode(given: JsonObject, { schema }: Target): { value: Resource; errors: FieldError[] } {
-    const { value, errors } = decodeValue(
-      schema,
-      given.metadata ? given : { ...given, metadata: given.metadata ?? {} },
-      true,
-    );
+    const hasMetadata = given.metadata !== undefined && given.metadata !== null;
+    const { value, errors } = decodeValue(schema, hasMetadata ? given : { ...given, metadata: {} }, true);
     if (!this.isNamespaced) dropMetadata(value as Resource, ['namespace']);
     dropMetadata(value as Resource, SERVER_FIELDS);
     return { value: value as Resource, errors };
