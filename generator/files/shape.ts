@@ -18,7 +18,7 @@ export interface Misfit {
   choices: string[];
 }
 
-const OPTIONS = { allErrors: true, verbose: true, strict: false, validateSchema: false, validateFormats: false };
+export const AJV_OPTIONS = { allErrors: true, verbose: true, strict: false, validateSchema: false, validateFormats: false };
 
 let ajv: Ajv2020 | undefined;
 
@@ -28,11 +28,14 @@ export function shapeCheck(schema: object): (value: unknown) => Misfit[] {
   return (value) => {
     if (!ajv) {
       const loaded = createRequire(import.meta.url)('ajv/dist/2020.js') as { Ajv2020: typeof Ajv2020 };
-      ajv = new loaded.Ajv2020({ ...OPTIONS, code: { optimize: false } });
+      ajv = new loaded.Ajv2020({ ...AJV_OPTIONS, code: { optimize: false } });
     }
-    validate ??= ajv.compile(schema);
-    return validate(value) ? [] : validate.errors!.map(translate);
+    return misfitsOf((validate ??= ajv.compile(schema)), value);
   };
+}
+
+export function misfitsOf(validate: ValidateFunction, value: unknown): Misfit[] {
+  return validate(value) ? [] : validate.errors!.map(translate);
 }
 
 function translate({ instancePath, keyword, params, message, data, parentSchema = {} }: ErrorObject): Misfit {

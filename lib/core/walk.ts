@@ -32,8 +32,9 @@ export function rootSite<S>(schema: S, at: JsonPath = []): Site<S> {
   return { schema, role: 'root', at, isNested: false };
 }
 
-function below<S>(parent: Site<S>, schema: S, role: Site<S>['role'], ...keys: JsonPath): Site<S> {
-  return { schema, parent, role, at: [...parent.at, ...keys], isNested: parent.isNested || role === 'arm' };
+function below<S>(parent: Site<S>, schema: S, role: Site<S>['role'], keyword: string, key?: string | number): Site<S> {
+  const at = key === undefined ? [...parent.at, keyword] : [...parent.at, keyword, key];
+  return { schema, parent, role, at, isNested: parent.isNested || role === 'arm' };
 }
 
 /** The schema of a map's values. */
@@ -42,17 +43,19 @@ export function valuesOf<S extends object>({ additionalProperties }: Branches<S>
 }
 
 function memberSites<S extends Branches<S>>(site: Site<S>): Site<S>[] {
-  const [items, values] = [site.schema.items, valuesOf<S>(site.schema)];
-  return [
-    ...(items ? [below(site, items, 'items', 'items')] : []),
-    ...(values ? [below(site, values, 'values', 'additionalProperties')] : []),
-  ];
+  const { items } = site.schema;
+  const values = valuesOf<S>(site.schema);
+  const sites = items ? [below(site, items, 'items', 'items')] : [];
+  if (values) sites.push(below(site, values, 'values', 'additionalProperties'));
+  return sites;
 }
 
 /** The fields, then the items, then the map values. */
 export function childSites<S extends Branches<S>>(site: Site<S>): Site<S>[] {
-  const fields = Object.entries(site.schema.properties ?? {});
-  return [...fields.map(([name, field]) => below(site, field, 'property', 'properties', name)), ...memberSites(site)];
+  const { properties } = site.schema;
+  if (!properties) return memberSites(site);
+  const fields = Object.keys(properties).map((name) => below(site, properties[name]!, 'property', 'properties', name));
+  return fields.concat(memberSites(site));
 }
 
 export function childSchemas<S extends Branches<S>>(schema: S): S[] {
@@ -60,10 +63,13 @@ export function childSchemas<S extends Branches<S>>(schema: S): S[] {
 }
 
 export function armSites<S extends Arms<S>>(site: Site<S>): Site<S>[] {
-  const arms = (['allOf', 'anyOf', 'oneOf'] as const).flatMap(
-    (keyword) => site.schema[keyword]?.map((arm, i) => below(site, arm, 'arm', keyword, i)) ?? [],
-  );
-  return site.schema.not ? [...arms, below(site, site.schema.not, 'arm', 'not')] : arms;
+  const { allOf, anyOf, oneOf, not } = site.schema;
+  const sites: Site<S>[] = [];
+  allOf?.forEach((arm, i) => sites.push(below(site, arm, 'arm', 'allOf', i)));
+  anyOf?.forEach((arm, i) => sites.push(below(site, arm, 'arm', 'anyOf', i)));
+  oneOf?.forEach((arm, i) => sites.push(below(site, arm, 'arm', 'oneOf', i)));
+  if (not) sites.push(below(site, not, 'arm', 'not'));
+  return sites;
 }
 
 /** Every site at or below `root`, parents first. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
-import { configSchema } from '../../generator/config/read.js';
+import { configSchema } from '../../generator/config/schema.js';
 import { crdgen, readFiles, repositoryRoot } from '../support/project.js';
 import { suite } from '../support/suite.js';
 

@@ -45,15 +45,20 @@ const INHERITED_MEMBERS = new Set([
 
 /**
  * The library respells names (`A_b` as `AB`), fails on keys such as `hasOwnProperty`, and leaves invisible characters
- * in others. It is given `$0`, `$1`, ... for these, and for any other code with a `$` in it.
+ * in others. It is given `$0`, `$1`, ... for such keys, and for one statement's names, literals and lines of comment.
  */
 class StandIns {
   private readonly texts: string[] = [];
   private readonly standIns = new Map<string, string>();
 
   for(text: string): string {
-    if (!this.standIns.has(text)) this.standIns.set(text, `$${this.texts.push(text) - 1}`);
-    return this.standIns.get(text)!;
+    let standIn = this.standIns.get(text);
+    if (!standIn) this.standIns.set(text, (standIn = `$${this.texts.push(text) - 1}`));
+    return standIn;
+  }
+
+  forComment(comment: string | undefined): string | undefined {
+    return comment?.replace(/[^\n]+/g, (line) => line.trimEnd() && this.for(line.trimEnd()));
   }
 
   restore(code: string): string {
@@ -63,22 +68,22 @@ class StandIns {
 
 /** What one call hands to the library, which visits a node some thirty times, but a shared one no more often. */
 class Batch {
-  readonly standIns = new StandIns();
   /** By title. */
   readonly declarations: Record<string, JSONSchema> = {};
   private readonly titles = new Map<string, string>();
   private readonly nodes = new Map<string, JSONSchema>();
 
-  /** Gives the statement's title. Those that differ only in their headings have the same, and are printed once. */
-  declare({ comment, body, view }: Statement): string {
-    const schema = { description: comment, ...schemaOf(body, view, this) };
+  /** Statements that differ only in their headings and stand-ins have the same title, and are printed once. */
+  declare({ comment, body, view }: Statement): { title: string; standIns: StandIns } {
+    const standIns = new StandIns();
+    const schema = { ...schemaOf(body, { view, standIns, batch: this }), description: standIns.forComment(comment) };
     const identity = JSON.stringify(schema);
     let title = this.titles.get(identity);
     if (!title) {
       this.titles.set(identity, (title = `T${this.titles.size}`));
       this.declarations[title] = { title, ...schema };
     }
-    return title;
+    return { title, standIns };
   }
 
   /** The one node for all that are equal to `schema`. */
@@ -89,16 +94,23 @@ class Batch {
   }
 }
 
+interface Context {
+  view: View;
+  standIns: StandIns;
+  batch: Batch;
+}
+
 /** The text of each statement, in their order. */
 export async function compileStatements(statements: readonly Statement[]): Promise<string[]> {
   const batch = new Batch();
-  const titles = statements.map((statement) => batch.declare(statement));
+  const declared = statements.map((statement) => batch.declare(statement));
   // They hang on a root's `properties`, since the library copies `$defs` over and over and comments on each.
-  const printed = layOut(await compileQuietly({ title: 'Root', properties: batch.declarations }), batch.standIns);
+  const printed = layOut(await compileQuietly({ title: 'Root', properties: batch.declarations }));
   return statements.map(({ heading }, index) => {
-    const around = printed.get(titles[index]!);
+    const { title, standIns } = declared[index]!;
+    const around = printed.get(title);
     if (!around) throw new Error(`json-schema-to-typescript did not declare ${heading}.`);
-    return around.join(heading);
+    return around.map((text) => standIns.restore(text)).join(heading);
   });
 }
 
@@ -113,16 +125,16 @@ async function compileQuietly(schema: JSONSchema): Promise<string> {
   }
 }
 
-function schemaOf(type: Type, view: View, batch: Batch): JSONSchema {
-  const leaf = (code: string): JSONSchema => ({ tsType: code.includes('$') ? batch.standIns.for(code) : code });
-  const part = (inner: Type): JSONSchema => batch.shared(schemaOf(inner, view, batch));
+function schemaOf(type: Type, context: Context): JSONSchema {
+  const { view, standIns, batch } = context;
+  const part = (inner: Type): JSONSchema => batch.shared(schemaOf(inner, context));
   switch (type.form) {
     case 'primitive':
       return { type: type.type };
     case 'code':
-      return leaf(type[view.form]);
+      return { tsType: standIns.for(type[view.form]) };
     case 'reference':
-      return leaf(view.nameOf(type.to));
+      return { tsType: standIns.for(view.nameOf(type.to)) };
     case 'list':
       return { type: 'array', items: part(type.item) };
     case 'map':
@@ -130,24 +142,26 @@ function schemaOf(type: Type, view: View, batch: Batch): JSONSchema {
     case 'union':
       return { anyOf: type.members.map(part) };
     case 'object':
-      return objectSchemaOf(type.fields, type.open, view, batch);
+      return objectSchemaOf(type.fields, type.open, context);
   }
 }
 
-function objectSchemaOf(fields: Field<Type>[], open: boolean, view: View, batch: Batch): JSONSchema {
+function objectSchemaOf(fields: Field<Type>[], open: boolean, context: Context): JSONSchema {
+  const { view, standIns, batch } = context;
   // TypeScript lets anything pass for an interface without members.
   if (fields.length === 0 && !open) return { type: 'object', additionalProperties: { tsType: 'never' } };
   const properties: Record<string, JSONSchema> = {};
   const required: string[] = [];
   for (const { name, type, comment, optionalWhenRead, optionalWhenWritten } of fields) {
     const isPlain = /^[A-Za-z]\w*$/.test(name) && !INHERITED_MEMBERS.has(name);
-    const key = isPlain ? name : batch.standIns.for(name === '__proto__' ? name : propertyKey(name));
-    let schema = schemaOf(type, view, batch);
+    const key = isPlain ? name : standIns.for(name === '__proto__' ? name : propertyKey(name));
+    let schema = schemaOf(type, context);
     if (!(view.form === 'read' ? optionalWhenRead : optionalWhenWritten)) required.push(key);
     else if (INHERITED_MEMBERS.has(name)) {
       schema = { anyOf: [...(schema.anyOf ?? [schema]), { tsType: `globalThis.Object[${stringLiteral(name)}]` }] };
     }
-    properties[key] = batch.shared(comment ? { ...schema, description: comment } : schema);
+    if (comment) schema.description = standIns.forComment(comment);
+    properties[key] = batch.shared(schema);
   }
   return { type: 'object', properties, required, additionalProperties: open };
 }
@@ -156,7 +170,7 @@ function objectSchemaOf(fields: Field<Type>[], open: boolean, view: View, batch:
  * Adds indentation and semicolons. Gives the text before and after each declaration's title, and by that title, since
  * the library puts aliases first.
  */
-function layOut(output: string, standIns: StandIns): Map<string, [before: string, after: string]> {
+function layOut(output: string): Map<string, [before: string, after: string]> {
   const declarations = new Map<string, [string, string]>();
   let [before, text, keyword, title, depth] = ['', '', '', '', 0];
   for (let line of output.split('\n').filter(Boolean)) {
@@ -172,7 +186,7 @@ function layOut(output: string, standIns: StandIns): Map<string, [before: string
     if (line.startsWith('}')) depth--;
     const opens = line.endsWith('{');
     const end = opens || (depth === 0 && keyword === 'interface') ? '' : ';';
-    text += `${'  '.repeat(depth)}${standIns.restore(line)}${end}\n`;
+    text += `${'  '.repeat(depth)}${line}${end}\n`;
     if (opens) depth++;
     if (depth > 0) continue;
     declarations.set(title, [before, text]);
