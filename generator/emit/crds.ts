@@ -1,3 +1,4 @@
+import { setOwn } from '../../lib/core/json.js';
 import type { Schema } from '../../lib/validator/crd.js';
 import type { Api } from '../model/api.js';
 import { compareText } from '../model/order.js';
@@ -52,18 +53,30 @@ export function emitCrdKustomization(apis: readonly Api[]): OutputFile {
 
 /** The schema with its keywords in one order, and without those that the server would drop. */
 function tidied(schema: Schema): Schema {
-  const keywords = (Object.keys(schema) as (keyof Schema)[])
-    .filter((keyword) => MEANINGFUL_WHEN_EMPTY.has(keyword) || !isEmpty(schema[keyword]))
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  const result: Schema = Object.fromEntries(keywords.map((keyword) => [keyword, schema[keyword]]));
-  for (const keyword of ['allOf', 'anyOf', 'oneOf'] as const) result[keyword] &&= result[keyword].map(tidied);
-  for (const keyword of ['items', 'not'] as const) result[keyword] &&= tidied(result[keyword]);
-  if (typeof result.additionalProperties === 'object')
-    result.additionalProperties = tidied(result.additionalProperties);
-  result.properties &&= Object.fromEntries(
-    Object.entries(result.properties).map(([name, child]) => [name, tidied(child)]),
-  );
+  const result: Record<string, unknown> = {};
+  for (const keyword of Object.keys(schema).sort((a, b) => rankOf(a) - rankOf(b))) {
+    const value = schema[keyword as keyof Schema];
+    if (MEANINGFUL_WHEN_EMPTY.has(keyword) || !isEmpty(value)) setOwn(result, keyword, tidiedValue(keyword, value));
+  }
   return result;
+}
+
+function tidiedValue(keyword: string, value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  switch (keyword) {
+    case 'allOf':
+    case 'anyOf':
+    case 'oneOf':
+      return (value as Schema[]).map(tidied);
+    case 'items':
+    case 'not':
+    case 'additionalProperties':
+      return tidied(value);
+    case 'properties':
+      return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, tidied(child as Schema)]));
+    default:
+      return value;
+  }
 }
 
 function isEmpty(value: unknown): boolean {

@@ -14,8 +14,10 @@ export interface YamlOptions {
 }
 
 /* eslint-disable no-control-regex */
-const NEEDS_ESCAPE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\p{Surrogate}]/gu;
+const NEEDS_ESCAPE = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /* eslint-enable no-control-regex */
+/** Half a surrogate pair is no character: kubectl refuses its escape, and the server would replace it. */
+const HALF_PAIR = /\p{Surrogate}/gu;
 const UNSAFE_AS_PLAIN = /^[\s\-?:,[\]{}#&*!|>'"%@`]|^\.\.\.|^(=|<<)$|: | #|[\s:]$|[\t\n]/;
 const NUMBER_OR_DATE_TO_SOME_READER = /^\+?[\d_:.]*(e[-+]?\d+)?$|^\+?0[xob]|^\d{4}-\d\d?-\d\d?|^\+?\.(nan|inf)$/i;
 const UNSAFE_AS_BLOCK = /^\s|[ \t]$|[ \t]\n|\n\n$/;
@@ -43,9 +45,11 @@ class SharedField extends Pair {
 /** By depth, key and value. Schemas repeat their parts, and the chart and the installer repeat whole CRDs. */
 const kept = { fields: new Map<string, SharedField>(), size: 0 };
 
+/** One for all, since each would set up a schema of its own. */
+const document = new Document();
+
 /** One document. Keys keep their order, and those that hold `undefined` are left out. */
 export function toYaml(value: unknown, options: YamlOptions = {}): string {
-  const document = new Document();
   document.contents = options.commentFor ? commentedNode(value, [], options) : plainNode(value, 0);
   // `yaml` leaves some characters as they are that kubectl refuses or takes for line breaks. All are in double quotes.
   return document
@@ -61,7 +65,7 @@ export function generatedYaml(...documents: unknown[]): string {
 /** `text` as comment lines, without a final line break. */
 export function yamlComment(text: string): string {
   const lines = text.trimEnd().split(/\r\n|[\n\r\x85\u2028\u2029]/);
-  return lines.map((line) => `# ${line.replace(NEEDS_ESCAPE, ' ')}`.trimEnd()).join('\n');
+  return lines.map((line) => `# ${line.replace(NEEDS_ESCAPE, ' ').replace(HALF_PAIR, ' ')}`.trimEnd()).join('\n');
 }
 
 function plainNode(value: unknown, depth: number): Yaml.Node {
@@ -72,18 +76,21 @@ function plainNode(value: unknown, depth: number): Yaml.Node {
     return list;
   }
   const map = new YAMLMap();
-  for (const [key, child] of Object.entries(value)) if (child !== undefined) map.items.push(fieldOf(key, child, depth));
+  for (const key of Object.keys(value)) {
+    const child = (value as Record<string, unknown>)[key];
+    if (child !== undefined) map.items.push(fieldOf(key, child, depth));
+  }
   return map;
 }
 
 function fieldOf(key: string, value: unknown, depth: number): Yaml.Pair {
   const identity = stringifyJson([depth, key, value]);
+  if (depth > 0 && identity.length > MAX_INNER_SIZE)
+    return new Pair(stringNode(key, true), plainNode(value, depth + 1));
   const known = kept.fields.get(identity);
   if (known) return known;
-  const parts = [stringNode(key, true), plainNode(value, depth + 1)] as const;
-  if (depth > 0 && identity.length > MAX_INNER_SIZE) return new Pair(...parts);
+  const field = new SharedField(stringNode(key, true), plainNode(value, depth + 1));
   if (kept.size > MAX_KEPT_SIZE) Object.assign(kept, { fields: new Map(), size: 0 });
-  const field = new SharedField(...parts);
   kept.fields.set(identity, field);
   kept.size += identity.length;
   return field;
@@ -119,9 +126,8 @@ function scalarNode(value: unknown): Yaml.Scalar {
 }
 
 function stringNode(text: string, isKey = false): Yaml.Scalar {
-  // Half a surrogate pair is no character: kubectl refuses its escape, and the server would replace it like this.
-  const node = new Scalar(text.replace(/\p{Surrogate}/gu, '\ufffd'));
-  node.type = styleOf(text, isKey);
+  const node = new Scalar(text.replace(HALF_PAIR, '\ufffd'));
+  node.type = node.value === text ? styleOf(text, isKey) : 'QUOTE_DOUBLE';
   return node;
 }
 

@@ -1,5 +1,5 @@
 // Whether a release of the chart fits the Secret that Helm keeps it in.
-import { gzipSync } from 'node:zlib';
+import { constants, gzipSync } from 'node:zlib';
 import type { Config } from '../../config/config.js';
 import { locateSetting } from '../../config/locate.js';
 import { error, type Diagnostic } from '../../model/diagnostic.js';
@@ -12,10 +12,10 @@ const ROOM = 0.95;
 const MAX_FILE_BYTES = 5 * 1024 * 1024;
 
 /** A release is JSON with each file in base64 and the rendered manifests. Helm stores its gzip, in base64 again. */
-export function releaseSize(files: readonly OutputFile[]): number {
+export function releaseSize(files: readonly OutputFile[], level = constants.Z_BEST_COMPRESSION): number {
   const stored = files.map(({ text }) => Buffer.from(text).toString('base64'));
   const manifest = files.filter(({ path }) => path.includes('/templates/')).map(({ text }) => text);
-  return Math.ceil((gzipSync(JSON.stringify([stored, manifest]), { level: 9 }).length * 4) / 3);
+  return Math.ceil((gzipSync(JSON.stringify([stored, manifest]), { level }).length * 4) / 3);
 }
 
 export function checkChartSize(files: readonly OutputFile[], config: Config): Diagnostic[] {
@@ -26,10 +26,10 @@ export function checkChartSize(files: readonly OutputFile[], config: Config): Di
   const sizes = files.map(({ text }) => Buffer.byteLength(text));
   const largest = files[sizes.indexOf(Math.max(...sizes))]!.path;
   if (Math.max(...sizes) > MAX_FILE_BYTES) return tooLarge(`${largest} is over the 5 MiB that Helm loads of one file`);
-  // Even text that does not compress at all takes less than four times its size.
-  if (sizes.reduce((sum, size) => sum + size) < MAX_SECRET_BYTES / 4) return [];
-  const size = releaseSize(files);
   const limit = Math.floor(MAX_SECRET_BYTES * ROOM);
+  // Helm's own level of compression takes four times as long, and only makes it smaller.
+  if (releaseSize(files, constants.Z_BEST_SPEED) <= limit) return [];
+  const size = releaseSize(files);
   if (size <= limit) return [];
   return tooLarge(
     `the chart would take about ${size} bytes of Helm's release Secret, which has room for ${limit}; its largest file is ${largest}`,
