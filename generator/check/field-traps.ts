@@ -12,25 +12,23 @@ import { fieldPathOf, type Site } from '../model/walk.js';
 import type { Trap } from './trap.js';
 
 const SIZE_BOUNDS = [
-  ['minLength', 'maxLength'],
-  ['minItems', 'maxItems'],
-  ['minProperties', 'maxProperties'],
+  { low: 'minLength', high: 'maxLength' },
+  { low: 'minItems', high: 'maxItems' },
+  { low: 'minProperties', high: 'maxProperties' },
 ] as const;
 const UNCHANGED_RULE = /^\s*(self\s*==\s*oldSelf|oldSelf\s*==\s*self)\s*$/;
 
-export function fieldTraps(site: Site): Trap[] {
-  return [
-    ...impossibleBounds(site),
-    ...enumOfWrongType(site),
-    ...undeclaredRequired(site),
-    ...optionalSpec(site),
-    ...requiredInStatus(site),
-    ...itemsAtRoot(site),
-    ...unreachableDefault(site),
-    ...removableImmutable(site),
-    ...duplicateRule(site),
-  ];
-}
+export const FIELD_CHECKS = [
+  impossibleBounds,
+  enumOfWrongType,
+  undeclaredRequired,
+  optionalSpec,
+  requiredInStatus,
+  itemsAtRoot,
+  unreachableDefault,
+  removableImmutable,
+  duplicateRule,
+];
 
 function impossibleBounds(site: Site): Trap[] {
   const schema = uncorrected(site.schema);
@@ -52,7 +50,7 @@ function impossibleBounds(site: Site): Trap[] {
       `no ${schema.type ?? 'number'} lies between ${low} ${schema.minimum} and ${high} ${schema.maximum}`,
     );
   }
-  for (const [low, high] of SIZE_BOUNDS) {
+  for (const { low, high } of SIZE_BOUNDS) {
     if ((schema[low] ?? 0) > (schema[high] ?? Infinity))
       return found(low, `${low} ${schema[low] ?? 0} is above ${high} ${schema[high]}`);
   }

@@ -8,14 +8,14 @@ import { error, hasErrors, warning, type Diagnostic } from '../model/diagnostic.
 import { groupBy } from '../model/order.js';
 import { allows, sitesOf } from '../model/walk.js';
 import { TRAPS } from './codes.js';
-import { fieldTraps } from './field-traps.js';
+import { FIELD_CHECKS } from './field-traps.js';
 import { nameTraps } from './name-traps.js';
 import { pathTraps } from './path-traps.js';
 import { serverRefusals } from './server.js';
 import { MAX_STORED_BYTES, sizeTraps, TRIM_HINT } from './size.js';
 import { storageTraps } from './storage-traps.js';
 import { schemaPath, within, type Trap } from './trap.js';
-import { versionTraps } from './version-traps.js';
+import { versionChecks } from './version-traps.js';
 
 /** Checks one of our own CRDs. */
 export function checkOurs(api: Api, servers: Servers): Diagnostic[] {
@@ -49,14 +49,18 @@ export function checkTogether(apis: readonly Api[]): Diagnostic[] {
 }
 
 function trapsIn(crd: CustomResourceDefinition, servers: Servers): Trap[] {
-  const ofVersions = crd.spec.versions.flatMap((version, index) => [
-    ...within(['spec', 'versions', index], pathTraps(version)),
-    ...sitesOf(schemaOf(version)).flatMap((site) => {
-      const traps = [...fieldTraps(site), ...versionTraps(site, servers)];
-      return traps.length === 0 ? traps : within([...schemaPath(index), ...site.at], traps);
-    }),
-  ]);
-  return [...ofVersions, ...storageTraps(crd)];
+  const checks = [...FIELD_CHECKS, ...versionChecks(servers)];
+  const traps: Trap[][] = [];
+  for (const [index, version] of crd.spec.versions.entries()) {
+    traps.push(within(['spec', 'versions', index], pathTraps(version)));
+    for (const site of sitesOf(schemaOf(version))) {
+      checks.forEach((check) => {
+        const found = check(site);
+        if (found.length > 0) traps.push(within([...schemaPath(index), ...site.at], found));
+      });
+    }
+  }
+  return [...traps.flat(), ...storageTraps(crd)];
 }
 
 function reported(api: Api, traps: readonly Trap[]): Diagnostic[] {

@@ -11,11 +11,13 @@ import type { Trap } from './trap.js';
 /** `self.a.b == oldSelf.a.b`, either way round. */
 const SAME_AS_BEFORE = /\b(?:self((?:\.\??\w+)*)\s*==\s*oldSelf\1|oldSelf((?:\.\??\w+)*)\s*==\s*self\2)(?![\w.[])/g;
 
-export function versionTraps(site: Site, { kubernetesVersion, newestKubernetesVersion }: Servers): Trap[] {
-  const [oldest, newest] = [kubernetesVersion, newestKubernetesVersion ?? kubernetesVersion].map(minorVersion);
+/** The checks of one node that these servers call for. */
+export function versionChecks({ kubernetesVersion, newestKubernetesVersion }: Servers): ((site: Site) => Trap[])[] {
   return [
-    ...(oldest! < FIRST_VERSION.nullFieldEquality ? frozenByNull(site) : []),
-    ...(newest! >= FIRST_VERSION.numberFormats ? limitOutsideFormat(site) : []),
+    ...(minorVersion(kubernetesVersion) < FIRST_VERSION.nullFieldEquality ? [frozenByNull] : []),
+    ...(minorVersion(newestKubernetesVersion ?? kubernetesVersion) >= FIRST_VERSION.numberFormats
+      ? [limitOutsideFormat]
+      : []),
   ];
 }
 

@@ -4,6 +4,7 @@ const LINE_BREAK = /\r\n|[\n\r\x85\u2028\u2029]/g;
 
 /** One line that renders as `text` anywhere, table cells included: no markup, HTML or links. */
 export function markdownText(text: string): string {
+  if (text === '') return text;
   return text
     .trim()
     .replace(/[\\`*_[\]|~#$]|:(?=\/\/)|(?<=\bwww)\.|^[-+=]|(?<=^\d{1,9})[.)]/g, '\\$&')

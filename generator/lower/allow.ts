@@ -23,6 +23,7 @@ const CODES = [...Object.keys(REWRITES), ...ALLOW_CODES, ...WARNINGS];
 /** The scope of `node` itself, given that of its place. */
 export function within(node: SourceSchema, scope: Scope): Scope {
   const at = locationOf(node) ?? scope.at;
+  if (!node['x-allow']) return { ...scope, at };
   const added = [...new Set(node['x-allow'])].filter((code) => !scope.allow.includes(code));
   for (const code of added.filter((each) => !CODES.includes(each))) {
     const hint = didYouMean(code, CODES) ?? `These can be turned off: ${CODES.toSorted().join(', ')}.`;

@@ -65,6 +65,7 @@ function parsableCheck(check: Schema): Schema {
 
 /** `schema` itself where no check changes. */
 function withChecksMapped(schema: Schema, change: (check: Schema) => Schema): Schema {
+  if (!(schema.allOf ?? schema.anyOf ?? schema.oneOf ?? schema.not)) return schema;
   let result = schema;
   for (const junctor of ['allOf', 'anyOf', 'oneOf', 'not'] as const) {
     const checks = schema[junctor];

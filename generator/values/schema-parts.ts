@@ -20,8 +20,9 @@ export function relatesParts(schema: Schema): boolean {
   return rulesOf(schema).length > 0 || armsOf(schema).length > 0 || schema.enum !== undefined;
 }
 
-export function requiredOf(schema: Schema): string[] {
-  return conjuncts(schema).flatMap(({ required }) => required ?? []);
+export function requiredOf(schema: Schema): readonly string[] {
+  const { required = [], allOf } = schema;
+  return allOf ? required.concat(allOf.flatMap(requiredOf)) : required;
 }
 
 /** Any value at all, kept as it is. */
