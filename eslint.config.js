@@ -6,6 +6,11 @@ const folder = (names, message) => ({ regex: `^(\\.\\./)+(${names})/`, message }
 const compiler = { regex: '^typescript$', message: 'Only the readers of TypeScript load the compiler.' };
 const nodeModules = { regex: '^node:(?!buffer$|util$)', message: 'This folder does no I/O.' };
 const ownSubpaths = { regex: '^crdgen(/|$)', message: 'Inside the package, import by relative path.' };
+const httpAsModule = {
+  regex: '^node:http$',
+  allowTypeImports: true,
+  message: 'Use node-http.ts, which leaves undici unloaded.',
+};
 const noCli = folder('cli', 'Stages return diagnostics; only cli/ prints.');
 const privatePaths = folder('generator|lib', 'Import a public crdgen subpath.');
 
@@ -55,7 +60,7 @@ export default defineConfig(
   shipped('packed', ['validator', 'runtime']),
   // Its `schema` is a folder of its own.
   shipped('validator', ['core', 'k8s', 'schema'], nodeModules),
-  shipped('runtime', ['core', 'schema', 'validator']),
+  shipped('runtime', ['core', 'schema', 'validator'], httpAsModule),
   shipped('testing', ['core', 'schema', 'validator', 'runtime', 'k8s']),
   forbidImports(['generator/**'], noCli, ownSubpaths, compiler),
   forbidImports(['generator/cli/**'], ownSubpaths, compiler),

@@ -154,7 +154,7 @@ export class Reflector {
     }, MAX_GAP_MS);
     let changes = 0;
     try {
-      for await (const events of reader.watchOnce(options)) {
+      for await (const events of await reader.watchOnce(options)) {
         signal.throwIfAborted();
         clearTimeout(gapTimer);
         this.#heardAt = performance.now();

@@ -1,5 +1,5 @@
 // Calls by path, for whatever a kind's client does not cover.
-import { validateHeaderValue } from 'node:http';
+import { http } from '../node-http.js';
 import type { Resource } from '../resource.js';
 import { hasCode } from './errors.js';
 import { encodeJson } from './json.js';
@@ -14,8 +14,8 @@ export function requestIn(session: Session, method: Method, path: string, option
   const { body, contentType = method === 'PATCH' ? 'application/merge-patch+json' : undefined } = options;
   const accept = options.accept ?? 'application/json, */*';
   // Node checks them only for HTTP/1.1.
-  validateHeaderValue('accept', accept);
-  validateHeaderValue('content-type', contentType ?? '');
+  http.validateHeaderValue('accept', accept);
+  http.validateHeaderValue('content-type', contentType ?? '');
   return {
     method,
     path: withQuery(path, options.query ?? {}),

@@ -134,7 +134,7 @@ export class ResourceReader {
       const started = performance.now();
       let isOpen = false;
       try {
-        for await (const events of this.watchOnce({ ...options, resourceVersion })) {
+        for await (const events of await this.watchOnce({ ...options, resourceVersion })) {
           isOpen = true;
           for (const { type, object } of events) {
             resourceVersion = object.metadata.resourceVersion;
@@ -149,10 +149,10 @@ export class ResourceReader {
     }
   }
 
-  /** The events of one request as they arrive, bookmarks included. An empty batch comes first, once it is open. */
-  async *watchOnce(
+  /** Opens one request, whose events must then be read. They come as they arrive, bookmarks included. */
+  async watchOnce(
     options: WatchOptions & Namespaces & Extent & { timeoutSeconds?: number | undefined },
-  ): AsyncGenerator<ObjectEvent[]> {
+  ): Promise<AsyncGenerator<ObjectEvent[]>> {
     const { stallTimeoutMs = DEFAULT_STALL_TIMEOUT_MS, resourceVersion } = options;
     const { transport } = this.session;
     const timeoutMs = Math.min(options.timeoutMs ?? this.session.timeoutMs, stallTimeoutMs);
@@ -164,15 +164,8 @@ export class ResourceReader {
       timeoutSeconds: options.timeoutSeconds ?? serverTimeoutSeconds(stallTimeoutMs),
     });
     const response = await this.#open(path, { ...options, timeoutMs }, 'endless');
-    try {
-      yield [];
-      yield* readWatch(response, stallTimeoutMs, [transport.closed, ...this.#signals(options)]);
-    } catch (error) {
-      if (error instanceof ConnectionError) transport.doubtSockets();
-      throw error;
-    } finally {
-      response.destroy();
-    }
+    const signals = [transport.closed, ...this.#signals(options)];
+    return readWatch(response, stallTimeoutMs, signals, () => transport.doubtSockets());
   }
 
   /** Gives options for each of several requests, so that one deadline covers them all. */
@@ -205,14 +198,13 @@ export class ResourceReader {
   ): Promise<T> {
     const { name, namespace = this.session.namespace } = typeof target === 'string' ? { name: target } : target;
     const path = objectPath(this.resource, namespace, name);
-    if (!subresource) return this.call(method, path + query, options, payload);
-    const started = performance.now();
+    const request = this.#request(method, `${path}${subresource ? `/${subresource}` : ''}${query}`, options, payload);
     try {
-      return await this.call(method, `${path}/${subresource}${query}`, options, payload);
+      return (await this.session.transport.json(request)) as T;
     } catch (error) {
-      if (!isMissingObject(error)) throw error;
+      if (!subresource || !isMissingObject(error)) throw this.#explained(error);
       // The server says the same of a missing subresource as of a missing object.
-      const timeoutMs = (options.timeoutMs ?? this.session.timeoutMs) - (performance.now() - started);
+      const timeoutMs = request.deadline - performance.now();
       if (!(await this.find(target, { ...options, timeoutMs }).catch(() => undefined))) throw error;
       const message = `${qualifiedName(this.resource)} "${name}" exists, but has no ${subresource} subresource. Is the installed CRD out of date?`;
       throw new ApiError({ code: 404, reason: 'NotFound', message });

@@ -1,8 +1,9 @@
 // The connections to one server, with its TLS settings and its proxy. They speak HTTP/2 where the server does.
-import http from 'node:http';
+import type { Agent } from 'node:http';
 import https from 'node:https';
 import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
+import { http } from '../node-http.js';
 import type { Access, Environment } from './config/access.js';
 import { FILE_REREAD_MS, type Credential } from './config/credentials.js';
 import { hostOf, proxyFor } from './config/proxy.js';
@@ -13,7 +14,7 @@ import type { Cancel, Message, Receiver } from './sending.js';
 
 const AGENT_OPTIONS = { keepAlive: true, timeout: IDLE_MS };
 
-type AgentFactory = () => http.Agent;
+type AgentFactory = () => Agent;
 
 export class SocketPool {
   readonly origin: string;
@@ -27,7 +28,7 @@ export class SocketPool {
   #authorityReadAt = performance.now();
   #current: { cert: string | undefined; options: https.RequestOptions } | undefined;
   /** The current one, and earlier ones with requests under way. */
-  #agents: http.Agent[] = [];
+  #agents: Agent[] = [];
   #offersHttp2 = false;
   #connections: Http2Connection[] = [];
 

@@ -14,11 +14,12 @@ export function serverTimeoutSeconds(stallTimeoutMs: number): number {
   return Math.max(1, Math.floor((Math.min(stallTimeoutMs / 1000, 3600) * (2 + Math.random())) / 4));
 }
 
-/** Yields the events of each chunk together, and returns when the server ends the stream. */
+/** Yields an empty batch, then the events of each chunk together, and returns when the server ends the stream. */
 export async function* readWatch(
   response: Readable,
   stallTimeoutMs: number,
   signals: readonly Signal[],
+  onBroken: () => void,
 ): AsyncGenerator<ObjectEvent[]> {
   let interruption: { reason: unknown } | undefined;
   const interrupt = (reason: unknown): void => {
@@ -26,13 +27,16 @@ export async function* readWatch(
     response.destroy();
   };
   // Time that the consumer spends on events is not the server's silence.
-  let isWaiting = true;
+  let isWaiting = false;
   const stallTimer = startTimer(() => {
     if (isWaiting) interrupt(new ConnectionError(`The watch was silent for ${stallTimeoutMs / 1000} s.`, 'ETIMEDOUT'));
   }, stallTimeoutMs);
   const stopListening = onAbort(signals, interrupt);
 
   try {
+    yield [];
+    isWaiting = true;
+    stallTimer.refresh();
     for (const signal of signals) signal.throwIfAborted();
     const parser = new WatchParser();
     for await (const chunk of response) {
@@ -51,11 +55,13 @@ export async function* readWatch(
     }
     if (interruption) throw interruption.reason;
     parser.end();
-  } catch (error) {
-    if (interruption) throw interruption.reason;
-    if (error instanceof ApiError || error instanceof ConnectionError || signals.some(({ aborted }) => aborted))
-      throw error;
-    throw new ConnectionError(`The watch broke off: ${messageOf(error)}.`, 'ECONNRESET');
+  } catch (thrown) {
+    const isKnown =
+      thrown instanceof ApiError || thrown instanceof ConnectionError || signals.some(({ aborted }) => aborted);
+    const broken = isKnown ? thrown : new ConnectionError(`The watch broke off: ${messageOf(thrown)}.`, 'ECONNRESET');
+    const error = interruption ? interruption.reason : broken;
+    if (error instanceof ConnectionError) onBroken();
+    throw error;
   } finally {
     clearTimeout(stallTimer);
     stopListening();

@@ -1,9 +1,10 @@
 // Plain HTTP servers for probes and metrics.
 import { once } from 'node:events';
-import http from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { ConfigError, messageOf } from '../client/errors.js';
 import type { Logger } from '../log.js';
+import { http } from '../node-http.js';
 
 export interface Reply {
   code: number;
@@ -48,7 +49,7 @@ export async function serveEndpoints(
   };
 }
 
-async function replyTo({ method, url = '' }: http.IncomingMessage, routes: Routes): Promise<Reply> {
+async function replyTo({ method, url = '' }: IncomingMessage, routes: Routes): Promise<Reply> {
   const route = routes.get(url.split('?')[0]!);
   if (!route) return { code: 404, body: 'not found\n' };
   if (method !== 'GET' && method !== 'HEAD') return { code: 405, body: 'use GET\n' };

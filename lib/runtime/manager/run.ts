@@ -1,9 +1,9 @@
 // A manager as a whole process: settings from the environment, signals and exit codes.
 import { ConfigError, messageOf } from '../client/errors.js';
 import { createLogger, type Logger } from '../log.js';
+import { tuneForOperator } from './engine.js';
 import { startManager } from './manager.js';
 import { logLevelIn, withEnvironment, type ManagerOptions } from './options.js';
-import { keepYoungGenerationSmall } from './young-generation.js';
 
 /** For the caller's own clean-up. After it, a forgotten timer or socket no longer holds up the exit. */
 const EXIT_GRACE_MS = 3000;
@@ -49,7 +49,7 @@ async function runUntilSignal(options: ManagerOptions, log: Logger): Promise<voi
   process.on('SIGTERM', onSignal).on('SIGINT', onSignal);
 
   const manager = await starting;
-  keepYoungGenerationSmall();
+  tuneForOperator();
   await manager.done;
   log.info('Stopped');
 }

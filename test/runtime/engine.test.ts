@@ -3,16 +3,16 @@ import * as assert from 'uvu/assert';
 import { suite } from '../support/suite.js';
 
 const test = suite("an operator's young generation");
-const MODULE = new URL('../../dist/lib/runtime/manager/young-generation.js', import.meta.url);
+const MODULE = new URL('../../dist/lib/runtime/manager/engine.js', import.meta.url);
 const isTried = Number.parseInt(process.versions.v8) <= 13;
 
 /** How many times larger it is after much that survives. */
 function growthWith(...flags: string[]) {
   const script = `
     import v8 from 'node:v8';
-    import { keepYoungGenerationSmall } from ${JSON.stringify(MODULE)};
+    import { tuneForOperator } from ${JSON.stringify(MODULE)};
     const size = () => v8.getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').space_size;
-    keepYoungGenerationSmall();
+    tuneForOperator();
     const before = size();
     const kept = Array.from({ length: 2e6 }, (_, index) => ({ index }));
     console.log(size() / before, kept.length);`;
