@@ -1036,7 +1036,7 @@ export interface PersistentVolumeClaimSpec {
 export interface PersistentVolumeClaimStatus {
   accessModes?: ('ReadOnlyMany' | 'ReadWriteMany' | 'ReadWriteOnce' | 'ReadWriteOncePod')[];
   allocatedResourceStatuses?: {
-    [k: string]: ('ControllerResizeInProgress') | ('ControllerResizeInfeasible') | ('NodeResizeInProgress') | ('NodeResizeInfeasible') | ('NodeResizePending');
+    [k: string]: 'ControllerResizeInProgress' | 'ControllerResizeInfeasible' | 'NodeResizeInProgress' | 'NodeResizeInfeasible' | 'NodeResizePending';
   };
   allocatedResources?: {
     [k: string]: number | string;
