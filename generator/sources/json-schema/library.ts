@@ -123,7 +123,12 @@ export class Library {
   }
 
   private placeAt(url: string): Place | undefined {
-    return this.refs!.exists(url) ? PLACES.get(this.refs!.get(url) as object) : undefined;
+    try {
+      return PLACES.get(this.refs!.get(url) as object);
+    } catch {
+      // It names nothing. Asking `exists` first would follow each pointer twice.
+      return undefined;
+    }
   }
 }
 
