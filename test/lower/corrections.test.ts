@@ -53,4 +53,12 @@ test('two schemas that depend on one field are refused, so that neither is lost'
   assert.match(diagnostics[0].message, 'dependencies and dependentSchemas both have an entry for "a"');
 });
 
+test('a list is warned of wherever its source refuses a null that the server takes', async () => {
+  const codesFor = async (items) => (await lowerSpec({ type: 'array', items })).diagnostics.map(({ code }) => code);
+  assert.equal(await codesFor({ not: { type: 'null' } }), ['null-item']);
+  // Null matches both arms.
+  assert.equal(await codesFor({ oneOf: [{ type: ['number', 'null'] }, {}] }), ['null-item']);
+  assert.equal(await codesFor({ 'x-kubernetes-preserve-unknown-fields': true }), []);
+});
+
 test.run();

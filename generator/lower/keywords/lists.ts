@@ -7,7 +7,7 @@ import { containsCondition, positionCondition } from '../conditions/from-schema.
 import type { Draft } from '../draft.js';
 import { commonSchema, itemSchemas } from '../normalize/common.js';
 import { liftingIn } from '../normalize/lift.js';
-import { ANY, ARRAY, FRACTION, isNever, OBJECT } from '../types.js';
+import { acceptsNull, ANY, ARRAY, FRACTION, isNever, OBJECT } from '../types.js';
 import { CONVERTED_FORMATS, type Shape } from '../shape.js';
 
 const LIST_TYPE = 'x-kubernetes-list-type';
@@ -59,9 +59,10 @@ function lowerItems(draft: Draft, compared?: 'items'): void {
   shape.items = draft.child(items ?? {}, { uncorrelated, compared, unpruned: isTypeless || scope.unpruned });
   schema.items = shape.items.schema;
 
-  const { nullable, types, schema: lowered } = shape.items;
+  const { nullable, types, source, schema: lowered } = shape.items;
   const isTyped = (lowered.type ?? lowered['x-kubernetes-int-or-string'] ?? lowered.enum) !== undefined;
-  if (!nullable && !isTyped && types !== ANY && !scope.allow.includes('null-item')) {
+  const refusesNull = !nullable && (types !== ANY || !acceptsNull(source));
+  if (refusesNull && !isTyped && !scope.allow.includes('null-item')) {
     const message = 'the API server cannot refuse null in a list whose items are of mixed types';
     const hint = 'Add null to the type of the items, or make each item an object with a field for each alternative.';
     draft.report(warning('null-item', draft.at('items'), message, hint));
