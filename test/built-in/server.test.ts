@@ -52,7 +52,9 @@ async function compare(objects: any[], count: number, write: (original, object) 
         );
       if (isAccepted(answer)) {
         tally.accepted++;
-        if (!result.valid) tally.wrong.push(line(`we refuse ${result.errors[0].path}: ${result.errors[0].message}`));
+        // A dry run allocates no port, and so takes one that a real write refuses.
+        const refusal = result.errors.find(({ path }) => !path.endsWith('.nodePort'));
+        if (refusal) tally.wrong.push(line(`we refuse ${refusal.path}: ${refusal.message}`));
       } else if (/cannot be handled as/.test(answer.body.message)) {
         tally.undecodable++;
         // The schemas are those of the default server, and an older one knows fewer fields.
@@ -105,6 +107,23 @@ test('no create that the server takes is refused, and nearly all others are', as
     };
   });
   assert.ok(share >= 0.95, missed);
+});
+
+test('a nodePort is refused where a real create is', async ({ plane }) => {
+  const specs = [{ type: 'NodePort' }, { type: 'LoadBalancer' }, {}, { type: 'ExternalName', externalName: 'a.test' }];
+  for (const [index, spec] of specs.entries()) {
+    for (const nodePort of [30100 + index, 70000]) {
+      const metadata = { name: `port-${index}-${nodePort}` };
+      const object = {
+        apiVersion: 'v1',
+        kind: 'Service',
+        metadata,
+        spec: { ...spec, ports: [{ port: 80, nodePort }] },
+      };
+      const answer = await plane.request('POST', pathOf(object), object);
+      assert.is(validator.validate(object).valid, isAccepted(answer), JSON.stringify(object.spec));
+    }
+  }
 });
 
 test('no update that the server takes is refused, and most others are', async ({ plane }) => {

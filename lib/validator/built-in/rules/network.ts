@@ -96,6 +96,11 @@ export const SERVICES: Table = {
       'cannot be None for this type',
       (spec) => isHeadless(spec) && (spec.type === 'NodePort' || spec.type === 'LoadBalancer'),
     ),
+    // Only the allocator looks at the number, and only for these types.
+    when(
+      ({ type }) => type === 'NodePort' || type === 'LoadBalancer',
+      fields({ ports: each(fields({ nodePort: portNumber })) }),
+    ),
     when(({ type }) => type !== 'LoadBalancer', without('unless the type is LoadBalancer', 'loadBalancerSourceRanges')),
     // An update that changes the type may leave these behind, and the server then clears them.
     when(
@@ -141,7 +146,6 @@ export const SERVICES: Table = {
       name: dnsLabel,
       port: portNumber,
       targetPort: when(Boolean, portOrName),
-      nodePort: portNumber,
       protocol,
       appProtocol: qualifiedName,
     }),
