@@ -54,10 +54,10 @@ function trapsIn(crd: CustomResourceDefinition, servers: Servers): Trap[] {
   for (const [index, version] of crd.spec.versions.entries()) {
     traps.push(within(['spec', 'versions', index], pathTraps(version)));
     for (const site of sitesOf(schemaOf(version))) {
-      checks.forEach((check) => {
+      for (const check of checks) {
         const found = check(site);
         if (found.length > 0) traps.push(within([...schemaPath(index), ...site.at], found));
-      });
+      }
     }
   }
   return [...traps.flat(), ...storageTraps(crd)];
