@@ -18,7 +18,13 @@ export interface Misfit {
   choices: string[];
 }
 
-export const AJV_OPTIONS = { allErrors: true, verbose: true, strict: false, validateSchema: false, validateFormats: false };
+export const AJV_OPTIONS = {
+  allErrors: true,
+  verbose: true,
+  strict: false,
+  validateSchema: false,
+  validateFormats: false,
+};
 
 let ajv: Ajv2020 | undefined;
 
