@@ -30,7 +30,9 @@ test('request gives JSON parsed and text as it is, and throws what the server re
   assert.is((await failureOf(admin.request('GET', `${path}/b`))).reason, 'NotFound');
   assert.match((await failureOf(admin.request('GET', 'version'))).message, 'must start with "/"');
 
-  for await (const chunk of await admin.request('GET', path, { query: { watch: true }, stream: true })) {
+  // Without a version, the watch fails on etcd 3.4 whenever another kind was written last.
+  const query = { watch: true, resourceVersion: '0' };
+  for await (const chunk of await admin.request('GET', path, { query, stream: true })) {
     assert.match(Buffer.from(chunk).toString(), '"ADDED"');
     break;
   }
