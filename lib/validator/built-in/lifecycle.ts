@@ -29,14 +29,14 @@ const DEVICES = 'DeviceClass ResourceClaim ResourceClaimTemplate ResourceSlice';
 const POLICIES = 'ValidatingAdmissionPolicy ValidatingAdmissionPolicyBinding';
 
 export const API_LIFECYCLES: readonly ApiLifecycle[] = [
-  retired('extensions/v1beta1', 'DaemonSet Deployment ReplicaSet', 9, 16, 'apps/v1'),
+  retired('extensions/v1beta1', 'DaemonSet Deployment ReplicaSet', 8, 16, 'apps/v1'),
   retired('extensions/v1beta1', 'NetworkPolicy', 9, 16, 'networking.k8s.io/v1'),
   retired('extensions/v1beta1', 'PodSecurityPolicy', 11, 16, POD_SECURITY),
   retired('extensions/v1beta1', 'Ingress', 14, 22, 'networking.k8s.io/v1'),
   retired('policy/v1beta1', 'PodSecurityPolicy', 21, 25, POD_SECURITY),
   retired('autoscaling/v2beta1', 'HorizontalPodAutoscaler', 22, 25, 'autoscaling/v2'),
   retired('autoscaling/v2beta2', 'HorizontalPodAutoscaler', 23, 26, 'autoscaling/v2'),
-  graduated('apps/v1beta1', 'ControllerRevision Deployment StatefulSet', 9, 16),
+  graduated('apps/v1beta1', 'ControllerRevision Deployment StatefulSet', 8, 16),
   graduated('apps/v1beta2', 'ControllerRevision DaemonSet Deployment ReplicaSet StatefulSet', 9, 16),
   graduated('batch/v2alpha1', 'CronJob', 8, 21),
   graduated('batch/v1beta1', 'CronJob', 21, 25),
