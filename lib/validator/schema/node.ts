@@ -98,8 +98,10 @@ export function visitValues(
     return;
   }
   for (const key in value) {
+    const child = value[key]!;
+    if (typeof child !== 'object') continue;
     at.push(key);
-    visitValues(node.field(key), value[key]!, wanted, visit, at);
+    visitValues(node.field(key), child, wanted, visit, at);
     at.pop();
   }
 }

@@ -120,5 +120,5 @@ export const arithmetic: Overload[] = [
 
   operator('!_', [BOOL], BOOL, planned),
   operator('_?_:_', [BOOL, A, A], A, planned),
-  { ...operator('@not_strictly_false', [BOOL], BOOL, (a: Result) => a !== false), acceptsFailure: true },
+  operator('@not_strictly_false', [BOOL], BOOL, planned),
 ];

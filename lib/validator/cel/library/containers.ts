@@ -11,10 +11,14 @@ function isIn(value: Value, container: Value): Result {
   return found instanceof Failure ? found : found !== undefined;
 }
 
+/** Making a bigint takes longer than all else that `size` does. */
+const SMALL_INTEGERS = Array.from({ length: 64 }, (_, number) => BigInt(number));
+
 function size(value: Value): Result {
   const isSized = typeof value === 'string' || value instanceof List || value instanceof Mapping;
-  if (isSized || value instanceof Uint8Array) return BigInt(sizeOf(value));
-  return new Failure(`${NO_OVERLOAD.message}: size`);
+  if (!isSized && !(value instanceof Uint8Array)) return new Failure(`${NO_OVERLOAD.message}: size`);
+  const count = sizeOf(value);
+  return SMALL_INTEGERS[count] ?? BigInt(count);
 }
 
 function insert(map: BuiltMap, key: Value, value: Result): Result {

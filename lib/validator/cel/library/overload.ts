@@ -49,7 +49,6 @@ export interface Overload {
   since: number;
   /** All overloads of the name share `invoke`, which takes values of any type. */
   checksOwnArguments: boolean;
-  acceptsFailure: boolean;
 }
 
 type Declare = (name: string, parameters: Type[], result: Type, invoke: Overload['invoke'], costs?: Costs) => Overload;
@@ -59,7 +58,7 @@ const hasVariable = (type: Type): boolean => type.kind === 'variable' || type.pa
 function declarer(isMethod: boolean, checksOwnArguments: boolean): Declare {
   return (name, parameters, result, invoke, costs = {}) => {
     const isGeneric = hasVariable(result) || parameters.some(hasVariable);
-    const fixed = { isMethod, checksOwnArguments, isGeneric, since: 0, acceptsFailure: false };
+    const fixed = { isMethod, checksOwnArguments, isGeneric, since: 0 };
     return { name, parameters, result, invoke, costs, ...fixed };
   };
 }
@@ -79,7 +78,9 @@ export function since(version: number, overloads: Overload[]): Overload[] {
 }
 
 export const unitCost: ActualCost = () => 1;
-export const scanOfFirst: ActualCost = (text) => scanCost(sizeOf(text));
+/** Up to ten characters cost the same, so short text need not be counted. */
+export const scanOfFirst = (text: Result | undefined): number =>
+  typeof text === 'string' && text.length <= 10 ? Math.min(text.length, 1) : scanCost(sizeOf(text));
 
 export const SCANNING_FIRST: Costs = { estimate: (text) => ({ cost: scanCost(text.max) }), actual: scanOfFirst };
 

@@ -8,7 +8,7 @@ export const AFFIX: Costs = { estimate: (_text, affix) => ({ cost: scanCost(affi
 
 export const CONTAINING: Costs = {
   estimate: (text, part) => ({ cost: scanCost(text.max) * scanCost(part.max) }),
-  actual: (text, part) => scanCost(sizeOf(text)) * scanCost(sizeOf(part)),
+  actual: (text, part) => scanOfFirst(text) * scanOfFirst(part),
 };
 
 /** The result is no longer than the text. */

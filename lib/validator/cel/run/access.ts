@@ -1,10 +1,9 @@
 // Variables, selections, indexes and conditionals.
-import { unescapeFieldName } from '../field-names.js';
 import { formatDouble } from '../library/number-text.js';
 import type { SelectMode } from '../syntax/ast.js';
 import { List, Mapping } from '../values/collections.js';
 import { charge } from '../values/meter.js';
-import { ResourceList, ResourceObject } from './resource-values.js';
+import { Field, ResourceList, ResourceObject } from './resource-values.js';
 import { type Access, type Frame, PlanningError, type Run, type Step } from './step.js';
 import { withoutSchema } from './untyped-values.js';
 import { Failure, NO_OVERLOAD, numberIn, Optional, type Result, typeNameOf, type Value } from '../values/values.js';
@@ -55,16 +54,16 @@ function selection(operand: Step, isOptional: boolean, lookUp: Lookup): Step {
 }
 
 export function planSelect(operand: Step, field: string, mode: SelectMode): Step {
-  const property = unescapeFieldName(field);
+  const selector = new Field(field);
   const read: Lookup = (owner, _frame, mayBeAbsent) => {
-    const found = owner instanceof ResourceObject ? owner.select(field, property) : undefined;
+    const found = owner instanceof ResourceObject ? selector.of(owner) : undefined;
     return found !== undefined ? found : member(owner, field, mayBeAbsent);
   };
   if (mode === 'optional') return selection(operand, true, read);
 
   const isTest = mode === 'test';
   const test: Lookup = (owner, _frame, isOptional) => {
-    const found = owner instanceof ResourceObject ? owner.select(field, property) : member(owner, field, true);
+    const found = owner instanceof ResourceObject ? selector.of(owner) : member(owner, field, true);
     return isOptional || found instanceof Failure ? found : found !== undefined;
   };
   const { resolve: resolveOwner, cost, slot } = accessTo(operand);
@@ -76,7 +75,7 @@ export function planSelect(operand: Step, field: string, mode: SelectMode): Step
       const owner = held instanceof ResourceObject ? held : resolveOwner(frame);
       if (owner instanceof ResourceObject) {
         charge(1 + lastCharge);
-        const found = owner.select(field, property);
+        const found = selector.of(owner);
         if (!isTest) return found !== undefined ? found : noSuchKey(field);
         return found !== undefined && (found instanceof Failure ? found : true);
       }

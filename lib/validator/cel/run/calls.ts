@@ -3,9 +3,9 @@ import { compileRegex } from '../../regex.js';
 import type { CheckedNode } from '../check/checked.js';
 import { STRING, type Type } from '../types.js';
 import type { ActualCost, Overload } from '../library/overload.js';
-import { shorterScan } from '../library/comparisons.js';
 import { overloadsOf } from '../library/index.js';
 import { planConditional, planIndex } from './access.js';
+import { planComparison } from './comparisons.js';
 import { BuiltMap, List, Mapping } from '../values/collections.js';
 import { charge, resetMeter } from '../values/meter.js';
 import { constantStep, PlanningError, type Run, type Step } from './step.js';
@@ -78,13 +78,15 @@ function planConstantMembership(call: Call, candidate: Step, collection: Step): 
   if (list.size === 0) return constantStep(false);
   const items = list.toArray() as Value[];
   if (!items.every((item) => typeof item !== 'object' || numberIn(item) !== undefined)) return undefined;
-  const members = new BuiltMap();
+  const [members, texts] = [new BuiltMap(), new Set(items)];
   for (const item of items) {
     if (!Number.isNaN(item)) members.set(item, true);
     if (Number.isInteger(item)) members.set(BigInt(item as number), true);
   }
+  const runCandidate = candidate.run;
   const run: Run = (frame) => {
-    const value = candidate.run(frame);
+    const value = runCandidate(frame);
+    if (typeof value === 'string') return texts.has(value);
     return value instanceof Failure ? value : members.find(value) === true;
   };
   return { run };
@@ -158,25 +160,19 @@ function planInvocation(call: Call, args: Step[]): Run {
     };
   }
   if (runs.length === 1) {
-    const { acceptsFailure } = call.overloads[0]!;
     return (frame) => {
       const a = runA(frame);
       charge(cost ? cost(a, undefined) : 1);
-      return a instanceof Failure && !acceptsFailure ? a : invoke(a as Value);
+      return a instanceof Failure ? a : invoke(a as Value);
     };
   }
-  const fixed = args[1]!.constant?.value;
-  const isEquality = call.name === '_==_' || call.name === '_!=_';
-  const whenSame = call.name === '_==_';
-  return (frame) => {
-    const a = runA(frame);
-    const b = fixed ?? runB(frame);
-    if (isEquality && typeof a === 'string' && typeof b === 'string') {
-      charge(shorterScan(a, b));
-      return (a === b) === whenSame;
-    }
+  const general = (a: Result, b: Result): Result => {
     charge(cost ? cost(a, b) : 1);
     if (a instanceof Failure) return a;
     return b instanceof Failure ? b : invoke(a, b);
   };
+  const fixed = args[1]!.constant?.value;
+  return (
+    planComparison(call.name, runA, runB, fixed, general) ?? ((frame) => general(runA(frame), fixed ?? runB(frame)))
+  );
 }

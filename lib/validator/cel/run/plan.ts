@@ -2,11 +2,13 @@
 import type { Checked, CheckedNode } from '../check/checked.js';
 import { planSelect } from './access.js';
 import { planCall } from './calls.js';
-import { ArrayList, BuiltMap, GrowingList, List, Mapping } from '../values/collections.js';
+import { planLogic } from './logic.js';
+import { planLoop } from './loops.js';
+import { ArrayList, BuiltMap } from '../values/collections.js';
 import { charge, resetMeter } from '../values/meter.js';
 import { constantStep, type Run, type Step } from './step.js';
 import { withoutSchema } from './untyped-values.js';
-import { Failure, NO_OVERLOAD, Optional, type Result, typeNameOf, Unknown, type Value } from '../values/values.js';
+import { Failure, Optional, type Result, type Value } from '../values/values.js';
 
 export const LIST_COST = 10;
 export const MAP_COST = 30;
@@ -43,7 +45,7 @@ function planNode(node: Checked, scope: readonly Variable[]): Step {
     case 'map':
       return planMap(node, planChild);
     case 'loop':
-      return { run: node.variables.length === 0 ? planBinding(node, scope) : planLoop(node, scope) };
+      return { run: node.variables.length === 0 ? planBinding(node, scope) : planMacro(node, scope) };
   }
 }
 
@@ -60,24 +62,6 @@ function planVariable(name: string, scope: readonly Variable[]): Step {
       return typeof value === 'object' ? withoutSchema(value) : value;
     };
   return { run: reader(1), access: { resolve: reader(0), cost: 1, slot } };
-}
-
-/** A term that decides the outcome hides the failures of the others, on either side of it. */
-function planLogic(deciding: boolean, terms: Step[]): Run {
-  const runs = terms.map((term) => term.run);
-  return (frame) => {
-    let failure: Failure | undefined;
-    for (let i = 0; i < runs.length; i++) {
-      const value = runs[i]!(frame);
-      if (typeof value === 'boolean') {
-        if (value === deciding) return deciding;
-      }
-      // It may be the deciding value, and would then hide the failures too.
-      else if (value instanceof Unknown) failure = value;
-      else failure ??= value instanceof Failure ? value : NO_OVERLOAD;
-    }
-    return failure ?? !deciding;
-  };
 }
 
 /** Undefined for an optional item that is empty. */
@@ -147,46 +131,7 @@ function planBinding(node: CheckedNode<'loop'>, scope: readonly Variable[]): Run
   };
 }
 
-function planLoop(node: CheckedNode<'loop'>, scope: readonly Variable[]): Run {
-  const [sumSlot, firstSlot, secondSlot] = [scope.length, scope.length + 1, scope.length + 2];
+function planMacro(node: CheckedNode<'loop'>, scope: readonly Variable[]): Run {
   const inner = [...scope, ...[node.accumulator, ...node.variables].map((name) => ({ name, initial: undefined }))];
-  const hasTwoVariables = node.variables.length === 2;
-  const runRange = planNode(node.range, scope).run;
-  const start = startingValue(node.initial);
-  const [condition, step, result] = [node.condition, node.step, node.result].map(
-    (part) => planNode(part, inner).run,
-  ) as [Run, Run, Run];
-
-  return (frame) => {
-    const range = runRange(frame);
-    if (range instanceof Failure) return range;
-    if (!(range instanceof List || range instanceof Mapping)) {
-      return new Failure(`got '${typeNameOf(range)}', expected iterable type`);
-    }
-    const keys = range instanceof Mapping ? range.keys() : undefined;
-    const count = keys ? keys.length : range.size;
-    frame[sumSlot] = start();
-    for (let i = 0; i < count && condition(frame) !== false; i++) {
-      if (range instanceof List) {
-        frame[firstSlot] = hasTwoVariables ? BigInt(i) : range.at(i);
-        if (hasTwoVariables) frame[secondSlot] = range.at(i);
-      } else {
-        frame[firstSlot] = keys![i];
-        if (hasTwoVariables) frame[secondSlot] = valueAt(range, keys![i] as Value);
-      }
-      frame[sumSlot] = step(frame);
-    }
-    const value = result(frame);
-    return value instanceof GrowingList ? new ArrayList(value.items) : value;
-  };
-}
-
-function valueAt(map: Mapping, key: Value): Result {
-  const value = map.find(key);
-  return value === undefined ? new Failure('no such key') : value;
-}
-
-function startingValue(initial: Checked): () => Value {
-  if (initial.kind === 'literal') return () => initial.value;
-  return initial.kind === 'list' ? () => new GrowingList([]) : () => new BuiltMap();
+  return planLoop(node, scope.length, planNode(node.range, scope).run, (part) => planNode(part, inner).run);
 }

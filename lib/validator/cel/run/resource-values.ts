@@ -102,7 +102,7 @@ export class UntypedList extends ArrayList {}
 export class ResourceObject extends JsonMapping {
   constructor(
     json: JsonObject,
-    private readonly node: TypedSchema,
+    readonly node: TypedSchema,
   ) {
     super(json);
   }
@@ -115,20 +115,7 @@ export class ResourceObject extends JsonMapping {
   }
 
   find(key: Value): Result | undefined {
-    return typeof key === 'string' ? this.select(key, unescapeFieldName(key)) : NO_OVERLOAD;
-  }
-
-  /** `property` is `key` unescaped. An object's null field counts as absent, and a map's null value does not. */
-  select(key: string, property: string | undefined): Result | undefined {
-    const { json, node } = this;
-    if (node.shape === 'map') {
-      const value = getOwn(json, key);
-      return value === undefined ? undefined : toValue(value, node.element!);
-    }
-    const value = property === undefined ? undefined : getOwn(json, property);
-    if (value === undefined || value === null) return undefined;
-    const child = node.property(property!);
-    return child && toValue(value, child);
+    return typeof key === 'string' ? new Field(key).of(this) : NO_OVERLOAD;
   }
 
   override equals(other: Value): boolean | Failure {
@@ -152,6 +139,35 @@ export class ResourceObject extends JsonMapping {
     // An undeclared field is compared only where both sides have it.
     if (!(other instanceof ResourceObject)) return NO_OVERLOAD;
     return !Object.hasOwn(other.json, key) || equalJson(this.json[key], other.json[key]);
+  }
+}
+
+/** A name that a rule selects. It mostly meets one schema, so it keeps what it has learned of the last. */
+export class Field {
+  private parent: TypedSchema | undefined;
+  /** The key in the JSON, where the schema has it. */
+  private key: string | undefined;
+  private node: TypedSchema | undefined;
+  private isOfMap = false;
+  private mayBeInherited = false;
+
+  constructor(private readonly name: string) {}
+
+  /** An object's null field counts as absent, and a map's null value does not. */
+  of({ json, node: parent }: ResourceObject): Result | undefined {
+    if (parent !== this.parent) this.learn(parent);
+    const { key, node } = this;
+    if (node === undefined) return undefined;
+    const value = this.mayBeInherited ? getOwn(json, key!) : json[key!];
+    return value === undefined || (value === null && !this.isOfMap) ? undefined : toValue(value, node);
+  }
+
+  private learn(parent: TypedSchema): void {
+    this.parent = parent;
+    this.isOfMap = parent.shape === 'map';
+    const key = (this.key = this.isOfMap ? this.name : unescapeFieldName(this.name));
+    this.node = key === undefined ? undefined : this.isOfMap ? parent.element : parent.property(key);
+    this.mayBeInherited = key !== undefined && key in Object.prototype;
   }
 }
 
