@@ -18,6 +18,7 @@ const COLON = 0x3a;
 const MAX_KEY_LENGTH = 1024;
 const CORE_TAG = 'tag:yaml.org,2002:';
 
+const isCloser = (last: string | undefined): boolean => last === ']' || last === '}' || last === '"' || last === "'";
 const isNumber = (value: unknown): boolean => typeof value === 'number' || typeof value === 'bigint';
 
 const FITS_TAG: Record<string, (text: string) => boolean> = {
@@ -90,9 +91,8 @@ export class KubectlRefusals {
     }
     if (this.stretches && kind !== null) this.remember(span, kind, open);
     const { value, to } = span;
-    const next = text.charCodeAt(to);
-    if (next !== LINE_FEED && next !== COLON && kind !== null && ']}"\''.includes(text[to - 1]!))
-      this.checkRestOfLine(span);
+    const next = to < text.length ? text.charCodeAt(to) : LINE_FEED;
+    if (next !== LINE_FEED && next !== COLON && kind !== null && isCloser(text[to - 1])) this.checkRestOfLine(span);
     if (kind !== 'scalar') return;
     if (tag !== null && tag !== 'plain') this.checkTag(span, tag);
     if (this.hasBrackets && tag !== null && typeof value === 'string' && (value[0] === ':' || value.includes('?')))

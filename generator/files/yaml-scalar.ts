@@ -15,6 +15,7 @@ const WORDS = new Map<string, Scalar>([
   ...meaning('-.inf -.Inf -.INF', -Infinity),
 ]);
 
+const [PLUS, DOT, SLASH, NINE] = [0x2b, 0x2e, 0x2f, 0x39];
 const SMALL_DECIMAL = /^[1-9]\d{0,14}$/;
 const INTEGER = /^([-+]?)(0[xX][\da-fA-F]+|0[oO]?[0-7]+|0[bB][01]+|[1-9]\d*|0)$/;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)([eE][-+]?\d+)?$/;
@@ -23,9 +24,9 @@ const FRACTION = /^\.\d+(_\d+)*([eE][-+]?\d+(_\d+)*)?$/;
 export function resolvePlainScalar(text: string): Scalar {
   const word = text.length <= 5 ? WORDS.get(text) : undefined;
   if (word !== undefined) return word;
-  const first = text[0]!;
-  if (first > '9' || first < '+') return text;
-  if (first === '.' && !FRACTION.test(text)) return text;
+  const first = text.charCodeAt(0);
+  if (first > NINE || first < PLUS || first === SLASH) return text;
+  if (first === DOT && !FRACTION.test(text)) return text;
 
   if (SMALL_DECIMAL.test(text)) return Number(text);
   const digits = text.replaceAll('_', '');

@@ -10,28 +10,40 @@ export const MAX_REQUEST_BYTES = 3 * 1024 * 1024;
 const MAX_BYTES_PER_UNIT = 6;
 const MAX_BYTES_PER_VALUE = 26;
 
+interface Size {
+  values: number;
+  /** Of keys and text. */
+  units: number;
+}
+
+/** Adds what is inside `value` to `size`, and gives false where it is too deep. */
+function measure(value: object, depth: number, size: Size): boolean {
+  if (size.values > MAX_REQUEST_BYTES) return true;
+  if (depth > MAX_NESTING) return false;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) if (!measureChild(value[i], depth, size)) return false;
+    return true;
+  }
+  for (const key in value) {
+    size.units += key.length;
+    if (!measureChild((value as Record<string, unknown>)[key], depth, size)) return false;
+  }
+  return true;
+}
+
+function measureChild(child: unknown, depth: number, size: Size): boolean {
+  size.values++;
+  if (typeof child === 'string') size.units += child.length;
+  return typeof child !== 'object' || child === null || measure(child, depth + 1, size);
+}
+
 /** Refuses a document that is too deep or too large. It ends quickly on cycles and on shared subtrees too. */
 export function checkLimits(document: unknown): FieldError | undefined {
-  let values = 0;
-  let units = 0;
-  const staysShallow = (value: unknown, depth: number): boolean => {
-    values++;
-    if (typeof value === 'string') units += value.length;
-    if (typeof value !== 'object' || value === null || values > MAX_REQUEST_BYTES) return true;
-    if (depth > MAX_NESTING) return false;
-    if (Array.isArray(value)) {
-      for (let i = 0; i < value.length; i++) if (!staysShallow(value[i], depth + 1)) return false;
-      return true;
-    }
-    for (const key in value) {
-      units += key.length;
-      if (!staysShallow((value as Record<string, unknown>)[key], depth + 1)) return false;
-    }
-    return true;
-  };
-  if (!staysShallow(document, 1)) {
+  const size = { values: 0, units: 0 };
+  if (!measureChild(document, 0, size)) {
     return fieldError('Malformed', [], `the document is nested deeper than the limit of ${MAX_NESTING} levels`);
   }
+  const { values, units } = size;
   const mayBeTooLarge = values * MAX_BYTES_PER_VALUE + units * MAX_BYTES_PER_UNIT > MAX_REQUEST_BYTES;
   const isTooLarge =
     values + units > MAX_REQUEST_BYTES ||

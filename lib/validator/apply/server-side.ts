@@ -32,8 +32,11 @@ class TypeWalk {
   readonly errors: FieldError[] = [];
   private readonly at: (string | number)[] = [];
 
+  constructor(private readonly onNull?: () => void) {}
+
   visit(type: MergeType, value: JsonValue | undefined): void {
-    if (value === null || value === undefined) return;
+    if (value === null) return this.onNull?.();
+    if (value === undefined) return;
     if (Array.isArray(value)) {
       if (type.list) return this.visitList(type.list, value);
     } else if (typeof value === 'object') {
@@ -78,8 +81,9 @@ class TypeWalk {
   }
 }
 
-export function checkApplied(type: MergeType, given: JsonObject, isUpdate: boolean): FieldError[] {
-  const walk = new TypeWalk();
+/** `onNull` hears of each null that is not at or below an error. */
+export function checkApplied(type: MergeType, given: JsonObject, isUpdate: boolean, onNull?: () => void): FieldError[] {
+  const walk = new TypeWalk(onNull);
   walk.visit(type, given);
   const errors = checkNamed(given).concat(walk.errors);
   const { managedFields, uid } = objectAt(given.metadata);

@@ -40,6 +40,8 @@ export interface Footprint {
   fields: { name: string; footprint: Footprint | undefined }[];
 }
 
+/** A shape is one of our own strings, which compare faster than those that were read from a file. */
+const SCALAR_TYPES = ['boolean', 'integer', 'number'] as const;
 const TYPED_FORMATS = ['byte', 'duration', 'date', 'date-time'] as const;
 /** A request, less the brackets or quotes around its one value. */
 const MAX_CONTENT_BYTES = MAX_REQUEST_BYTES - 2;
@@ -62,12 +64,8 @@ function shapeOf(schema: Schema): Shape {
       return schema.additionalProperties && schema.additionalProperties !== true ? 'map' : 'object';
     case 'string':
       return TYPED_FORMATS.find((format) => format === schema.format) ?? 'string';
-    case 'boolean':
-    case 'integer':
-    case 'number':
-      return schema.type;
     default:
-      return 'unknown';
+      return SCALAR_TYPES.find((type) => type === schema.type) ?? 'unknown';
   }
 }
 
@@ -86,6 +84,8 @@ function withResourceFields(properties: Schema['properties'], version: number): 
 /** Children are made when a rule first reaches them, so a rule on a large schema is cheap to compile. */
 export class TypedSchema {
   readonly shape: Shape;
+  /** Undefined for an atomic list. */
+  readonly listType: 'set' | 'map' | undefined;
   readonly properties: Readonly<Record<string, Schema>> | undefined;
   private readonly leaf: LeafFacts | undefined;
   private children: Map<string, TypedSchema> | undefined;
@@ -104,6 +104,7 @@ export class TypedSchema {
     readonly schemaPath: JsonPath = [],
   ) {
     this.shape = shapeOf(schema);
+    this.listType = (['set', 'map'] as const).find((type) => type === schema['x-kubernetes-list-type']);
     this.leaf = getOwn<LeafFacts>(LEAVES, this.shape);
     this.properties = isResourceRoot ? withResourceFields(schema.properties, version) : schema.properties;
   }

@@ -118,9 +118,11 @@ export class CrdValidator implements Validator {
 
   /** Why server-side apply would refuse an object that is valid with these options. Mostly it need not run the rules. */
   serverSideRefusals(object: JsonObject, options: ValidateOptions): FieldError[] {
-    if (hasNull(object)) return this.validate(object, { ...options, as: 'server-side-apply' }).errors;
     const { schema } = this.targets.get(object.apiVersion as string)!;
-    return checkApplied(customResourceType(schema), object, options.old !== undefined);
+    let metNull = false;
+    const errors = checkApplied(customResourceType(schema), object, options.old !== undefined, () => (metNull = true));
+    const mayKeepNull = metNull || (errors.length > 0 && hasNull(object));
+    return mayKeepNull ? this.validate(object, { ...options, as: 'server-side-apply' }).errors : errors;
   }
 
   applyDefaults<T>(object: T): T {

@@ -4,7 +4,7 @@ import { counted, described, shown } from '../../core/words.js';
 import { fieldError, invalid, NO_PATH, notSupported, required } from '../field-error.js';
 import { withArticle } from '../../core/words.js';
 import type { FieldError } from '../field-error.js';
-import { equalJson, isJsonObject, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
+import { equalJson, type JsonObject, type JsonPath, type JsonValue } from '../../core/json.js';
 import { compileRegex } from '../regex.js';
 import { knownFormat } from '../formats/index.js';
 import { isInt64, isNearlyWhole, limitsOutOfRange, numberProblems, rangeOf, truncated } from './numbers.js';
@@ -24,15 +24,15 @@ const isNumeric = (value: JsonValue): value is number | bigint =>
   typeof value === 'number' || typeof value === 'bigint';
 const isInteger = (value: JsonValue): boolean => isNumeric(value) && (isInt64(value) || isNearlyWhole(Number(value)));
 
-const TYPE_TESTS = new Map<string, (value: JsonValue) => boolean>([
-  ['string', (value) => typeof value === 'string'],
-  ['boolean', (value) => typeof value === 'boolean'],
-  ['integer', isInteger],
-  ['number', isNumeric],
-  ['array', Array.isArray],
-  ['object', isJsonObject],
-  ['integer or a string', (value) => typeof value === 'string' || isInteger(value)],
-]);
+const TYPES = ['string', 'object', 'array', 'boolean', 'integer', 'number', 'integer or a string'];
+
+function isOfType(value: JsonValue, type: string | undefined): boolean {
+  if (typeof value === 'string') return type === 'string' || type === 'integer or a string';
+  if (typeof value === 'object') return type === (Array.isArray(value) ? 'array' : 'object');
+  if (typeof value === 'boolean') return type === 'boolean';
+  if (type === 'number') return isNumeric(value);
+  return (type === 'integer' || type === 'integer or a string') && isInteger(value);
+}
 
 function typeHint(type: string, value: JsonValue): string | undefined {
   if (value === null) return 'Give it a value, or leave it out.';
@@ -48,13 +48,14 @@ function typeHint(type: string, value: JsonValue): string | undefined {
 export function typeCheck(schema: Schema): ValueCheck | undefined {
   const type = schema['x-kubernetes-int-or-string'] ? 'integer or a string' : schema.type;
   const format = knownFormat(schema.format, NEWEST_VERSION);
-  const hasType = TYPE_TESTS.get(type ?? '');
+  const known = TYPES.find((name) => name === type);
+  const hasType = known !== undefined;
   if (!hasType && !format) return undefined;
   // Beside a string format, the server lets any string or list through in place of a type that is not numeric.
   const formatExcuses = !/^(?:integer|number)/.test(type ?? '');
   const nullable = schema.nullable === true || !hasType;
   return (value, { at, errors, minor }) => {
-    if (value === null ? nullable : hasType?.(value)) return;
+    if (value === null ? nullable : isOfType(value, known)) return;
     const hasFormat = format !== undefined && (format.since ?? 0) <= minor;
     if (!hasType && !hasFormat) return;
     if (hasFormat && formatExcuses && (typeof value === 'string' || Array.isArray(value))) return;

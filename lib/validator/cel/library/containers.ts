@@ -14,11 +14,12 @@ function isIn(value: Value, container: Value): Result {
 /** Making a bigint takes longer than all else that `size` does. */
 const SMALL_INTEGERS = Array.from({ length: 64 }, (_, number) => BigInt(number));
 
+export const countAsInt = (count: number): bigint => SMALL_INTEGERS[count] ?? BigInt(count);
+
 function size(value: Value): Result {
   const isSized = typeof value === 'string' || value instanceof List || value instanceof Mapping;
-  if (!isSized && !(value instanceof Uint8Array)) return new Failure(`${NO_OVERLOAD.message}: size`);
-  const count = sizeOf(value);
-  return SMALL_INTEGERS[count] ?? BigInt(count);
+  if (isSized || value instanceof Uint8Array) return countAsInt(sizeOf(value));
+  return new Failure(`${NO_OVERLOAD.message}: size`);
 }
 
 function insert(map: BuiltMap, key: Value, value: Result): Result {

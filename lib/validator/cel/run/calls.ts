@@ -3,9 +3,11 @@ import { compileRegex } from '../../regex.js';
 import type { CheckedNode } from '../check/checked.js';
 import { STRING, type Type } from '../types.js';
 import type { ActualCost, Overload } from '../library/overload.js';
+import { countAsInt } from '../library/containers.js';
 import { overloadsOf } from '../library/index.js';
 import { planConditional, planIndex } from './access.js';
-import { planComparison } from './comparisons.js';
+import { planBinary } from './operators.js';
+import { ResourceList } from './resource-values.js';
 import { BuiltMap, List, Mapping } from '../values/collections.js';
 import { charge, resetMeter } from '../values/meter.js';
 import { constantStep, PlanningError, type Run, type Step } from './step.js';
@@ -42,6 +44,8 @@ export function planCall(call: Call, args: Step[]): Step {
       return { run: planFallback(first.run, second.run, call.name === 'orValue') };
     case '!_':
       return { run: planNegation(first.run) };
+    case 'size':
+      return { run: planSize(first, planInvocation(call, args)) };
     case '@in':
       return planConstantMembership(call, first, second) ?? { run: planInvocation(call, args) };
   }
@@ -59,6 +63,19 @@ function planNegation(runOperand: Run): Run {
     charge(1);
     if (typeof value === 'boolean') return !value;
     return value instanceof Failure ? value : NO_OVERLOAD;
+  };
+}
+
+/** Rules on a list mostly ask for `self.size()`. */
+function planSize({ access }: Step, general: Run): Run {
+  const slot = access?.slot;
+  if (slot === undefined) return general;
+  return (frame) => {
+    const held = frame[slot];
+    if (!(held instanceof ResourceList)) return general(frame);
+    // 1 for the variable, and 1 for the call.
+    charge(2);
+    return countAsInt(held.items.length);
   };
 }
 
@@ -138,7 +155,7 @@ function planInvocation(call: Call, args: Step[]): Run {
   const cost = actualCostOf(call.overloads);
   const invoke = dispatcher(call);
   const runs = args.map((argument) => argument.run);
-  const [runA, runB] = runs as [Run, Run];
+  const runA = runs[0]!;
 
   if (hasConstantPattern(call, args) || ofResult || runs.length === 0 || runs.length > 2) {
     return (frame) => {
@@ -166,13 +183,9 @@ function planInvocation(call: Call, args: Step[]): Run {
       return a instanceof Failure ? a : invoke(a as Value);
     };
   }
-  const general = (a: Result, b: Result): Result => {
+  return planBinary(call.name, args[0]!, args[1]!, (a, b) => {
     charge(cost ? cost(a, b) : 1);
     if (a instanceof Failure) return a;
     return b instanceof Failure ? b : invoke(a, b);
-  };
-  const fixed = args[1]!.constant?.value;
-  return (
-    planComparison(call.name, runA, runB, fixed, general) ?? ((frame) => general(runA(frame), fixed ?? runB(frame)))
-  );
+  });
 }

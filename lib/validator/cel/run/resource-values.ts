@@ -172,7 +172,7 @@ export class Field {
 }
 
 function resourceList(items: readonly Item[], node: TypedSchema): List {
-  const listType = node.schema['x-kubernetes-list-type'];
+  const { listType } = node;
   if (listType === 'set') return new SetList(items, node);
   return listType === 'map' ? new KeyedList(items, node) : new ResourceList(items, node);
 }

@@ -1,8 +1,12 @@
-// Most of what rules compare is text and integers, which need no search for what the operator means.
+// Most of what rules compare and add is text and integers, which need no search for what the operator means.
+import { checkedInt } from '../library/arithmetic.js';
 import { shorterScan } from '../library/comparisons.js';
 import { charge } from '../values/meter.js';
 import type { Result } from '../values/values.js';
-import type { Run } from './step.js';
+import type { Run, Step } from './step.js';
+
+/** Charges for a call of two arguments, whatever they are, and makes it. */
+export type BinaryCall = (a: Result, b: Result) => Result;
 
 /** The outcomes where the left side is less than the right, equal to it, and greater. */
 const ORDERINGS = new Map<string, [boolean, boolean, boolean]>([
@@ -12,14 +16,8 @@ const ORDERINGS = new Map<string, [boolean, boolean, boolean]>([
   ['_>=_', [false, true, true]],
 ]);
 
-/** Undefined where `name` is no comparison. `fixed` is a constant right side, and `general` takes all other values. */
-export function planComparison(
-  name: string,
-  runA: Run,
-  runB: Run,
-  fixed: Result | undefined,
-  general: (a: Result, b: Result) => Result,
-): Run | undefined {
+export function planBinary(name: string, { run: runA }: Step, { run: runB, constant }: Step, call: BinaryCall): Run {
+  const fixed = constant?.value;
   if (name === '_==_' || name === '_!=_') {
     const whenSame = name === '_==_';
     return (frame) => {
@@ -27,18 +25,17 @@ export function planComparison(
       const b = fixed ?? runB(frame);
       if (typeof a === 'string' && typeof b === 'string') charge(shorterScan(a, b));
       else if (typeof a === 'bigint' && typeof b === 'bigint') charge(1);
-      else return general(a, b);
+      else return call(a, b);
       return (a === b) === whenSame;
     };
   }
   const outcomes = ORDERINGS.get(name);
-  if (!outcomes) return undefined;
-  const [whenLess, whenEqual, whenGreater] = outcomes;
+  if (!outcomes && name !== '_+_') return (frame) => call(runA(frame), fixed ?? runB(frame));
   return (frame) => {
     const a = runA(frame);
     const b = fixed ?? runB(frame);
-    if (typeof a !== 'bigint' || typeof b !== 'bigint') return general(a, b);
+    if (typeof a !== 'bigint' || typeof b !== 'bigint') return call(a, b);
     charge(1);
-    return a < b ? whenLess : a > b ? whenGreater : whenEqual;
+    return outcomes ? outcomes[a < b ? 0 : a > b ? 2 : 1] : checkedInt(a + b);
   };
 }
