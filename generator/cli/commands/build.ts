@@ -1,4 +1,5 @@
 import { defineCommand, formatOption, kubernetesVersionOption } from '../command.js';
+import { tuneForOneBuild } from '../engine.js';
 
 export const command = defineCommand({
   usage: 'build [sources..]',
@@ -29,6 +30,7 @@ export const command = defineCommand({
       .check(({ check, watch }) => !(check && watch) || '--check and --watch cannot go together.')
       .check(({ out }) => (!Array.isArray(out) && out !== '') || '--out takes one folder.'),
   async run(options) {
+    if (!options.watch) tuneForOneBuild();
     const { runBuild } = await import('../run-build.js');
     return runBuild(options);
   },
