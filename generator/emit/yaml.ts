@@ -83,13 +83,19 @@ function plainNode(value: unknown, depth: number): Yaml.Node {
   return map;
 }
 
-function fieldOf(key: string, value: unknown, depth: number): Yaml.Pair {
-  const identity = stringifyJson([depth, key, value]);
+function keyNode(key: string, commentBefore?: string | null): Yaml.Scalar {
+  const node = stringNode(key, true);
+  if (commentBefore) node.commentBefore = commentBefore;
+  return node;
+}
+
+function fieldOf(key: string, value: unknown, depth: number, comment?: string | null): Yaml.Pair {
+  const identity = stringifyJson([depth, key, value, comment]);
   if (depth > 0 && identity.length > MAX_INNER_SIZE)
-    return new Pair(stringNode(key, true), plainNode(value, depth + 1));
+    return new Pair(keyNode(key, comment), plainNode(value, depth + 1));
   const known = kept.fields.get(identity);
   if (known) return known;
-  const field = new SharedField(stringNode(key, true), plainNode(value, depth + 1));
+  const field = new SharedField(keyNode(key, comment), plainNode(value, depth + 1));
   if (kept.size > MAX_KEPT_SIZE) Object.assign(kept, { fields: new Map(), size: 0 });
   kept.fields.set(identity, field);
   kept.size += identity.length;
@@ -113,10 +119,8 @@ function commentedNode(
     const comment = options.commentFor?.(childPath);
     if (comment) line.commentBefore = (line.commentBefore ? `${line.commentBefore}\n` : '') + yamlComment(comment);
     if (node instanceof YAMLSeq) node.items.push(Object.assign(commentedNode(child, childPath, options, line), own));
-    else
-      node.items.push(
-        new Pair(Object.assign(stringNode(`${key}`, true), own), commentedNode(child, childPath, options)),
-      );
+    else if (typeof child !== 'object') node.items.push(fieldOf(`${key}`, child, path.length, own.commentBefore));
+    else node.items.push(new Pair(keyNode(`${key}`, own.commentBefore), commentedNode(child, childPath, options)));
   }
   return node;
 }
