@@ -85,4 +85,12 @@ test("random expressions have the same actual cost, at the limit's edge", async 
   assert.equal(await actualCostDisagreements(plane, seeded(Math.ceil(CASES / 6), expression)), []);
 });
 
+test('each macro costs the same wherever it stops, and where an item fails', async ({ plane }) => {
+  const predicates = ['x == 1', 'x == 2', 'x == 3', 'x != 1', 'x != 3', 'x > 0', 'x < 0', '6 / (x - 2) == 6'];
+  const expressions = ['all', 'exists', 'exists_one', 'filter'].flatMap((macro) =>
+    predicates.map((predicate) => `[1, 2, 3].${macro}(x, ${predicate})`),
+  );
+  assert.equal(await actualCostDisagreements(plane, expressions), []);
+});
+
 test.run();

@@ -192,4 +192,19 @@ test('empty input is wrong usage, not a pass', () => {
   assert.is(status, 2);
 });
 
+test('built-in kinds and policies load nothing that only a build needs', () => {
+  const policy = 'apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy\nmetadata: {name: p}\n';
+  const cwd = project({
+    'in.yaml': stream(thing('spec: {}'), 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: m}\n', policy),
+    'probe.cjs': `process.on('exit', () => console.log(JSON.stringify(Object.keys(require.cache))));`,
+  });
+  const { stdout } = crdgen(['validate', 'in.yaml'], { cwd, env: { NODE_OPTIONS: '--require ./probe.cjs' } });
+  assert.match(stdout, '3 documents: 2 valid, 1 invalid');
+  const loaded = JSON.parse(stdout.trim().split('\n').at(-1));
+  assert.equal(
+    loaded.filter((file) => /node_modules.(yaml|typescript|handlebars)\b/.test(file)),
+    [],
+  );
+});
+
 test.run();
