@@ -72,8 +72,11 @@ function tidiedValue(keyword: string, value: unknown): unknown {
     case 'not':
     case 'additionalProperties':
       return tidied(value);
-    case 'properties':
-      return Object.fromEntries(Object.entries(value).map(([name, child]) => [name, tidied(child as Schema)]));
+    case 'properties': {
+      const fields: Record<string, Schema> = {};
+      for (const name of Object.keys(value)) setOwn(fields, name, tidied((value as Record<string, Schema>)[name]!));
+      return fields;
+    }
     default:
       return value;
   }

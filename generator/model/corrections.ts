@@ -83,7 +83,9 @@ export const CORRECTIONS = {
 
 /** A node's own keywords as a source would say them. That may be the node itself. */
 export function uncorrected<T extends Schema>(schema: T): T {
-  if (schema.pattern === undefined && schema.format === undefined) return schema;
+  const { pattern } = schema;
+  const mayBeCorrected = pattern === PARSABLE_QUANTITY || pattern === PARSABLE_TIME || pattern === DURATION_PATTERN;
+  if (!mayBeCorrected && !refusesLists(schema)) return schema;
   const plain = { ...schema };
   if (refusesLists(schema)) {
     delete plain.minItems;

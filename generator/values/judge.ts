@@ -10,7 +10,9 @@ export function problemsOf(schema: Schema, value: JsonValue, old?: JsonValue): F
 }
 
 export function isValid(schema: Schema, value: JsonValue): boolean {
-  return problemsOf(schema, value).length === 0;
+  // A scalar has nothing to prune or default.
+  const hasOnlyKeywords = typeof value !== 'object' && !schema['x-kubernetes-validations'];
+  return hasOnlyKeywords ? meetsKeywords(schema, value) : problemsOf(schema, value).length === 0;
 }
 
 /** For keywords that describe no structure, such as a union's arm: nothing is pruned or defaulted first. */

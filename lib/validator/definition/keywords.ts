@@ -80,8 +80,7 @@ function* checkListType(schema: Schema, at: JsonPath): Generator<FieldError> {
 }
 
 function* checkMapType(schema: Schema, at: JsonPath): Generator<FieldError> {
-  const mapType = schema[MAP_TYPE];
-  if (mapType === undefined) return;
+  const mapType = schema[MAP_TYPE]!;
   const mapTypes = ['atomic', 'granular'];
   if (!mapTypes.includes(mapType)) yield notSupported([...at, MAP_TYPE], mapType, mapTypes);
   if (schema.type !== 'object') yield wrongType(schema, at, 'object', `with ${MAP_TYPE}`);
@@ -89,7 +88,6 @@ function* checkMapType(schema: Schema, at: JsonPath): Generator<FieldError> {
 
 function* checkInsideResourceFields(place: Place): Generator<FieldError> {
   const { schema, at } = place;
-  if (schema.default === undefined && !schema['x-kubernetes-embedded-resource']) return;
   const field = resourceFieldAround(place);
   if (!field) return;
   if (schema['x-kubernetes-embedded-resource']) {
@@ -123,7 +121,7 @@ export function* checkSchemaKeywords(place: Place): Generator<FieldError> {
     const keyword = 'x-kubernetes-preserve-unknown-fields';
     yield invalid([...at, keyword], `${keyword} cannot be false`, 'Remove it.');
   }
-  yield* checkMapType(schema, at);
-  yield* checkListType(schema, at);
-  yield* checkInsideResourceFields(place);
+  if (schema[MAP_TYPE] !== undefined) yield* checkMapType(schema, at);
+  if (schema[LIST_TYPE] !== undefined || schema[LIST_KEYS]) yield* checkListType(schema, at);
+  if (schema.default !== undefined || schema['x-kubernetes-embedded-resource']) yield* checkInsideResourceFields(place);
 }

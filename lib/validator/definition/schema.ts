@@ -15,8 +15,6 @@ export interface SchemaSetting {
   kubernetesVersion: string | undefined;
 }
 
-const SHAPE_CHECKS = [checkStructure, checkSchemaKeywords, checkPattern, checkRuleEntries];
-
 /**
  * Checks one version's schema. Rules and defaults are tried only where the schema below them is sound, since their
  * errors would otherwise be echoes. Unlike the server, a fault in one branch does not hide those in another.
@@ -31,7 +29,12 @@ export function checkSchema(root: Schema, at: JsonPath, { hasStatus, kubernetesV
     if (errors.length > countBefore) for (const step of lineage(place)) unsound.add(step);
   };
 
-  for (const place of places) for (const check of SHAPE_CHECKS) record(place, check(place));
+  for (const place of places) {
+    record(place, checkStructure(place));
+    record(place, checkSchemaKeywords(place));
+    if (place.schema.pattern) record(place, checkPattern(place));
+    if (place.schema['x-kubernetes-validations']) record(place, checkRuleEntries(place));
+  }
   const expressions: Expression[] = [];
   const withRules = places.filter((place) => place.schema['x-kubernetes-validations'] && !unsound.has(place));
   for (const place of withRules) record(place, compileRules(place, expressions, kubernetesVersion));
