@@ -1,4 +1,5 @@
-// How eagerly V8 optimizes and collects. It prints an error for a flag that it does not know, so only versions that were tried get one.
+// How eagerly V8 optimizes and collects.
+// It prints an error for a flag that it does not know, so only versions that were tried get one.
 import v8 from 'node:v8';
 
 const major = Number.parseInt(process.versions.v8);

@@ -42,7 +42,7 @@ class SharedField extends Pair {
   }
 }
 
-/** By depth, key and value. Schemas repeat their parts, and the chart and the installer repeat whole CRDs. */
+/** By depth, key, value and comment. Schemas repeat their parts, and the chart and the installer repeat whole CRDs. */
 const kept = { fields: new Map<string, SharedField>(), size: 0 };
 
 /** One for all, since each would set up a schema of its own. */
