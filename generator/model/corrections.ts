@@ -83,9 +83,7 @@ export const CORRECTIONS = {
 
 /** A node's own keywords as a source would say them. That may be the node itself. */
 export function uncorrected<T extends Schema>(schema: T): T {
-  const { pattern } = schema;
-  const mayBeCorrected = pattern === PARSABLE_QUANTITY || pattern === PARSABLE_TIME || pattern === DURATION_PATTERN;
-  if (!mayBeCorrected && !refusesLists(schema)) return schema;
+  if (schema.pattern === undefined && schema.format === undefined) return schema;
   const plain = { ...schema };
   if (refusesLists(schema)) {
     delete plain.minItems;

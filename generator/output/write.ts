@@ -38,7 +38,7 @@ function applyPlan(out: string, scratch: string, plan: Plan, files: readonly Out
 
   /** Does all that can fail for lack of space or rights, and gives the step that puts the file in place. */
   const stage = (name: string, text: string): (() => void) => {
-    const [draft, target] = [scratch + path.sep + staged++, path.join(out, name)];
+    const [draft, target] = [path.join(scratch, String(staged++)), path.join(out, name)];
     writing(target, () => {
       prepare(path.dirname(target));
       writeFileSync(draft, text);

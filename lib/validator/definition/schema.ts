@@ -29,6 +29,7 @@ export function checkSchema(root: Schema, at: JsonPath, { hasStatus, kubernetesV
     if (errors.length > countBefore) for (const step of lineage(place)) unsound.add(step);
   };
 
+  // Most places have neither a pattern nor rules, and even a generator that gives nothing costs time.
   for (const place of places) {
     record(place, checkStructure(place));
     record(place, checkSchemaKeywords(place));

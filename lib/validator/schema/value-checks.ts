@@ -48,6 +48,7 @@ function typeHint(type: string, value: JsonValue): string | undefined {
 export function typeCheck(schema: Schema): ValueCheck | undefined {
   const type = schema['x-kubernetes-int-or-string'] ? 'integer or a string' : schema.type;
   const format = knownFormat(schema.format, NEWEST_VERSION);
+  // Our own string compares faster than one that was read from a file.
   const known = TYPES.find((name) => name === type);
   const hasType = known !== undefined;
   if (!hasType && !format) return undefined;

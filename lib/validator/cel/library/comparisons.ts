@@ -1,6 +1,6 @@
 import { Buffer } from 'node:buffer';
 import { A, BOOL, BYTES, DOUBLE, DURATION, INT, STRING, TIMESTAMP, UINT } from '../types.js';
-import { scanCost } from './size.js';
+import { isShort, scanCost } from './size.js';
 import { compareText } from '../values/text.js';
 import { compareNumbers, Duration, equal, Failure, NO_OVERLOAD, orderOf, sizeOf, Timestamp } from '../values/values.js';
 import type { Result, Value } from '../values/values.js';
@@ -25,8 +25,7 @@ export function compare(a: Value, b: Value): number | Failure {
 }
 
 export function shorterScan(a: Result, b: Result | undefined): number {
-  // Up to ten characters cost the same, so short text need not be counted.
-  if (typeof a === 'string' && typeof b === 'string' && (a.length <= 10 || b.length <= 10)) return a && b ? 1 : 0;
+  if (typeof a === 'string' && typeof b === 'string' && (isShort(a) || isShort(b))) return a && b ? 1 : 0;
   return scanCost(Math.min(sizeOf(a), sizeOf(b)));
 }
 

@@ -1,6 +1,6 @@
 // One signature of a function, with its implementation and its costs.
 import type { Type } from '../types.js';
-import { type EntrySizes, regexCost, scanCost, type Size } from './size.js';
+import { type EntrySizes, isShort, regexCost, scanCost, type Size } from './size.js';
 import { type Result, sizeOf, type Value } from '../values/values.js';
 
 /** An argument as the cost estimator knows it. */
@@ -78,9 +78,8 @@ export function since(version: number, overloads: Overload[]): Overload[] {
 }
 
 export const unitCost: ActualCost = () => 1;
-/** Up to ten characters cost the same, so short text need not be counted. */
 export const scanOfFirst = (text: Result | undefined): number =>
-  typeof text === 'string' && text.length <= 10 ? Math.min(text.length, 1) : scanCost(sizeOf(text));
+  typeof text === 'string' && isShort(text) ? Math.min(text.length, 1) : scanCost(sizeOf(text));
 
 export const SCANNING_FIRST: Costs = { estimate: (text) => ({ cost: scanCost(text.max) }), actual: scanOfFirst };
 

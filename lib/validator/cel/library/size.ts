@@ -28,5 +28,8 @@ export function eitherEntries(a: EntrySizes | undefined, b: EntrySizes | undefin
 /** The cost of reading this many characters. The product is not exact, and the server's is not either. */
 export const scanCost = (size: number): number => Math.ceil(size * 0.1);
 
+/** Up to ten characters cost the same, so short text need not be counted. */
+export const isShort = (text: string): boolean => text.length <= 10;
+
 export const regexCost = (textSize: number, patternSize: number): number =>
   scanCost(textSize + 1) * Math.ceil(patternSize * 0.25);

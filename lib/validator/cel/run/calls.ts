@@ -95,6 +95,7 @@ function planConstantMembership(call: Call, candidate: Step, collection: Step): 
   if (list.size === 0) return constantStep(false);
   const items = list.toArray() as Value[];
   if (!items.every((item) => typeof item !== 'object' || numberIn(item) !== undefined)) return undefined;
+  // Text equals nothing of another type, so a plain set answers for it.
   const [members, texts] = [new BuiltMap(), new Set(items)];
   for (const item of items) {
     if (!Number.isNaN(item)) members.set(item, true);

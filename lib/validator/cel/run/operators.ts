@@ -6,7 +6,7 @@ import type { Result } from '../values/values.js';
 import type { Run, Step } from './step.js';
 
 /** Charges for a call of two arguments, whatever they are, and makes it. */
-export type BinaryCall = (a: Result, b: Result) => Result;
+type BinaryCall = (a: Result, b: Result) => Result;
 
 /** The outcomes where the left side is less than the right, equal to it, and greater. */
 const ORDERINGS = new Map<string, [boolean, boolean, boolean]>([

@@ -148,7 +148,6 @@ export class Field {
   /** The key in the JSON, where the schema has it. */
   private key: string | undefined;
   private node: TypedSchema | undefined;
-  private isOfMap = false;
   private mayBeInherited = false;
 
   constructor(private readonly name: string) {}
@@ -159,14 +158,14 @@ export class Field {
     const { key, node } = this;
     if (node === undefined) return undefined;
     const value = this.mayBeInherited ? getOwn(json, key!) : json[key!];
-    return value === undefined || (value === null && !this.isOfMap) ? undefined : toValue(value, node);
+    return value === undefined || (value === null && parent.shape !== 'map') ? undefined : toValue(value, node);
   }
 
   private learn(parent: TypedSchema): void {
     this.parent = parent;
-    this.isOfMap = parent.shape === 'map';
-    const key = (this.key = this.isOfMap ? this.name : unescapeFieldName(this.name));
-    this.node = key === undefined ? undefined : this.isOfMap ? parent.element : parent.property(key);
+    const isMap = parent.shape === 'map';
+    const key = (this.key = isMap ? this.name : unescapeFieldName(this.name));
+    this.node = key === undefined ? undefined : isMap ? parent.element : parent.property(key);
     this.mayBeInherited = key !== undefined && key in Object.prototype;
   }
 }
