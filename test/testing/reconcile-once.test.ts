@@ -72,7 +72,8 @@ async function reconcileOnServer(scene: Scene, controller) {
   await stopped;
   connection.close();
   const lists = await Promise.all(KINDS.map((kind) => scene.admin.client(kind).list()));
-  const { items: events } = await scene.admin.client(Event).list();
+  // The server writes Events too: at times it warns about a new Service, before its own cache has the address.
+  const { items: events } = await scene.admin.client(Event).list({ fieldSelector: 'involvedObject.kind=WebApp' });
   if (events.length > 0) await scene.admin.client(Event).deleteCollection();
   return { writes, objects: lists.flatMap(({ items }) => items), reasons: events.map(({ reason }) => reason) };
 }
