@@ -39,6 +39,7 @@ export async function* watch(options: WatchOptions = {}): AsyncGenerator<BuildRe
       const since = Date.now();
       const result = await attempt();
       const milliseconds = Date.now() - since;
+      watcher.overlook(result.stubs);
       const files = [path.join(cwd, CONFIG_FILE), ...builder.inputs];
       await watcher.follow({
         files,

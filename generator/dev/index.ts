@@ -10,7 +10,7 @@ import { error, UsageError, type Diagnostic } from '../model/diagnostic.js';
 import { Builder } from '../pipeline/builder.js';
 import { operatorConfigIn, readProject } from '../scaffold/project.js';
 import { controllerPaths } from '../sources/controllers/index.js';
-import { install } from './install.js';
+import { installApis, replacePermissions } from './install.js';
 import { OperatorProcess } from './operator-process.js';
 
 export type DevEvent =
@@ -42,11 +42,15 @@ export async function dev({ cwd, entry = 'src/main.ts', signal, onEvent }: DevOp
 
   const rebuildAndRestart = async (): Promise<boolean> => {
     config = await operatorConfigIn(root);
-    const { ok, diagnostics } = await builder.run(config);
+    const { ok, diagnostics, stubs } = await builder.run(config);
+    watcher.overlook(stubs);
     onEvent({ type: 'diagnostics', diagnostics });
     if (!ok) return false;
-    const env = { ...process.env, ...(await install(plane, await readProject(config))) };
+    const project = await readProject(config);
+    const settings = await installApis(plane, project);
+    // For a moment there are no roles, and an operator that still ran would be refused.
     await operator?.stop();
+    const env = { ...process.env, ...settings, KUBECONFIG: await replacePermissions(plane, project) };
     operator = new OperatorProcess(entryFile, root, env, (how) => onEvent({ type: 'exited', how }));
     return true;
   };

@@ -10,8 +10,8 @@ import type { Project } from '../scaffold/project.js';
 
 const TOKEN_LIFE = '8760h';
 
-/** Gives the operator's environment. */
-export async function install(plane: ControlPlane, project: Project): Promise<NodeJS.ProcessEnv> {
+/** Gives the operator's environment, but for `KUBECONFIG`. */
+export async function installApis(plane: ControlPlane, project: Project): Promise<NodeJS.ProcessEnv> {
   const { apis, config } = project;
   await plane.installCrds(...apis.map(({ crd }) => withoutConversion(crd)));
   for (const { crd } of apis) {
@@ -27,12 +27,12 @@ export async function install(plane: ControlPlane, project: Project): Promise<No
   return {
     ...(webhooks.length > 0 ? serving : { CRDGEN_BIND_ADDRESS: serving.CRDGEN_BIND_ADDRESS }),
     CRDGEN_NAMESPACES: watched.join(','),
-    KUBECONFIG: config.outputs.rbac ? await serviceAccountKubeconfig(plane, project) : plane.kubeconfig,
   };
 }
 
-/** With the deployed permissions, so that a missing one shows now and not in a cluster. */
-async function serviceAccountKubeconfig(plane: ControlPlane, { config }: Project): Promise<string> {
+/** Gives a kubeconfig with the deployed permissions, so that a missing one shows now and not in a cluster. */
+export async function replacePermissions(plane: ControlPlane, { config }: Project): Promise<string> {
+  if (!config.outputs.rbac) return plane.kubeconfig;
   const { name, namespace } = operatorNames(config.operator);
   await plane.kubectl([
     'delete',

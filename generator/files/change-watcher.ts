@@ -1,4 +1,5 @@
 // Tells when the files that a build depends on change.
+import { statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watch, type FSWatcher } from 'chokidar';
@@ -25,6 +26,12 @@ export class ChangeWatcher {
   private followed = '';
   private isChanged = false;
   private wake = (): void => {};
+  private readonly createdAt = new Map<string, number | undefined>();
+
+  /** Files that the build has just created are no change until they are edited, and nor are their new folders. */
+  overlook(files: readonly string[]): void {
+    for (const file of files) this.createdAt.set(file, statSync(file, { throwIfNoEntry: false })?.ctimeMs);
+  }
 
   async follow({ files, trees, ignored, since }: Interest): Promise<void> {
     const targets = new Set([...files, ...trees].sort());
@@ -41,7 +48,7 @@ export class ChangeWatcher {
     watcher.on('all', (event, entry, stats) => {
       const isOld = !isReady && event.startsWith('add') && stats !== undefined && stats.ctimeMs < since;
       const isScratch = !targets.has(entry) && EDITOR_SCRATCH.test(path.basename(entry));
-      if (isOld || isScratch || !matters(entry)) return;
+      if (isOld || isScratch || !matters(entry) || this.isOverlooked(event, entry, stats)) return;
       this.isChanged = true;
       this.wake();
     });
@@ -70,6 +77,11 @@ export class ChangeWatcher {
 
   async close(): Promise<void> {
     await this.watcher?.close();
+  }
+
+  private isOverlooked(event: string, entry: string, stats: Stats | undefined): boolean {
+    if (event === 'addDir') return [...this.createdAt.keys()].some((file) => isInTree(entry, file));
+    return stats !== undefined && stats.ctimeMs === this.createdAt.get(entry);
   }
 }
 

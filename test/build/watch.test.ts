@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { watch } from '../../generator/index.js';
 import { readFiles, temporaryFolder, writeFiles } from '../support/project.js';
@@ -49,6 +50,25 @@ test('follows edits, imports, references, new folders and the config, and outliv
   await edit(files);
   await edit({ 'schemas/new/deep/berry.ts': kindSource('Cherry') });
   await results.return(undefined);
+});
+
+test('a stub that the build wrote is no change, until it is edited', async () => {
+  const config = 'operator: {name: orchard, webhooks: {example.com/v1/Apple: {validating: true}}}';
+  const cwd = temporaryFolder({ 'crdgen.config.yaml': config, 'schemas/apple.ts': kindSource('Apple') });
+  // A file that is saved in the millisecond in which a build starts counts as changed.
+  await sleep(20);
+  const results = watch({ cwd, signal: AbortSignal.timeout(120_000) });
+  try {
+    const { stubs, diagnostics } = (await results.next()).value;
+    assert.is(stubs.length, 1, JSON.stringify(diagnostics));
+
+    const second = results.next();
+    assert.is(await Promise.race([second, sleep(1000, 'no build')]), 'no build');
+    fs.appendFileSync(stubs[0], '// Mine.\n');
+    assert.ok((await second).value.ok);
+  } finally {
+    await results.return(undefined);
+  }
 });
 
 test.run();
