@@ -2,7 +2,7 @@
 import type { CrdVersion, Schema } from '../../lib/validator/crd.js';
 import { getOwn } from '../../lib/core/json.js';
 import { schemaOf, singularOf, type Api } from '../model/api.js';
-import { uncorrected } from '../model/corrections.js';
+import { withoutAddedChecks } from '../model/corrections.js';
 import { GENERATED_NOTICE, type OutputFile } from '../model/output.js';
 
 type EditorSchema = Record<string, unknown>;
@@ -44,7 +44,7 @@ function documentOf({ crd }: Api, version: CrdVersion): EditorSchema {
 
 /** `owner` is the node that declares the fields: the schema itself, or the one that holds it in a `oneOf` or its kin. */
 function converted(node: Schema, holder: Schema = node): EditorSchema {
-  const schema = uncorrected(node);
+  const schema = withoutAddedChecks(node);
   const owner = holder === node ? schema : holder;
   const isOwner = owner === schema;
   const types = schema['x-kubernetes-int-or-string'] ? ['integer', 'string'] : schema.type ? [schema.type] : [];

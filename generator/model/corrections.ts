@@ -83,13 +83,18 @@ export const CORRECTIONS = {
 
 /** A node's own keywords as a source would say them. That may be the node itself. */
 export function uncorrected<T extends Schema>(schema: T): T {
+  const plain = withoutAddedChecks(schema);
+  return plain.pattern === PARSABLE_QUANTITY ? { ...plain, pattern: QUANTITY_PATTERN } : plain;
+}
+
+/** For readers, whom those would only puzzle. Every keyword that is left is the CRD's own. */
+export function withoutAddedChecks<T extends Schema>(schema: T): T {
   if (schema.pattern === undefined && schema.format === undefined) return schema;
   const plain = { ...schema };
   if (refusesLists(schema)) {
     delete plain.minItems;
     delete plain.maxItems;
   }
-  if (schema.pattern === PARSABLE_QUANTITY) plain.pattern = QUANTITY_PATTERN;
   if (schema.pattern === PARSABLE_TIME && schema.format === 'date-time') delete plain.pattern;
   if (schema.pattern === DURATION_PATTERN && equalJson(schema.anyOf, [PARSABLE_DURATION])) delete plain.anyOf;
   return plain;

@@ -5,6 +5,7 @@ import { uncorrected } from '../../generator/model/corrections.js';
 import { createValidator } from '../../lib/validator/index.js';
 import { parseGoDuration } from '../../lib/validator/formats/duration.js';
 import { cloneJson } from '../../lib/core/json.js';
+import { buildFiles, schemaSource } from '../build/support.js';
 import { Random } from '../support/random.js';
 import { suite } from '../support/suite.js';
 import { crdOf, lowerSpec, thing } from './support.js';
@@ -27,6 +28,16 @@ for (const name of ['Quantity', 'Time', 'Duration']) {
     assert.ok(changes(old, { ...next, maxLength: 3 }).some(({ severity }) => severity !== 'safe'));
   });
 }
+
+test("the docs and the editor's schema give the CRD's own pattern for a Quantity", async () => {
+  const source = schemaSource({ type: 'object', properties: { size: alias('Quantity') } });
+  const { output } = await buildFiles({ 'schemas/thing.json': source });
+  const textIn = (folder) => Object.entries(output).find(([file]) => new RegExp(`^${folder}.*thing`).test(file))[1];
+  const { pattern } = JSON.parse(textIn('json-schema')).properties.spec.properties.size;
+  assert.is(pattern, (await specOf(alias('Quantity'))).pattern);
+  assert.not.match('2e1.5', new RegExp(pattern));
+  assert.match(textIn('docs').replaceAll('\\|', '|'), pattern);
+});
 
 test('every Duration that is stored fits in 64 bits', async () => {
   const validator = createValidator(crdOf((await lowerSpec(alias('Duration'))).schema));

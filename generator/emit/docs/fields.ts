@@ -3,7 +3,7 @@ import { stringifyJson } from '../../../lib/core/json.js';
 import { ANY_MEMBER, stepText } from '../../../lib/core/path.js';
 import { valuesOf } from '../../../lib/core/walk.js';
 import { isImpliedField } from '../../model/metadata.js';
-import { uncorrected } from '../../model/corrections.js';
+import { withoutAddedChecks } from '../../model/corrections.js';
 import { NOTES, type LoweredSchema } from '../../model/schema.js';
 import { markdownCode, markdownTable, markdownText } from '../markdown.js';
 
@@ -89,7 +89,7 @@ function typeText(schema: LoweredSchema, path: string, link: (child: LoweredSche
 function constraintsOf(schema: LoweredSchema): string[] {
   if (schema[NOTES]?.builtIn) return [];
   const values = schema.items ?? valuesOf(schema);
-  const limits = limitsOf(uncorrected(schema)).join('; ');
+  const limits = limitsOf(withoutAddedChecks(schema)).join('; ');
   const ofValues = values
     ? constraintsOf(values).map((line) => `Each ${schema.items ? 'item' : 'value'}: ${line}`)
     : [];
