@@ -87,7 +87,7 @@ export function uncorrected<T extends Schema>(schema: T): T {
   return plain.pattern === PARSABLE_QUANTITY ? { ...plain, pattern: QUANTITY_PATTERN } : plain;
 }
 
-/** For readers, whom those would only puzzle. Every keyword that is left is the CRD's own. */
+/** For docs and editors, where the checks that a correction adds would only puzzle. What is left is the CRD's own. */
 export function withoutAddedChecks<T extends Schema>(schema: T): T {
   if (schema.pattern === undefined && schema.format === undefined) return schema;
   const plain = { ...schema };
